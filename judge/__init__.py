@@ -1,0 +1,61 @@
+"""A local judge for competitive programming in which interactive problems come first.
+
+The names in `__all__` are the public API. Everything in a submodule is internal.
+"""
+
+__version__ = "1.0.0"
+
+# Names load on first use, and `typing` is not imported: the launcher starts through this file.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.errors import JudgeError, ProblemError, UsageError
+    from judge.protocol.commands import answer, query
+    from judge.protocol.generators import Lines, generator
+    from judge.protocol.interactor import Interactor
+    from judge.protocol.parameters import Chars, Count, Index, Length, Range
+    from judge.protocol.randomness import Random
+    from judge.protocol.reader import Reader
+    from judge.protocol.rejections import WrongAnswer
+    from judge.protocol.verdict import Verdict
+
+__all__ = [
+    "Chars",
+    "Count",
+    "Index",
+    "Interactor",
+    "JudgeError",
+    "Length",
+    "Lines",
+    "ProblemError",
+    "Random",
+    "Range",
+    "Reader",
+    "UsageError",
+    "Verdict",
+    "WrongAnswer",
+    "answer",
+    "generator",
+    "query",
+]
+
+_HOMES = {
+    "errors": ("JudgeError", "ProblemError", "UsageError"),
+    "protocol.commands": ("answer", "query"),
+    "protocol.generators": ("Lines", "generator"),
+    "protocol.interactor": ("Interactor",),
+    "protocol.parameters": ("Chars", "Count", "Index", "Length", "Range"),
+    "protocol.randomness": ("Random",),
+    "protocol.reader": ("Reader",),
+    "protocol.rejections": ("WrongAnswer",),
+    "protocol.verdict": ("Verdict",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"judge.{home}"), name)
+        raise AttributeError(f"module 'judge' has no attribute {name!r}")

@@ -1,0 +1,135 @@
+"""The user's cache folder. Entries appear atomically, are checked when read, and may vanish."""
+
+import atexit
+import contextlib
+import hashlib
+import os
+import shutil
+import sys
+import time
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from judge import __version__
+from judge.units import GIB
+
+LARGEST_CACHE = 1 * GIB
+_PRUNE_EVERY = 300
+_IN_USE_FOR = 600  # seconds; another command may still be running an entry this fresh
+
+
+def root() -> Path:
+    """The folder in use: the configured one, or a temporary one where that takes no writes."""
+    return _usable(configured_root())
+
+
+def configured_root() -> Path:
+    if override := os.environ.get("JUDGE_CACHE_DIR"):
+        return Path(override).expanduser().absolute()
+    default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or default), "judge").absolute()
+
+
+def area(name: str) -> Path:
+    # Only this subfolder is ever pruned, in case JUDGE_CACHE_DIR holds other things too.
+    folder = root() / "v1" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def key(*parts: object) -> str:
+    """A name for all that decides an entry. Parts other than bytes count by their `repr`."""
+    digest = hashlib.blake2b(__version__.encode(), digest_size=16)
+    for part in parts:
+        data = part if isinstance(part, bytes) else ascii(part).encode()
+        digest.update(b"%d:" % len(data))
+        digest.update(data)
+    return digest.hexdigest()
+
+
+def load(area_name: str, name: str) -> bytes | None:
+    try:
+        path = area(area_name) / name
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    if stored[:8] != b"%08x" % zlib.crc32(data := stored[8:]):
+        return None
+    touch(path)
+    return data
+
+
+def store(area_name: str, name: str, data: bytes) -> None:
+    """Keeps the data if there is room. Whatever is cached can be made again."""
+    with contextlib.suppress(OSError):
+        write_atomically(area(area_name) / name, (b"%08x" % zlib.crc32(data), data))
+
+
+def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
+    draft = path.with_name(f".draft-{os.urandom(6).hex()}")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(blocks)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def touch(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(path)
+
+
+def prune_if_due() -> None:
+    stamp = root() / "v1" / "pruned"
+    with contextlib.suppress(OSError):
+        if not stamp.exists() or time.time() - stamp.stat().st_mtime > _PRUNE_EVERY:
+            stamp.touch()
+            prune(LARGEST_CACHE)
+
+
+def prune(limit: int) -> None:
+    """Removes the entries used longest ago until the rest fit in `limit` bytes."""
+    entries = []
+    for path in (root() / "v1").glob("*/*"):
+        with contextlib.suppress(OSError):
+            entries.append((path.stat().st_mtime, _size(path), path))
+    total = sum(size for _, size, _ in entries)
+    for used, size, path in sorted(entries):
+        if total <= limit or time.time() - used < _IN_USE_FOR:
+            break
+        remove(path)
+        total -= size
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def _size(path: Path) -> int:
+    inside = path.rglob("*") if path.is_dir() else ()
+    return sum(each.lstat().st_blocks * 512 for each in (path, *inside))
+
+
+@cache
+def _usable(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "v1").mkdir(exist_ok=True)
+        probe = folder / "v1" / f".draft-{os.urandom(6).hex()}"
+        try:
+            probe.write_bytes(b"room?")
+        finally:
+            probe.unlink(missing_ok=True)
+    except OSError:
+        import tempfile
+
+        folder = Path(tempfile.mkdtemp(prefix="judge-cache-"))
+        atexit.register(remove, folder)
+    return folder.resolve()

@@ -1,0 +1,89 @@
+"""Reads text files as people and Windows save them."""
+
+import codecs
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from judge.errors import JudgeError
+from judge.units import MIB, format_size
+
+LARGEST_FILE = 256 * MIB
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -> bytes:
+    """The file as it is. `error` says whose fault an unreadable one is."""
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limit
+            data = b"" if too_large else _read_at_most(file, limit + 1)
+    except OSError as cause:
+        raise error(f"{path}: {(cause.strerror or str(cause)).lower()}") from None
+    if too_large or len(data) > limit:
+        raise error(f"{path}: the file is larger than the limit of {format_size(limit)}")
+    return data
+
+
+def read_plain(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -> bytes:
+    """The file as UTF-8 with no byte-order mark and a line feed after each line."""
+    try:
+        return to_plain(read_bytes(path, error, limit))
+    except UnicodeDecodeError as cause:
+        raise error(f"{path}: byte {cause.start}: invalid {cause.encoding.upper()}") from None
+
+
+def read_text(path: Path, error: type[JudgeError], limit: int = 4 * MIB) -> str:
+    data = read_plain(path, error, limit)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as cause:
+        line = data.count(b"\n", 0, cause.start) + 1
+        byte = data[cause.start]
+        raise error(f"{path}:{line}: byte 0x{byte:02x} is not UTF-8; save it as UTF-8") from None
+
+
+def to_plain(data: bytes) -> bytes:
+    if encoding := _wide_encoding(data):
+        data = data.decode(encoding).encode()
+    while data.startswith(codecs.BOM_UTF8):
+        data = data[3:]
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    return data + b"\n" if data and not data.endswith(b"\n") else data
+
+
+def tidy(data: bytes) -> bytes:
+    """Single spaces between tokens, and no blank lines."""
+    return b"".join(
+        [b" ".join(words) + b"\n" for words in map(bytes.split, data.splitlines()) if words]
+    )
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[:64:2], data[1:64:2]
+    if odd and len(data) % 2 == 0:
+        if not any(odd) and all(even):
+            return "utf-16-le"
+        if not any(even) and all(odd):
+            return "utf-16-be"
+    return None
+
+
+def _read_at_most(file: BinaryIO, size: int) -> bytes:
+    # In blocks, since one large read would reserve the whole limit.
+    blocks = []
+    while size > 0 and (block := file.read(min(size, 4 * MIB))):
+        blocks.append(block)
+        size -= len(block)
+    return b"".join(blocks)

@@ -1,0 +1,87 @@
+"""The built-in comparisons of a batch output with the answer."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import zip_longest
+from typing import NamedTuple
+
+from judge.protocol.reader import parse_float
+from judge.protocol.rejections import Difference, EarlyExit, ExtraOutput, WrongAnswer
+from judge.protocol.text import quote, shorten
+
+_TOKEN = re.compile(rb"\S+")
+
+
+class Comparison(NamedTuple):
+    """Compares tokens, or with `lines` whole lines less the white space at their ends."""
+
+    lines: bool = False
+    ignore_case: bool = False
+    absolute_error: float | None = None
+    relative_error: float | None = None
+
+    def check(self, output: bytes, answer: bytes) -> None:
+        """Raises WrongAnswer at the first difference."""
+        if output == answer:
+            return
+        if self.lines:
+            self._check_lines(output, answer)
+            return
+        for found, expected in zip_longest(_TOKEN.finditer(output), _TOKEN.finditer(answer)):
+            if not found or not expected or not self._same(found[0], expected[0]):
+                raise _token_error(found, expected)
+
+    def _same(self, found: bytes, expected: bytes) -> bool:
+        if found == expected or (self.ignore_case and found.lower() == expected.lower()):
+            return True
+        if self.lines or (self.absolute_error is None and self.relative_error is None):
+            return False
+        value, wanted = parse_float(found), parse_float(expected)
+        if value is None or wanted is None:
+            return False
+        allowed = max(self.absolute_error or 0, (self.relative_error or 0) * abs(wanted))
+        return abs(value - wanted) <= allowed * (1 + 1e-9)  # a decimal bound is not exact in binary
+
+    def _check_lines(self, output: bytes, answer: bytes) -> None:
+        for line, (found, expected) in enumerate(zip_longest(_lines(output), _lines(answer)), 1):
+            if found is None or expected is None or not self._same(found, expected):
+                error = _error(f"line {line}", found, expected)
+                shown = shorten(expected or b"", 70), shorten(found or b"", 70)
+                error.difference = Difference(line, 0, *shown)
+                raise error
+
+
+def _lines(text: bytes) -> Iterator[bytes]:
+    return (line.rstrip() for line in BytesIO(text.rstrip()))
+
+
+def _error(place: str, found: bytes | None, expected: bytes | None) -> WrongAnswer:
+    if expected is None:
+        return ExtraOutput(f"{place}: expected the end of the output, got {quote(found or b'')}")
+    if found is None:
+        return EarlyExit(f"{place}: expected {quote(expected)}, but the output ends")
+    return WrongAnswer(f"{place}: expected {quote(expected)}, got {quote(found)}")
+
+
+def _token_error(found: re.Match[bytes] | None, expected: re.Match[bytes] | None) -> WrongAnswer:
+    token = found or expected
+    assert token is not None
+    text, start = token.string, token.start()
+    line = text.count(b"\n", 0, start) + 1
+    before = _TOKEN.finditer(text, text.rfind(b"\n", 0, start) + 1, start)
+    column = sum(1 for _ in before) + 1
+    place = f"line {line}, token {column}"
+    error = _error(place, found[0] if found else None, expected[0] if expected else None)
+    error.difference = Difference(line, column, _surroundings(expected), _surroundings(found))
+    return error
+
+
+def _surroundings(token: re.Match[bytes] | None) -> str:
+    """The token's line, cut so that the token shows."""
+    if token is None:
+        return ""
+    text, start = token.string, token.start()
+    first = text.rfind(b"\n", 0, start) + 1
+    shown = text[max(first, start - 20) : start + 200].partition(b"\n")[0].rstrip()
+    return ("…" if start - first > 20 else "") + shorten(shown, 60)

@@ -1,0 +1,168 @@
+"""The interactor's end of the conversation: buffers replies, cuts lines, records both."""
+
+from collections.abc import Callable, Iterator
+from typing import NoReturn, Protocol
+
+from judge.protocol.reader import Reader
+from judge.protocol.recording import SPILL_AT, Recording
+from judge.protocol.rejections import BadQuery, EarlyExit, ExtraOutput, OutOfRange, WrongAnswer
+from judge.protocol.text import plural, quote
+
+LONGEST_LINE = 16 << 20
+_LARGEST_OUTBOX = 256 << 20
+
+
+class Channel(Protocol):
+    """Whatever plays the solution: pipes, a terminal, a list of lines, a transcript."""
+
+    def exchange(self, data: bytes | bytearray) -> bytes:
+        """Delivers `data`, then waits for output. Empty means that the output has ended."""
+
+    def close_input(self) -> None:
+        """Ends the solution's input after the data of the next exchange."""
+
+    def restart(self) -> None:
+        """Starts the solution afresh, once its output has ended."""
+
+
+# Told of each line as the interactor handles it: who spoke, the query's number, the text.
+Listener = Callable[[str, int, bytes], None]
+
+
+class Dialogue(Reader):
+    """A reader of the solution that also holds what the interactor has yet to deliver."""
+
+    def __init__(self, channel: Channel, recording: Recording, listener: Listener | None) -> None:
+        super().__init__()
+        self.channel = channel
+        self.recording = recording
+        self.outbox = bytearray()
+        self.listener = listener
+        self.within_line = False  # a command's arguments may not run on into the next line
+        self.concluded = False  # the interactor is done with this run of the solution
+        self._unterminated = False
+        self._lines = self._open_lines()
+
+    @property
+    def query_number(self) -> int:
+        return self._line_number - self._blank_lines
+
+    def send(self, line: bytes) -> None:
+        self.outbox += line
+        self.recording.recent_order.extend([self._line_number] * line.count(b"\n"))
+        if len(self.outbox) > _LARGEST_OUTBOX:
+            raise OverflowError("the interactor sent over 256 MiB without reading")
+        if self.listener:
+            for text in line[:-1].split(b"\n"):
+                self.listener("judge", self.query_number, text)
+
+    def conclude(self, is_query: Callable[[bytes], bool]) -> None:
+        """Ends the solution's input and requires that it writes nothing more."""
+        self.concluded = True
+        self.channel.close_input()
+        same_line = self._line_has_token()
+        try:
+            if self.at_end():
+                return
+        except BadQuery:
+            raise self._trailing("an overlong line") from None
+        if not same_line and is_query(self._tokens[-1]):
+            # It is about to die for want of a reply, and that crash is not the cause.
+            raise ExtraOutput(f"{self.place()} comes after the end of the dialogue")
+        raise self._trailing(quote(self._tokens[-1] if same_line else self._line.strip()))
+
+    def restart(self) -> None:
+        self.channel.restart()
+        if self._unterminated:
+            self.recording.solution.recent += b"\n"
+        self.recording.mark_restart(self._line_number)
+        self.concluded = self._unterminated = False
+        self._lines = self._open_lines()
+        if self.listener:
+            self.listener("restart", self.query_number, b"")
+
+    def take_outbox(self) -> bytes:
+        """What was sent after the last read, recorded and handed over for delivery."""
+        data = bytes(self.outbox)
+        self.recording.judge.recent += data
+        self.outbox.clear()
+        return data
+
+    def place(self) -> str:
+        return f"query {self.query_number} {quote(self._line.strip())}"
+
+    def blame(self, error: WrongAnswer, *, cut_short: bool) -> WrongAnswer:
+        """Notes whether the fault may be only that the output stops in mid-token."""
+        error.cut_short = cut_short and self._unterminated and not self._line_has_token()
+        return error
+
+    def _trailing(self, text: str) -> ExtraOutput:
+        error = ExtraOutput(f"the solution wrote {text} after the end of the dialogue")
+        error.cut_short = True
+        return error
+
+    def _open_lines(self) -> Iterator[bytes]:
+        lines = self._receive()
+        return self._announce(lines, self.listener) if self.listener else lines
+
+    def _announce(self, lines: Iterator[bytes], listener: Listener) -> Iterator[bytes]:
+        for line in lines:
+            if line.strip():
+                listener("solution", self.query_number + 1, line)
+            yield line
+
+    def _receive(self) -> Iterator[bytes]:
+        # Runs once a query, so it works on locals.
+        exchange = self.channel.exchange
+        outbox = self.outbox
+        sent = self.recording.judge.recent
+        received = self.recording.solution.recent
+        partial = bytearray()
+        while True:
+            sent += outbox
+            try:
+                chunk = exchange(outbox)
+            finally:
+                outbox.clear()
+            if not chunk:
+                break
+            received += chunk
+            if len(received) + len(sent) > SPILL_AT:
+                self.recording.spill()
+            lines = chunk.split(b"\n")
+            rest = lines.pop()
+            if partial:
+                partial += lines[0] if lines else rest
+                if len(partial) > LONGEST_LINE:
+                    self._line_number += 1
+                    self._line = bytes(partial[:200])
+                    self.reject("the line is longer than 16 MiB")
+                if not lines:
+                    continue
+                lines[0] = bytes(partial)
+                partial.clear()
+            if rest:
+                partial += rest
+            yield from lines
+        if partial:
+            self._unterminated = True
+            yield bytes(partial)
+
+    def _next_line(self) -> bool:
+        return not self.within_line and super()._next_line()
+
+    def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
+        return self.blame(BadQuery(f"{self.place()}: {cause}"), cut_short=cut_short)
+
+    def _range_error(self, cause: str, value: float, low: float | None) -> Exception:
+        return OutOfRange(f"{self.place()}: {cause}", value, low)
+
+    def _surplus(self, cause: str) -> Exception:
+        return ExtraOutput(f"{self.place()}: {cause}")
+
+    def _exhausted(self, expected: str) -> NoReturn:
+        if self.within_line:
+            raise self._error(f"expected {expected}, but the line ends", cut_short=True)
+        count = self.query_number
+        when = f"after {plural(count, 'query', 'queries')}" if count else "before its first query"
+        raise EarlyExit(f"the solution ended {when}; the judge expected {expected}")

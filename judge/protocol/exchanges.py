@@ -1,0 +1,116 @@
+"""Reads a recorded dialogue as numbered rows, without decoding the parts that nobody asks for."""
+
+import sys
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from judge.protocol.recording import Recording
+
+_BLOCK = 1 << 16
+
+
+class Row(NamedTuple):
+    speaker: str  # "solution", "judge", or "restart" between two passes
+    number: int  # of this query, or of the last one before this row
+    text: bytes
+
+
+class _Lines:
+    """Finds a line by its index, or by its number among the lines that are not blank."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._offsets, self._indices, self._numbers = [0], [0], [0]
+        while (start := self._offsets[-1]) < len(data):
+            self._offsets.append(data.find(b"\n", start + _BLOCK) + 1 or len(data))
+            lines = self._block(len(self._indices) - 1)
+            self._indices.append(self._indices[-1] + len(lines))
+            self._numbers.append(self._numbers[-1] + len(list(filter(bytes.strip, lines))))
+        self.total, self.numbered = self._indices[-1], self._numbers[-1]
+
+    def starting_at(self, index: int) -> Iterator[bytes]:
+        first = bisect_right(self._indices, index) - 1
+        for block in range(first, len(self._offsets) - 1):
+            yield from self._block(block)[max(0, index - self._indices[block]) :]
+
+    def index_of(self, number: int) -> int:
+        """The index of the line with this number, which counts from 1."""
+        block = bisect_left(self._numbers, number) - 1
+        filled = (place for place, line in enumerate(self._block(block)) if line.strip())
+        return self._indices[block] + next(islice(filled, number - self._numbers[block] - 1, None))
+
+    def _block(self, block: int) -> list[bytes]:
+        text = self._data[self._offsets[block] : self._offsets[block + 1]]
+        return text.removesuffix(b"\n").split(b"\n")
+
+
+class Exchanges:
+    """A dialogue. Query K is the solution's K-th line that is not blank."""
+
+    def __init__(
+        self, solution: bytes, judge: bytes, order: bytes, restarts: Sequence[tuple[int, int]]
+    ) -> None:
+        self.solution = solution
+        self.judge = judge
+        self.restarts = restarts
+        self._queries = _Lines(solution)
+        self._replies = _Lines(judge)
+        self._order = array("I", order)
+        if sys.byteorder == "big":
+            self._order.byteswap()
+        # A last line with no newline has no entry of its own.
+        self._order.extend([self._queries.total] * (self._replies.total - len(self._order)))
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Exchanges":
+        tapes = recording.solution, recording.judge, recording.order
+        solution, judge, order = (tape.read() for tape in tapes)
+        return cls(solution, judge, order, recording.restarts)
+
+    @property
+    def count(self) -> int:
+        return self._queries.numbered
+
+    def rows(self, first: int = 0, last: int | None = None) -> Iterator[Row]:
+        """Queries `first` to `last` with their replies. 0 stands for what the judge opens with."""
+        last = self.count if last is None else min(last, self.count)
+        if first > last:
+            return
+        index = self._queries.index_of(first) if first > 0 else 0
+        number = max(first - 1, 0)
+        reply = bisect_right(self._order, index) if first > 0 else 0
+        queries, replies = self._queries.starting_at(index), self._replies.starting_at(reply)
+        restarts = [mark for mark in self.restarts if mark[0] > index or first <= 0]
+        while True:
+            if restarts and restarts[0][0] <= index and restarts[0][1] <= reply:
+                del restarts[0]
+                yield Row("restart", number, b"")
+            elif reply < self._replies.total and self._order[reply] <= index:
+                reply += 1
+                yield Row("judge", number, next(replies))
+            elif (line := next(queries, None)) is None:
+                return
+            else:
+                index += 1
+                if line.strip():
+                    number += 1
+                    if number > last:
+                        return
+                    yield Row("solution", number, line)
+
+    def passes(self, last: int | None = None) -> list[Iterator[bytes]]:
+        """The solution's lines up to query `last`, pass by pass, as a `Script` takes them."""
+        end = self._queries.total
+        if last is not None and last < self.count:
+            end = self._queries.index_of(last) + 1 if last > 0 else 0
+        starts = [0, *(lines for lines, _ in self.restarts if lines <= end)]
+        stops = [*starts[1:], end]
+        return [self._lines(start, stop) for start, stop in zip(starts, stops, strict=True)]
+
+    def _lines(self, start: int, stop: int) -> Iterator[bytes]:
+        unterminated = 0 if self.solution.endswith(b"\n") else self._queries.total
+        for index, line in enumerate(islice(self._queries.starting_at(start), stop - start), start):
+            yield line if index + 1 == unterminated else line + b"\n"

@@ -1,0 +1,62 @@
+"""The `@generator` decorator: a function from a random source and a size to a test."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+from judge.protocol.commands import AuthorMistake
+from judge.protocol.randomness import Random
+from judge.protocol.text import encode_line
+
+Lines = Iterable[object]
+"""What a generator yields: one value or list of values for each line of the test."""
+
+LARGEST_TEST = 256 << 20
+
+_Function = TypeVar("_Function", bound=Callable[..., Lines])
+_MARK = "_judge_sizes"
+
+
+class Generator(NamedTuple):
+    name: str
+    function: Callable[..., Lines]
+    min_size: int
+    max_size: int
+
+    def generate(self, rng: Random, size: int, arguments: Mapping[str, object]) -> bytes:
+        if not self.min_size <= size <= self.max_size:
+            sizes = f"{self.min_size}..{self.max_size}"
+            raise AuthorMistake(self.function, f"size must be in {sizes}, got {size}")
+        try:
+            inspect.signature(self.function).bind(rng, size, **arguments)
+        except TypeError as error:
+            raise AuthorMistake(self.function, f"called with (rng, size): {error}") from None
+        lines = self.function(rng, size, **arguments)
+        if lines is None:
+            raise AuthorMistake(self.function, "a generator must yield the lines of its test")
+        test = bytearray()
+        for line in [lines.removesuffix("\n")] if isinstance(lines, str) else lines:
+            test += encode_line(line)
+            if len(test) > LARGEST_TEST:
+                raise AuthorMistake(self.function, "the test is larger than 256 MiB")
+        return bytes(test)
+
+
+def generator(*, min_size: int = 1, max_size: int) -> Callable[[_Function], _Function]:
+    """Marks `function(rng, size)` as one shape of test, valid at every size in the range."""
+    if min_size > max_size:
+        raise ValueError(f"min_size {min_size} is above max_size {max_size}")
+
+    def mark(function: _Function) -> _Function:
+        setattr(function, _MARK, (min_size, max_size))
+        return function
+
+    return mark
+
+
+def generators_in(namespace: Mapping[str, object]) -> dict[str, Generator]:
+    return {
+        name: Generator(name, value, *getattr(value, _MARK))
+        for name, value in namespace.items()
+        if inspect.isfunction(value) and hasattr(value, _MARK)
+    }

@@ -1,0 +1,70 @@
+"""The base class of interactors."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from judge.protocol.budget import Budget
+from judge.protocol.dialogue import Dialogue
+from judge.protocol.randomness import Random
+from judge.protocol.reader import Reader
+from judge.protocol.server import Server
+from judge.protocol.text import encode_line
+
+
+class Interactor:
+    """The rules of one interactive problem. Each test gets a new instance."""
+
+    error_reply: ClassVar[str | None] = None
+    """A line, such as `-1`, that the solution is sent before it is rejected."""
+
+    random: Random
+    """Seeded by the test's input, so that a replay makes the same choices."""
+
+    _dialogue: Dialogue
+    _budget: Budget
+    _server: Server
+
+    def interact(self, test: Reader) -> float | None:
+        """Plays one test. Return to accept, with a score from 0 to 1 if it is not full marks."""
+        raise NotImplementedError(f"{type(self).__name__} must define interact(self, test)")
+
+    def reveal(self) -> Mapping[str, object]:
+        """The hidden state by name, shown after a failure and in replays. Lists count from 1."""
+        return {}
+
+    @property
+    def solution(self) -> Reader:
+        """The solution's output. Reading it delivers all that was sent, and waits."""
+        return self._dialogue
+
+    @property
+    def queries(self) -> int:
+        """The cost of the queries since the last limit was set."""
+        return self._budget.spent
+
+    def send(self, *values: object) -> None:
+        """Sends one line: the values, with lists flattened, joined by spaces."""
+        self._dialogue.send(encode_line(values))
+
+    def serve(self, limit: int | None = None, *, label: str = "") -> None:
+        """Handles commands until an `@answer` or `stop_serving`. A limit starts a new count."""
+        if limit is not None:
+            self.limit_queries(limit, label=label)
+        self._server.serve()
+
+    def stop_serving(self) -> None:
+        """Makes `serve` return once the current command has had its reply."""
+        self._server.serving = False
+
+    def limit_queries(self, limit: int, *, label: str = "") -> None:
+        """Starts a new count. `label` is how the statement writes the limit, such as `2N`."""
+        self._budget.begin(limit, label, self._dialogue.query_number)
+
+    def spend(self, cost: int = 1) -> None:
+        """Counts a query, and rejects the solution if that takes it over the limit."""
+        self._budget.spend(cost, self._dialogue.query_number)
+
+    def restart(self) -> None:
+        """Lets the solution finish, then starts it again with no memory of this pass."""
+        self._dialogue.conclude(self._server.is_query)
+        self._dialogue.restart()

@@ -1,0 +1,150 @@
+"""The loop behind `Interactor.serve`: read a line, check it, call the method, reply."""
+
+from collections.abc import Callable
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from judge.protocol.budget import Budget
+from judge.protocol.commands import Command, commands_of, match
+from judge.protocol.dialogue import Dialogue
+from judge.protocol.rejections import UnknownCommand
+from judge.protocol.text import encode_line, quote
+
+_Handler = Callable[[list[bytes]], object]
+_MOST_QUICK_WORDS = 8
+
+
+class Server:
+    def __init__(self, interactor: object, dialogue: Dialogue, budget: Budget) -> None:
+        self.serving = False
+        self._interactor = interactor
+        self._dialogue = dialogue
+        self._budget = budget
+        self._commands = commands_of(type(interactor))
+        first_words = [command.keyword[:1] for command in self._commands]
+        self._quick = {
+            command.keyword[0]: self._quick_handler(command)
+            for command in self._commands
+            if len(command.keyword) == 1
+            and first_words.count(command.keyword) == 1
+            and command.ranges is not None
+            and len(command.ranges) < _MOST_QUICK_WORDS
+            and not command.ends
+        }
+
+    def is_query(self, word: bytes) -> bool:
+        return any(each.keyword[:1] == (word,) and not each.ends for each in self._commands)
+
+    def serve(self) -> None:
+        if not self._commands:
+            raise TypeError("serve needs a method marked with @query or @answer")
+        self.serving = True
+        while self.serving:
+            self._serve_run()
+
+    def _serve_run(self) -> None:
+        """The hot loop. It returns when serving is over or a method has restarted the solution."""
+        dialogue = self._dialogue
+        if dialogue._line_has_token():
+            dialogue.reject(f"expected the line to end, got {quote(dialogue._tokens[-1])}")
+        outbox = dialogue.outbox
+        mark = dialogue.recording.recent_order.append
+        handler_for = self._quick.get
+        careful = self._handle
+        quick_reply = None if dialogue.listener else int
+        lines = dialogue._lines
+        for line in lines:
+            dialogue._line_number += 1
+            words = line.split(None, _MOST_QUICK_WORDS)
+            if not words:
+                dialogue._blank_lines += 1
+                continue
+            dialogue._line = line
+            reply = handler_for(words[0], careful)(words)
+            if reply is not None:
+                if type(reply) is quick_reply:
+                    outbox += b"%d\n" % reply
+                    mark(dialogue._line_number)
+                else:
+                    dialogue.send(encode_line(reply))
+            if not self.serving:
+                return
+        if lines is dialogue._lines:
+            dialogue._exhausted(self._expectation())
+
+    def _handle(self, words: list[bytes]) -> object:
+        """Handles any line, and is the only place that explains a bad one."""
+        dialogue, interactor = self._dialogue, self._interactor
+        command = match(self._commands, words)
+        if command is None:
+            error = UnknownCommand(f"{dialogue.place()}: expected {self._expectation()}")
+            started = b" ".join(words)
+            cut = any(b" ".join(each.keyword).startswith(started) for each in self._commands)
+            raise dialogue.blame(error, cut_short=cut)
+        dialogue._split(dialogue._line)
+        del dialogue._tokens[len(dialogue._tokens) - len(command.keyword) :]
+        dialogue.within_line = True
+        try:
+            arguments = [parse(dialogue, interactor) for parse in command.parsers]
+            while command.rest and dialogue._line_has_token():
+                arguments.append(command.rest(dialogue, interactor))
+        finally:
+            dialogue.within_line = False
+        if dialogue._line_has_token():
+            surplus = quote(dialogue._tokens[-1])
+            dialogue.reject(f'expected only "{command.usage}", but {surplus} follows')
+        self._budget.spend(command.cost, dialogue.query_number)
+        reply = command.function(interactor, *arguments)
+        if command.ends:
+            self.serving = False
+        elif self.serving and dialogue._line_has_token():
+            dialogue.reject(f"expected the line to end, got {quote(dialogue._tokens[-1])}")
+        return reply
+
+    def _expectation(self) -> str:
+        *others, last = (f'"{command.usage}"' for command in self._commands)
+        return f"{', '.join(others)} or {last}" if others else last
+
+    def _quick_handler(self, command: Command) -> _Handler:
+        """A handler for the common line, a word and plain integers, unrolled for its command."""
+        names: dict[str, Any] = {
+            "self": self._interactor,
+            "budget": self._budget,
+            "method": command.function,
+            "careful": self._handle,
+        }
+        checks = []
+        for place, bounds in enumerate(command.ranges or ()):
+            chain = [f"(v{place} := int(w{place}))"]
+            for side, bound in (("low", bounds.low), ("high", bounds.high)):
+                if bound is None:
+                    continue
+                source = f"{side}{place}"
+                names[source] = bound
+                if isinstance(bound, str):
+                    source = f"self.{bound}" if bound.isidentifier() else f"getattr(self, {source})"
+                elif callable(bound):
+                    source += "(self)"
+                chain.insert(0 if side == "low" else len(chain), source)
+            word = f"w{place}"
+            plain = f"{word}.isdigit() and ({word} >= b'1' or {word} == b'0') and len({word}) < 99"
+            checks.append(f"{plain} and {' <= '.join(chain)}")
+        exec(_compile_handler(tuple(checks), command.cost), names)
+        handler: _Handler = names["handle"]
+        return handler
+
+
+@cache
+def _compile_handler(checks: tuple[str, ...], cost: int) -> CodeType:
+    places = range(len(checks))
+    source = f"""
+def handle(words):
+    if len(words) == {len(checks) + 1}:
+        _, {", ".join(f"w{place}" for place in places)} = words
+        if {" and ".join([*checks, f"budget.left >= {cost}"])}:
+            budget.left -= {cost}
+            return method(self, {", ".join(f"v{place}" for place in places)})
+    return careful(words)
+"""
+    return compile(source, __file__, "exec")
