@@ -1,0 +1,1 @@
+"""Starts, confines and measures programs. Knows no verdicts."""

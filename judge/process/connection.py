@@ -1,0 +1,235 @@
+"""Talks to one running program. Never blocks on a write, and never waits for ever."""
+
+import contextlib
+import os
+import select
+from collections.abc import Callable
+from os import read, write
+from typing import NamedTuple
+
+from judge.process.spawn import Process, Spec, Usage
+from judge.process.stall import StallWatch
+from judge.process.streams import CHUNK, HeadAndTail, Pipes
+from judge.process.ticker import TICK, ticking
+from judge.protocol.rejections import Halted
+from judge.units import MIB
+
+_MOST_UNREAD = 256 * MIB
+_GLANCE_MS = 2  # a program that answers this quickly is not worth inspecting
+
+
+class Ending(NamedTuple):
+    """How a run ended: what the launcher measured and what the connection saw."""
+
+    usage: Usage
+    stderr: bytes
+    halted_for: str  # "deadlock", "idle", "output", or empty
+
+
+class Connection:
+    """Use it as a context manager. `exchange` raises `Halted` when it gives up on the program.
+
+    The common case is one write and one blocking read. Each tick makes the read non-blocking,
+    which sends the next exchange through `_wait`, where everything else is attended to.
+    """
+
+    def __init__(
+        self, spec: Spec, streams: Pipes, on_stderr: Callable[[bytes], None] | None = None
+    ) -> None:
+        self.waits = 0  # grows while the judge is waiting for the program
+        self._streams = streams
+        self._output = streams.output
+        self._room = spec.output
+        self._on_stderr = on_stderr
+        self._unsent = bytearray()
+        self._stderr = HeadAndTail()
+        self._halted_for = ""
+        self._input_ending = False
+        self._output_ended = self._stderr_ended = False
+        self._watch_stderr = on_stderr is not None
+        self._direct_input: int | None = None  # set while the short way is open
+        with contextlib.ExitStack() as stack:
+            stack.callback(streams.close)
+            self._errors, their_errors = os.pipe()
+            stack.callback(os.close, self._errors)
+            os.set_blocking(self._errors, False)
+            try:
+                self.process = stack.enter_context(Process(spec, *streams.theirs, their_errors))
+            finally:
+                for fd in (*streams.theirs, their_errors):
+                    os.close(fd)
+            stack.enter_context(ticking(self._interrupt))
+            self._cleanup = stack.pop_all()
+        self._stall = StallWatch(self.process, spec.idle, streams.patience)
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+
+    def exchange(self, data: bytes | bytearray) -> bytes:
+        """Delivers `data`, then waits for output. Empty means that the output has ended."""
+        fd = self._direct_input
+        if fd is None:
+            return self._wait(data)
+        if data:
+            try:
+                written = write(fd, data)
+            except OSError:
+                written = 0
+            if written < len(data):
+                return self._wait(data[written:])
+        try:
+            chunk = read(self._output, CHUNK)
+        except BlockingIOError:
+            return self._wait(b"")
+        self._room -= len(chunk)
+        return chunk if chunk and self._room >= 0 else self._deliver(chunk)
+
+    def close_input(self) -> None:
+        """Ends the program's input after the data of the next exchange."""
+        self._input_ending = True
+        self._direct_input = None
+
+    def finish(self, data: bytes = b"") -> Ending:
+        """Ends the program's input and waits for it to exit, dropping its further output."""
+        self.close_input()
+        with contextlib.suppress(Halted):
+            while self._wait(data):
+                data = b""
+            self._stall.resume()
+            while self.process.usage is None:
+                self._attend(TICK * 1000)
+        return self.stop()
+
+    def stop(self) -> Ending:
+        """Kills the program if it still runs. Its input stays open, so it sees no end of file."""
+        self.process.kill()
+        usage = self.process.wait()
+        for _ in range(MIB // CHUNK):
+            self._drain_stderr()
+        return Ending(usage, self._stderr.value(), self._halted_for)
+
+    def _interrupt(self) -> None:
+        os.set_blocking(self._output, False)
+
+    def _wait(self, data: bytes | bytearray) -> bytes:
+        if self._halted_for:
+            raise Halted
+        if self._room < 0:
+            self._halt("output")
+        self._unsent += data
+        if len(self._unsent) > _MOST_UNREAD:
+            self._halt("deadlock")
+        self._stall.resume()
+        timeout: float = _GLANCE_MS
+        while not self._output_ended:
+            chunk = self._attend(timeout)
+            if chunk is not None:
+                self._room -= len(chunk)
+                return self._deliver(chunk)
+            timeout = TICK * 1000
+        return b""
+
+    def _deliver(self, chunk: bytes) -> bytes:
+        streams = self._streams
+        self._direct_input = None
+        if not chunk:
+            self._output_ended = True
+        elif self._room < 0:
+            # What fits is still judged, so that the verdict does not depend on the chunks.
+            return chunk[: self._room] or self._wait(b"")
+        elif streams.direct and not (self._unsent or self._watch_stderr or self._input_ending):
+            os.set_blocking(self._output, True)
+            self._direct_input = streams.input
+        return chunk
+
+    def _attend(self, timeout_ms: float) -> bytes | None:
+        """One round of everything. Returns a chunk of output if there is one."""
+        self.waits += 1
+        ready = self._poll(timeout_ms)
+        if self._errors in ready:
+            self._drain_stderr()
+        if self._output in ready and (chunk := self._streams.read()) is not None:
+            return chunk
+        if self.process.usage is not None:
+            return b""  # only a child that escaped can still hold the pipe
+        if self.process.fileno() in ready:
+            self.process.wait()
+        elif not ready:
+            stall = self._stall.look(input_may_come=self._streams.input is not None)
+            if stall and self.process.usage is None and not self._poll(0):
+                self._halt(stall)
+        return None
+
+    def _poll(self, timeout_ms: float) -> set[int]:
+        self._flush()
+        watched = {self.process.fileno(): select.POLLIN}
+        if not self._output_ended:
+            watched[self._output] = select.POLLIN
+        if not self._stderr_ended:
+            watched[self._errors] = select.POLLIN
+        if self._unsent and (fd := self._streams.input) is not None:
+            watched[fd] = watched.get(fd, 0) | select.POLLOUT
+        return ready_descriptors(watched, 0 if self.process.usage else timeout_ms)
+
+    def _flush(self) -> None:
+        try:
+            while self._unsent and self._streams.input is not None:
+                del self._unsent[: self._streams.write(self._unsent)]
+        except BlockingIOError:
+            return
+        except OSError:
+            pass  # it has stopped reading, which is its own business
+        self._unsent.clear()
+        if self._input_ending:
+            self._streams.end_input()
+
+    def _drain_stderr(self) -> None:
+        if self._stderr_ended:
+            return
+        try:
+            data = read(self._errors, CHUNK)
+        except BlockingIOError:
+            return
+        self._stderr_ended = not data
+        if data:
+            self._watch_stderr = True
+            self._stderr.add(data)
+            if self._on_stderr:
+                self._on_stderr(data)
+
+    def _halt(self, reason: str) -> None:
+        self._halted_for = reason
+        self._direct_input = None
+        self.process.kill()
+        raise Halted
+
+
+def ready_descriptors(watched: dict[int, int], timeout_ms: float) -> set[int]:
+    poll = select.poll()
+    for fd, events in watched.items():
+        poll.register(fd, events)
+    return {fd for fd, _ in poll.poll(timeout_ms)}
+
+
+def run_to_end(spec: Spec, stdin: bytes = b"", *, tty: bool = False) -> tuple[bytes, Ending]:
+    """Gives a program all of its input, and returns all of its output."""
+    output = bytearray()
+    with Connection(spec, open_streams(tty, stdin)) as connection:
+        connection.close_input()
+        data = stdin if tty else b""
+        with contextlib.suppress(Halted):
+            while chunk := connection.exchange(data):
+                output += chunk
+                data = b""
+        return bytes(output), connection.finish()
+
+
+def open_streams(tty: bool, given: bytes | None = None) -> Pipes:
+    if not tty:
+        return Pipes(given)
+    from judge.process.terminal import Terminal
+
+    return Terminal()

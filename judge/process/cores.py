@@ -1,0 +1,61 @@
+"""Gives each worker a core that no other `judge` on this machine is using.
+
+A query is two context switches when the interactor and the solution share a core, and two much
+slower wake-ups when they do not.
+"""
+
+import contextlib
+import os
+import socket
+from collections.abc import Iterator
+
+from judge.process.tree import is_portable
+
+_MOST_SHARERS = 16
+_pinned: tuple[int, ...] = ()
+
+
+def count() -> int:
+    return (os.cpu_count() or 1) if is_portable() else len(os.sched_getaffinity(0))
+
+
+def pinned() -> tuple[int, ...]:
+    """The core of the enclosing `claim`, if any."""
+    return _pinned
+
+
+@contextlib.contextmanager
+def claim() -> Iterator[None]:
+    """Runs the block, and the programs that it starts, on the least used core."""
+    global _pinned
+    if is_portable() or _pinned:
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    with socket.socket(socket.AF_UNIX) as token:
+        core = _take(token, allowed)
+        try:
+            if core is not None:
+                os.sched_setaffinity(0, (core,))
+                _pinned = (core,)
+            yield
+        finally:
+            _pinned = ()
+            os.sched_setaffinity(0, allowed)
+
+
+def _take(token: socket.socket, allowed: set[int]) -> int | None:
+    # An abstract socket name is a lock that needs no file and dies with its holder.
+    here = _current_core()  # the kernel's own choice, which avoids other programs' cores
+    for sharer in range(_MOST_SHARERS):
+        for core in sorted(allowed, key=lambda core: core != here):
+            with contextlib.suppress(OSError):
+                token.bind(f"\0interactive-judge/core/{core}/{sharer}")
+                return core
+    return None
+
+
+def _current_core() -> int:
+    with contextlib.suppress(OSError), open("/proc/self/stat", "rb", buffering=0) as file:
+        return int(file.read(1024).rpartition(b")")[2].split()[36])
+    return -1

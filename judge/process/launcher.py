@@ -1,0 +1,210 @@
+"""A small process that starts programs one at a time, holds them to their limits and cleans up.
+
+It is separate from the worker so that a fork is cheap, so that limits hold while an interactor
+thinks, and so that someone is left to kill the program when the worker dies. It imports as
+little as it can: see `judge.process.spawn` for the other end.
+"""
+
+from __future__ import annotations
+
+import _socket
+import marshal
+import os
+import resource
+import select
+import time
+
+from judge.process import scratch, wire
+from judge.process.tree import Tree, is_portable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from typing import Any, NoReturn
+
+    from judge.process.linux.confinement import Confinement
+else:
+    import _signal as signal
+
+CONTROL_FD = 3
+_MEASURE_FILES_EVERY = 0.05
+_MOST_OPEN_FILES = 1024
+
+
+class Launcher:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._control = _socket.socket(fileno=CONTROL_FD)
+        self._tree_type, self._confinement = _choose_backend()
+        self._abandoned = False
+        self._wakeups, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda number, frame: None)
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda number, frame: self._control.shutdown(_socket.SHUT_RD))
+
+    def serve(self) -> None:
+        while not self._abandoned:
+            kind, request, fds = self._receive()
+            if kind == "start":  # anything else was meant for a program that has just ended
+                self._send("finished", self._run(request, fds))
+
+    def _run(self, request: dict[str, Any], fds: list[int]) -> dict[str, Any]:
+        confinement = self._confinement if request["sandbox"] else None
+        writable = (self._folder, *request["writable"])
+        if confinement:
+            readable, devices, hidden = request["sandbox"]
+            if request["writable"] or request["terminal"]:
+                confinement.forget()
+            confinement.prepare(readable, (*writable, *devices, *request["terminal"]), hidden)
+        errors, error_sink = os.pipe()
+        began = time.monotonic()
+        pid = os.fork()
+        if pid == 0:
+            self._become(request, fds, confinement, error_sink)
+        for fd in (*fds, error_sink):
+            os.close(fd)
+        tree = self._tree_type(pid)
+        stopped_for = self._supervise(tree, request, writable)
+        wall = time.monotonic() - began
+        if not stopped_for and _file_bytes(tree, writable) > request["file_bytes"]:
+            stopped_for = "files"
+        error = os.read(errors, 4096).decode(errors="replace")
+        os.close(errors)
+        scratch.empty(self._folder)
+        return {
+            "status": tree.status,
+            "cpu": max(tree.cpu, 0.0),
+            "wall": wall,
+            "memory_kib": tree.memory_kib,
+            "stack_kib": tree.stack_kib,
+            "stopped_for": stopped_for,
+            "error": error,
+        }
+
+    def _supervise(self, tree: Tree, request: dict[str, Any], writable: tuple[str, ...]) -> str:
+        """Waits until no process is left. Returns why they were killed, if they were."""
+        stopped_for = ""
+        next_sample = time.monotonic() + tree.sample_every
+        next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
+        while True:
+            watched = [self._wakeups] if self._abandoned else [self._wakeups, CONTROL_FD]
+            ready = select.select(watched, [], [], max(next_sample - time.monotonic(), 0))[0]
+            if self._wakeups in ready:
+                os.read(self._wakeups, 4096)
+            if not tree.collect():
+                return stopped_for
+            reason = "tasks" if tree.tasks > request["tasks"] else ""
+            if CONTROL_FD in ready:
+                if self._receive()[0] == "activity":
+                    self._send("activity", tree.activity())
+                elif tree.status is None:
+                    reason = "request"
+            if reason or time.monotonic() >= next_sample:
+                tree.sample()
+                if tree.cpu > request["cpu"]:
+                    reason = "cpu"
+                elif tree.memory_kib * 1024 > request["memory"]:
+                    reason = "memory"
+                elif time.monotonic() >= next_file_check:
+                    if _file_bytes(tree, writable) > request["file_bytes"]:
+                        reason = "files"
+                    next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
+                next_sample = time.monotonic() + tree.sample_every
+            if reason:
+                stopped_for = stopped_for or reason
+                tree.kill()
+
+    def _become(
+        self,
+        request: dict[str, Any],
+        fds: list[int],
+        confinement: Confinement | None,
+        error_sink: int,
+    ) -> NoReturn:
+        stage = "set-up"
+        try:
+            os.setsid()
+            for target, fd in enumerate(fds):
+                os.dup2(fd, target)
+            os.chdir(request["cwd"] or self._folder)
+            for number in (signal.SIGPIPE, signal.SIGXFSZ):
+                signal.signal(number, signal.SIG_DFL)
+            if request["cores"]:
+                os.sched_setaffinity(0, request["cores"])
+            _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps into a pipe
+            _limit(resource.RLIMIT_STACK, request["stack"])
+            _limit(resource.RLIMIT_FSIZE, request["file_bytes"] + 1)
+            _limit(resource.RLIMIT_NOFILE, _MOST_OPEN_FILES)
+            _limit(resource.RLIMIT_CPU, int(request["cpu"]) + 2)  # in case the launcher is killed
+            self._tree_type.enter()
+            if confinement:
+                confinement.enter()
+            stage = "exec"
+            os.execve(request["argv"][0], request["argv"], request["env"])
+        except BaseException as error:
+            os.write(error_sink, f"{stage}: {getattr(error, 'strerror', None) or error}".encode())
+        finally:
+            os._exit(127)
+
+    def _receive(self) -> tuple[str, Any, list[int]]:
+        try:
+            payload, fds = wire.receive(self._control)
+        except EOFError:
+            self._abandoned = True
+            return "kill", None, []
+        kind, body = marshal.loads(payload)
+        return kind, body, fds
+
+    def _send(self, kind: str, body: Any) -> None:
+        if not self._abandoned:
+            try:
+                wire.send(self._control, marshal.dumps((kind, body)))
+            except OSError:
+                return  # the next read finds the socket closed
+
+
+def _choose_backend() -> tuple[type[Tree], Confinement | None]:
+    confinement = None
+    if not is_portable():
+        from judge.process.linux import confinement as linux_confinement
+        from judge.process.linux import tracer
+
+        confinement = linux_confinement.Confinement()
+        if tracer.can_trace():
+            tracer.adopt_orphans()
+            return tracer.TracedTree, confinement
+    from judge.process.portable import GroupTree
+
+    return GroupTree, confinement
+
+
+def _file_bytes(tree: Tree, folders: tuple[str, ...]) -> int:
+    return sum(map(scratch.size_of, folders)) + tree.unlinked_bytes(os.stat(folders[0]).st_dev)
+
+
+def _limit(kind: int, value: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    if hard != resource.RLIM_INFINITY:
+        value = min(value, hard)
+    try:
+        resource.setrlimit(kind, (value, value))
+    except ValueError:
+        return  # macOS refuses a large stack
+
+
+def main(folder: str) -> NoReturn:
+    # Whatever the caller of `judge` left open must not reach a solution.
+    for fd in map(int, os.listdir("/dev/fd")):
+        if fd > CONTROL_FD + 1:
+            os.closerange(fd, fd + 1)
+    for fd in (CONTROL_FD, CONTROL_FD + 1):
+        os.set_inheritable(fd, False)
+    os.umask(0o077)
+    os.mkdir(folder)
+    try:
+        Launcher(folder).serve()
+    finally:
+        scratch.remove(folder)
+    os._exit(0)

@@ -1,0 +1,80 @@
+"""Tells a program that only input can wake from one that is computing or sleeping."""
+
+import os
+import stat
+import sys
+
+from judge.process.linux import libc
+from judge.process.tree import ASLEEP, BUSY, READING
+
+_NAMES = {number: name for name, number in libc.NUMBERS.items()}
+# The argument that holds the time-out, for calls that watch descriptors.
+_MILLISECONDS_AT = {"poll": 2, "epoll_wait": 3, "epoll_pwait": 3}
+_POINTER_AT = {"ppoll": 2, "select": 4, "pselect6": 4, "epoll_pwait2": 3}
+_FOR_EVER_S = 30  # Go's monitor thread, for one, wakes once a minute
+_JVM_HOUSEKEEPERS = (
+    b"VM ", b"C1 Compiler", b"C2 Compiler", b"Sweeper thread", b"Service Thread",
+    b"Monitor Deflati", b"Common-Cleaner", b"G1 ", b"GC Thread",
+)  # fmt: skip
+_DEPENDENT = "dependent"  # waits, with no time-out, for another part of the program
+
+
+def of(tasks: set[int]) -> tuple[str, int]:
+    states, runs = set(), 0
+    for task in tasks:
+        name, _, fields = libc.read_proc(f"{task}/stat").partition(b"(")[2].rpartition(b") ")
+        if fields[:1] not in (b"S", b"D"):
+            return BUSY, 0
+        if name.startswith(_JVM_HOUSEKEEPERS):
+            continue
+        state = _waiting_for(task, fields[:1] == b"D")
+        if state == BUSY:
+            return BUSY, 0
+        states.add(state)
+        status = libc.read_proc(f"{task}/status")
+        runs += libc.field(status, b"voluntary_ctxt_switches")
+    return (READING if states - {_DEPENDENT} == {READING} else ASLEEP), runs
+
+
+def _waiting_for(task: int, uninterruptible: bool) -> str:
+    words = libc.read_proc(f"{task}/syscall").split()
+    if words == [b"running"]:
+        return BUSY
+    call = _NAMES.get(int(words[0]), "") if len(words) > 6 else ""
+    if call in ("wait4", "waitid", "rt_sigsuspend", "vfork", "clone", "clone3"):
+        return _DEPENDENT
+    if uninterruptible:
+        return BUSY  # a slow disk is not the program's doing
+    arguments = [int(word, 16) for word in words[1:7]]
+    if call in ("read", "readv"):
+        return _reading(task, arguments[0])
+    if call in _MILLISECONDS_AT:
+        timeout_ms = arguments[_MILLISECONDS_AT[call]] & 0xFFFFFFFF  # -1 becomes the longest
+        return READING if timeout_ms >= _FOR_EVER_S * 1000 else ASLEEP
+    if call in _POINTER_AT:
+        return READING if _is_endless(task, arguments[_POINTER_AT[call]]) else ASLEEP
+    if call == "futex":
+        relative = arguments[1] & 0x7F == 0
+        endless = _is_endless(task, arguments[3]) if relative else arguments[3] == 0
+        return _DEPENDENT if endless else ASLEEP
+    return ASLEEP
+
+
+def _reading(task: int, fd: int) -> str:
+    # A pipe from another part of the program counts too: that part must be stuck as well.
+    try:
+        mode = os.stat(f"/proc/{task}/fd/{fd}").st_mode
+    except OSError:
+        return ASLEEP
+    return READING if stat.S_ISFIFO(mode) or stat.S_ISCHR(mode) or stat.S_ISSOCK(mode) else ASLEEP
+
+
+def _is_endless(task: int, timeout_address: int) -> bool:
+    if timeout_address == 0:
+        return True
+    try:
+        with open(f"/proc/{task}/mem", "rb", buffering=0) as memory:
+            seconds = os.pread(memory.fileno(), 8, timeout_address)
+    except (OSError, OverflowError):
+        return False
+    return int.from_bytes(seconds, sys.byteorder) >= _FOR_EVER_S

@@ -1,0 +1,121 @@
+"""A seccomp filter for what Landlock leaves open: the network, other processes, file metadata."""
+
+import ctypes
+import errno
+import os
+
+from judge.process.linux import libc
+
+_ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+_LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _AND, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x54, 0x06
+_ALLOW, _ERROR = 0x7FFF0000, 0x00050000
+_REFUSE = _ERROR | errno.EPERM
+_ABSENT = _ERROR | errno.ENOSYS
+_X32_CALLS = 0x40000000
+_KEEP_SPECULATION = 4  # or older kernels slow the program down with mitigations
+
+_REFUSED = """
+    socket connect bind ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd
+    open_by_handle_at truncate chown fchown lchown fchownat
+    setxattr lsetxattr fsetxattr setxattrat removexattr lremovexattr fremovexattr removexattrat
+    file_setattr memfd_secret shmget shmat shmctl semget semop semtimedop semctl
+    msgget msgsnd msgrcv msgctl mq_open mq_unlink add_key request_key keyctl bpf perf_event_open
+    userfaultfd unshare setns syslog inotify_add_watch fanotify_init
+    setpriority ioprio_set migrate_pages move_pages
+"""
+# A filter cannot see these calls' arguments, or their effects would not be measured.
+# Programs fall back on older ones.
+_MISSING = "clone3 openat2 io_uring_setup memfd_create"
+# Linkers fail if they cannot set a mode or a time, so these succeed and do nothing.
+_IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
+_ONLY_ON_ITSELF = "prlimit64 sched_setaffinity sched_setparam sched_setscheduler sched_setattr"
+_SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
+
+_CLONE_UNTRACED_OR_NEW_USER = 0x00800000 | 0x10000000
+_SET_OWNER_COMMANDS = (8, 15)  # F_SETOWN and F_SETOWN_EX aim SIGIO at any process
+# Questions about a terminal or a pipe, and a descriptor's own flags. Others can change files.
+_HARMLESS_IOCTLS = (
+    0x5401, 0x5402, 0x5403, 0x5404, 0x540B, 0x540F, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451,
+    0x802C542A, 0x402C542B, 0x402C542C, 0x402C542D, 0x80045430,
+)  # fmt: skip
+
+_Instruction = tuple[int, int, int, int]
+
+
+def is_available() -> bool:
+    if libc.MACHINE not in _ARCHITECTURES:
+        return False
+    try:
+        libc.call("syscall", libc.NUMBERS["seccomp"], 1, _KEEP_SPECULATION, 0)
+    except OSError as error:
+        return error.errno == errno.EFAULT  # it got as far as reading the filter
+    return False
+
+
+class Filter:
+    def __init__(self, signals_only_to: int | None) -> None:
+        """`signals_only_to` stands in for Landlock's signal scope on older kernels."""
+        instructions = _program(signals_only_to)
+        code = b"".join(
+            libc.pack((2, op), (1, yes), (1, no), (4, k)) for op, yes, no, k in instructions
+        )
+        self._code = ctypes.create_string_buffer(code)
+        self._header = libc.pack((8, len(instructions)), (8, ctypes.addressof(self._code)))
+
+    def enforce(self) -> None:
+        libc.call("syscall", libc.NUMBERS["seccomp"], 1, _KEEP_SPECULATION, self._header)
+
+
+def _program(signals_only_to: int | None) -> list[_Instruction]:
+    program = [
+        (_LOAD, 0, 0, 4),
+        (_IF_EQUAL, 1, 0, _ARCHITECTURES[libc.MACHINE]),
+        _return(_ABSENT),
+        (_LOAD, 0, 0, 0),
+        (_IF_AT_LEAST, 0, 1, _X32_CALLS),
+        _return(_ABSENT),
+    ]
+    clone = [_argument(0), (_IF_ANY_BIT, 0, 1, _CLONE_UNTRACED_OR_NEW_USER)]
+    rules = [
+        ("clone", [*clone, _return(_REFUSE), _return(_ALLOW)]),
+        ("ioctl", _by_value(1, _HARMLESS_IOCTLS, _ALLOW, _ERROR | errno.ENOTTY)),
+        ("fcntl", _by_value(1, _SET_OWNER_COMMANDS, _REFUSE, _ALLOW)),
+        # Before version 3, Landlock lets a file that is opened for reading be truncated.
+        ("open", _by_value(1, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
+        ("openat", _by_value(2, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
+        # A datagram pair could send to any named socket; stream and packet pairs cannot.
+        ("socketpair", _by_value(1, (1, 5), _ALLOW, _REFUSE, mask=0xF)),
+        (_ONLY_ON_ITSELF, _by_value(0, (0,), _ALLOW, _REFUSE)),
+        (_REFUSED, [_return(_REFUSE)]),
+        (_MISSING, [_return(_ABSENT)]),
+        ("fallocate", [_return(_ERROR | errno.EOPNOTSUPP)]),  # it would fill a disk in an instant
+        (_IGNORED, [_return(_ERROR)]),
+    ]
+    if signals_only_to is not None:
+        rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, _REFUSE)))
+    for names, action in rules:
+        numbers = [libc.NUMBERS[name] for name in names.split() if name in libc.NUMBERS]
+        if numbers:
+            program += _if_any(numbers, action)
+    return [*program, _return(_ALLOW)]
+
+
+def _by_value(
+    argument: int, values: tuple[int, ...], then: int, otherwise: int, mask: int = 0xFFFFFFFF
+) -> list[_Instruction]:
+    test = _if_any(list(values), [_return(then)])
+    return [_argument(argument), (_AND, 0, 0, mask), *test, _return(otherwise)]
+
+
+def _if_any(values: list[int], action: list[_Instruction]) -> list[_Instruction]:
+    last = len(values) - 1
+    tests = [(_IF_EQUAL, last - place, 0, value) for place, value in enumerate(values[:-1])]
+    return [*tests, (_IF_EQUAL, 0, len(action), values[-1]), *action]
+
+
+def _argument(index: int) -> _Instruction:
+    return _LOAD, 0, 0, 16 + 8 * index  # its low half
+
+
+def _return(action: int) -> _Instruction:
+    return _RETURN, 0, 0, action

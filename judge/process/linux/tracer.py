@@ -1,0 +1,182 @@
+"""Follows a process tree with ptrace: forks, execs and exits only, never system calls.
+
+That buys three things that polling cannot. Each process is measured as it exits, so the figures
+are exact. No child is missed, whatever session it moves to. And the kernel kills the whole tree
+if the launcher dies.
+"""
+
+import ctypes
+import os
+import resource
+import time
+
+from judge.process.linux import activity, libc
+from judge.process.tree import Tree
+
+_TRACE_ME, _CONTINUE, _SET_OPTIONS, _GET_EVENT_MESSAGE = 0, 7, 0x4200, 0x4201
+_FORK, _VFORK, _CLONE, _EXEC, _EXIT = 1, 2, 3, 4, 6
+_KILL_ON_EXIT = 1 << 20
+_OPTIONS = sum(1 << event for event in (_FORK, _VFORK, _CLONE, _EXEC, _EXIT)) | _KILL_ON_EXIT
+_ALL_CHILDREN = 0x40000000
+_SIGTRAP, _SIGKILL = 5, 9
+_STOP_SIGNALS = (19, 20, 21, 22)
+_SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
+_EVENTS_AT_A_TIME = 32  # so that a storm of forks or signals cannot keep limits from being checked
+_PROCESSES_EVER_PER_TASK = 32  # unreaped children hold process ids too
+
+
+def can_trace() -> bool:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            libc.call("ptrace", _TRACE_ME, 0, 0, 0)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def adopt_orphans() -> None:
+    libc.prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+class TracedTree(Tree):
+    def __init__(self, pid: int) -> None:
+        super().__init__(pid)
+        self._process_of = {pid: pid}  # of each task that has not been reaped
+        self._exiting: set[int] = set()
+        self._cpu_of: dict[int, float] = {}
+        self._settled_cpu = 0.0  # of reaped processes, less the launcher's own work in the child
+        self._vforked: set[int] = set()
+        self._executed: set[int] = set()
+        self._reaped = 0
+        self._started = False
+        self._killing = False
+
+    @staticmethod
+    def enter() -> None:
+        libc.prctl(_SET_PARENT_DEATH_SIGNAL, _SIGKILL)
+        libc.call("ptrace", _TRACE_ME, 0, 0, 0)
+
+    def collect(self) -> bool:
+        for _ in range(_EVENTS_AT_A_TIME):
+            try:
+                task, status, usage = os.wait4(-1, os.WNOHANG | _ALL_CHILDREN)
+            except ChildProcessError:
+                return False
+            if not task:
+                return True
+            if os.WIFSTOPPED(status):
+                self._resume(task, os.WSTOPSIG(status), status >> 16)
+            else:
+                self._reap(task, status, usage.ru_maxrss)
+            self.tasks = max(len(self._process_of), self._reaped // _PROCESSES_EVER_PER_TASK)
+        os.kill(os.getpid(), 17)  # SIGCHLD: there may be more, so come straight back
+        return True
+
+    def sample(self) -> None:
+        if not self._started:
+            return
+        # Through a live thread, since a process whose first thread has ended shows no memory.
+        live = {pid: task for task, pid in self._process_of.items() if task not in self._exiting}
+        resident = {}
+        for pid, task in live.items():
+            self._read_clock(pid)
+            status = libc.read_proc(f"{task}/status")
+            self.memory_kib = max(self.memory_kib, libc.field(status, b"VmHWM"))
+            self.stack_kib = max(self.stack_kib, libc.field(status, b"VmStk"))
+            if pid in self._executed or pid not in self._vforked:  # else it is its parent's memory
+                resident[task] = libc.field(status, b"VmRSS")
+        if len(resident) > 1 and sum(resident.values()) > self.memory_kib:
+            # Forked processes share pages; the proportional size counts each page once.
+            shares = (
+                libc.field(libc.read_proc(f"{task}/smaps_rollup"), b"Pss") or size
+                for task, size in resident.items()
+            )
+            self.memory_kib = max(self.memory_kib, sum(shares))
+        self.cpu = self._settled_cpu + sum(self._cpu_of.values())
+
+    def activity(self) -> tuple[str, int]:
+        return activity.of(self._process_of.keys() - self._exiting)
+
+    def unlinked_bytes(self, device: int) -> int:
+        sizes = {}
+        for pid in set(self._process_of.values()):
+            try:
+                for fd in os.listdir(f"/proc/{pid}/fd"):
+                    info = os.stat(f"/proc/{pid}/fd/{fd}")
+                    if info.st_nlink == 0 and info.st_dev == device:
+                        sizes[info.st_ino] = info.st_blocks * 512
+            except OSError:
+                continue
+        return sum(sizes.values())
+
+    def kill(self) -> None:
+        self._killing = True
+        for pid in set(self._process_of.values()):
+            _kill(pid)
+
+    def _resume(self, task: int, signal: int, event: int) -> None:
+        if task not in self._process_of:
+            self._process_of[task] = libc.field(libc.read_proc(f"{task}/status"), b"Tgid") or task
+            if self._killing:
+                _kill(task)
+        try:
+            if not self._started and signal == _SIGTRAP:
+                self._started, signal = True, 0
+                self._read_clock(task)
+                self._settled_cpu = -self._cpu_of.get(task, 0.0)
+                libc.call("ptrace", _SET_OPTIONS, task, 0, _OPTIONS)
+            elif event == _EXIT:
+                self.sample()
+                self._exiting.add(task)
+            elif event == _VFORK:
+                self._vforked.add(_event_message(task))
+            elif event == _EXEC:
+                self._executed.add(task)
+                self._exiting.discard(task)
+                if (former := _event_message(task)) != task:
+                    self._process_of.pop(former, None)
+            passed_on = 0 if event or signal in _STOP_SIGNALS else signal
+            libc.call("ptrace", _CONTINUE, task, 0, passed_on)
+        except ProcessLookupError:
+            pass  # killed while it was stopped; its exit is still to be reported
+
+    def _reap(self, task: int, status: int, peak_kib: int) -> None:
+        if self._process_of.pop(task, None) == task:
+            self._settled_cpu += self._cpu_of.pop(task, 0.0)
+            self._reaped += 1
+        for known in (self._exiting, self._vforked, self._executed):
+            known.discard(task)
+        # The kernel's own peak also covers a program that was replaced by exec. It starts at the
+        # size of the launcher, though, so it says nothing about a small one.
+        if peak_kib > max(self.memory_kib, _launcher_kib()):
+            self.memory_kib = peak_kib
+        if task == self.pid and self.status is None:
+            self.status = os.waitstatus_to_exitcode(status)
+            self.sample()
+            self.kill()
+
+    def _read_clock(self, pid: int) -> None:
+        try:
+            self._cpu_of[pid] = time.clock_gettime((~pid << 3) | 2)  # the process's CPU clock
+        except OSError:
+            return
+
+
+def _launcher_kib() -> int:
+    pages = int(libc.read_proc("self/statm").split()[1])
+    return pages * resource.getpagesize() // 1024
+
+
+def _event_message(task: int) -> int:
+    message = ctypes.c_ulong()
+    libc.call("ptrace", _GET_EVENT_MESSAGE, task, 0, ctypes.byref(message))
+    return message.value
+
+
+def _kill(pid: int) -> None:
+    try:
+        os.kill(pid, _SIGKILL)
+    except ProcessLookupError:
+        return

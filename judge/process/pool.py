@@ -1,0 +1,211 @@
+"""Forked workers that run one job each at a time.
+
+`concurrent.futures` cannot cancel a job that is running, and loses every job when one worker
+dies. Here both are everyday events: a test after a failure, an interactor that crashes.
+"""
+
+import contextlib
+import os
+import pickle
+import select
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, NoReturn
+
+from judge.errors import JudgeError
+from judge.process import spawn, ticker, wire
+from judge.process.connection import ready_descriptors
+
+_TIME_TO_CLEAN_UP = 1.0
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+_parent: socket.socket | None = None
+
+
+class Message(NamedTuple):
+    key: Any
+    kind: str  # "note", then one of "done", "failed" (with a JudgeError), "lost" (with a status)
+    value: Any
+
+
+class _Worker(NamedTuple):
+    pid: int
+    connection: socket.socket
+    lifeline: int  # reaches its end once the worker and its launchers are all gone
+
+
+def note(value: object) -> None:
+    """From inside a job: hands a value to the parent at once."""
+    if _parent is not None:
+        wire.send(_parent, pickle.dumps(("note", value)))
+
+
+class Pool:
+    """Use it as a context manager: on the way out, no worker or program is left."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._idle: list[_Worker] = []
+        self._busy: dict[Hashable, _Worker] = {}
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        workers = [*self._idle, *self._busy.values()]
+        self._idle, self._busy = [], {}
+        _dismiss(workers)
+
+    @property
+    def running(self) -> list[Any]:
+        """The keys of the jobs under way."""
+        return list(self._busy)
+
+    def has_room(self) -> bool:
+        return len(self._busy) < self.size
+
+    def submit(self, key: Hashable, function: Callable[..., object], *arguments: object) -> None:
+        payload = pickle.dumps((function, arguments))
+        if not self._idle:
+            self._fork()
+        worker = self._busy[key] = self._idle.pop()
+        with contextlib.suppress(ConnectionError):  # `wait` reports it as lost
+            wire.send(worker.connection, payload)
+
+    def cancel(self, key: Hashable) -> None:
+        _dismiss([self._busy.pop(key)])
+
+    def wait(self, timeout: float) -> Message | None:
+        """The next message from any job, or None if there is none in time."""
+        keys = {worker.connection.fileno(): key for key, worker in self._busy.items()}
+        ready = ready_descriptors(dict.fromkeys(keys, select.POLLIN), timeout * 1000)
+        if not ready:
+            return None
+        key = keys[next(fd for fd in keys if fd in ready)]
+        try:
+            kind, value = pickle.loads(wire.receive(self._busy[key].connection)[0])
+        except EOFError:
+            return Message(key, "lost", _dismiss([self._busy.pop(key)])[0])
+        if kind != "note":
+            self._idle.append(self._busy.pop(key))
+        return Message(key, kind, value)
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Runs one job on an otherwise idle pool, and returns its result."""
+        self.submit(function, function, *arguments)
+        while (message := self.wait(60)) is None or message.kind == "note":
+            pass
+        if message.kind == "done":
+            return message.value
+        raise (
+            message.value if message.kind == "failed" else JudgeError(describe_loss(message.value))
+        )
+
+    def _fork(self) -> None:
+        ours, theirs = socket.socketpair()
+        lifeline, their_lifeline = os.pipe()
+        parent = os.getpid()
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            sys.stdout.flush()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+        try:
+            pid = os.fork()
+            if pid == 0:
+                for connection in (ours, *(each.connection for each in self._busy.values())):
+                    connection.close()
+                _work(theirs, their_lifeline, parent)
+            self._idle.append(_Worker(pid, ours, lifeline))
+        finally:
+            theirs.close()
+            os.close(their_lifeline)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def describe_loss(status: int) -> str:
+    if status == -signal.SIGPROF:
+        return "the problem's code ran out of time and could not be interrupted"
+    if status < 0:
+        return f"a worker was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"a worker exited with code {status}"
+
+
+def _dismiss(workers: list[_Worker]) -> list[int]:
+    """Ends the workers, waits until their programs are gone, and returns their statuses."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        for worker in workers:
+            os.kill(worker.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _TIME_TO_CLEAN_UP
+        return [_bury(worker, deadline) for worker in workers]
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _bury(worker: _Worker, deadline: float) -> int:
+    watched = {worker.lifeline: select.POLLIN}
+    if not ready_descriptors(watched, max(deadline - time.monotonic(), 0) * 1000):
+        os.kill(worker.pid, signal.SIGKILL)
+        ready_descriptors(watched, 10_000)
+    worker.connection.close()
+    os.close(worker.lifeline)
+    return os.waitstatus_to_exitcode(os.waitpid(worker.pid, 0)[1])
+
+
+def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
+    global _parent
+
+    def leave(*signal_arguments: object) -> NoReturn:
+        try:
+            signal.pthread_sigmask(signal.SIG_BLOCK, {*_STOP_SIGNALS, signal.SIGALRM})
+            spawn.close_launchers()
+        finally:
+            os._exit(1)
+
+    def leave_if_orphaned() -> None:
+        if os.getppid() != parent:
+            leave()
+
+    try:
+        _parent = connection
+        spawn.adopt(lifeline)
+        ticker.forget_listeners()
+        signal.set_wakeup_fd(-1)
+        for number, handler in ((signal.SIGINT, signal.SIG_IGN), (signal.SIGPROF, signal.SIG_DFL)):
+            signal.signal(number, handler)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, leave)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        _redirect_standard_streams()
+        spawn.warm_up()
+        while True:
+            function, arguments = pickle.loads(wire.receive(connection)[0])
+            with ticker.ticking(leave_if_orphaned):
+                reply = _attempt(function, arguments)
+            wire.send(connection, pickle.dumps(reply))
+    finally:
+        leave()
+
+
+def _attempt(function: Callable[..., object], arguments: tuple[object, ...]) -> tuple[str, object]:
+    try:
+        return "done", function(*arguments)
+    except JudgeError as error:
+        return "failed", error
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return "failed", JudgeError(f"{place}{error.strerror or error}")
+    except Exception:
+        import traceback
+
+        return "failed", JudgeError(f"a bug in judge:\n{traceback.format_exc()}")
+
+
+def _redirect_standard_streams() -> None:
+    # An author's `print` must not land in the JSON document, nor `input` take the user's keys.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    with contextlib.suppress(OSError):
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115

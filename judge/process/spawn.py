@@ -1,0 +1,200 @@
+"""Starts a program through a launcher, and returns measurements."""
+
+import atexit
+import contextlib
+import marshal
+import os
+import signal
+import socket
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import judge
+from judge.errors import JudgeError
+from judge.process import cores, sandbox, scratch, wire
+from judge.process.sandbox import Sandbox
+from judge.process.tree import BUSY
+from judge.units import MIB
+
+MOST_TASKS = 128
+SCRATCH = "{scratch}"  # stands for the scratch folder in an environment's values
+
+_BOOT = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from judge.process.launcher import main; main(sys.argv[2])"
+)
+
+
+class Spec(NamedTuple):
+    """A program and its limits. It is killed when it passes one."""
+
+    argv: tuple[str, ...]
+    env: Mapping[str, str]
+    cpu: float
+    memory: int
+    idle: float  # seconds that it may spend asleep while the judge waits
+    output: int = 64 * MIB
+    file_bytes: int = 64 * MIB
+    stack: int | None = None  # by default, the memory limit
+    sandbox: Sandbox | None = None
+    writable: tuple[str, ...] = ()  # folders besides its scratch folder
+    cwd: str | None = None  # by default, its scratch folder
+
+
+class Usage(NamedTuple):
+    status: int  # the exit code, or minus the signal
+    cpu: float
+    wall: float
+    memory_kib: int
+    stack_kib: int
+    stopped_for: str  # "cpu", "memory", "files", "tasks", "request", or empty if it ended itself
+    error: str  # why it could not be started
+
+
+class _Launcher:
+    def __init__(self) -> None:
+        self.folder = os.path.join(temporary_root(), f"judge-{os.urandom(8).hex()}")
+        self.control, theirs = socket.socketpair()
+        package_home = str(Path(judge.__file__).parent.parent)
+        kept = ("PATH", "LD_LIBRARY_PATH", "JUDGE_PORTABLE", "LANG", "LC_ALL", "LC_CTYPE")
+        # Moved out of the way first, so that the two cannot overwrite each other.
+        sources = [_high_copy(fd) for fd in (theirs.fileno(), _lifeline or theirs.fileno())]
+        try:
+            self.pid = os.posix_spawn(
+                sys.executable,
+                [sys.executable, "-I", "-S", "-c", _BOOT, package_home, self.folder],
+                {name: os.environ[name] for name in kept if name in os.environ},
+                file_actions=[
+                    *((os.POSIX_SPAWN_DUP2, fd, 3 + place) for place, fd in enumerate(sources)),
+                    *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)),
+                ],
+                setsid=True,  # out of reach of whatever kills the judge's process group
+                setsigdef=signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP},
+                setsigmask=(),
+            )
+        finally:
+            theirs.close()
+            for fd in sources:
+                os.close(fd)
+        _launchers.append(self)
+
+    def close(self) -> None:
+        _launchers.remove(self)
+        self.control.close()
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(self.pid, 0)
+        scratch.remove(self.folder)
+
+
+_launchers: list[_Launcher] = []
+_idle: list[_Launcher] = []
+_lifeline: int | None = None
+
+
+class Process:
+    """A running program. Use it as a context manager, which leaves nothing running."""
+
+    def __init__(self, spec: Spec, stdin: int, stdout: int, stderr: int) -> None:
+        self.usage: Usage | None = None
+        self._launcher = launcher = _idle.pop() if _idle else _Launcher()
+        request = spec._asdict()
+        request["env"] = {k: v.replace(SCRATCH, launcher.folder) for k, v in spec.env.items()}
+        request["stack"] = spec.stack or spec.memory
+        request["tasks"] = MOST_TASKS
+        request["cores"] = cores.pinned()
+        request["terminal"] = (os.ttyname(stdin),) if os.isatty(stdin) else ()
+        if spec.sandbox is not None:
+            readable = (*sandbox.system_paths(), *spec.sandbox.readable)
+            request["sandbox"] = readable, sandbox.DEVICES, spec.sandbox.hidden
+        self._send("start", request, (stdin, stdout, stderr))
+
+    def __enter__(self) -> "Process":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._launcher in _launchers:
+            self.kill()
+            self.wait()
+
+    def fileno(self) -> int:
+        """Becomes readable when the program has ended and `wait` will not block."""
+        return self._launcher.control.fileno()
+
+    def activity(self) -> tuple[str, int]:
+        """What `Tree.activity` says. A program that has ended counts as busy."""
+        if self.usage is None:
+            self._send("activity")
+            reply = self._receive()
+            if self.usage is None:
+                return reply[0], reply[1]
+        return BUSY, 0
+
+    def kill(self) -> None:
+        if self.usage is None:
+            self._send("kill")
+
+    def wait(self) -> Usage:
+        while self.usage is None:
+            self._receive()
+        return self.usage
+
+    def _send(self, kind: str, body: Any = None, fds: tuple[int, ...] = ()) -> None:
+        with contextlib.suppress(ConnectionError):  # the reply that never comes reports it
+            wire.send(self._launcher.control, marshal.dumps((kind, body)), fds)
+
+    def _receive(self) -> Any:
+        try:
+            kind, body = marshal.loads(wire.receive(self._launcher.control)[0])
+        except EOFError:
+            self._launcher.close()
+            raise JudgeError(
+                "the process that watches the solution ended unexpectedly; "
+                f"was it killed, or is {temporary_root()} full?"
+            ) from None
+        if kind == "finished":
+            self.usage = Usage(**body)
+            _idle.append(self._launcher)
+            if self.usage.error.startswith("set-up"):
+                raise JudgeError(f"cannot start a program: {self.usage.error}")
+        return body
+
+
+def temporary_root() -> str:
+    candidates = (os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp")
+    for folder in candidates:
+        if os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK):
+            return os.path.realpath(folder)
+    raise JudgeError("no folder for temporary files; set TMPDIR to one that takes writes")
+
+
+def adopt(lifeline: int) -> None:
+    """Prepares a new worker. Its launchers hold `lifeline` open until they have cleaned up."""
+    global _lifeline
+    for launcher in _launchers:
+        launcher.control.close()
+    _launchers.clear()
+    _idle.clear()
+    _lifeline = lifeline
+
+
+def warm_up() -> None:
+    """Starts a launcher ahead of its first use."""
+    if not _idle:
+        _idle.append(_Launcher())
+
+
+@atexit.register
+def close_launchers() -> None:
+    _idle.clear()
+    for launcher in _launchers:
+        launcher.control.close()
+    while _launchers:
+        _launchers[-1].close()
+
+
+def _high_copy(fd: int) -> int:
+    import fcntl
+
+    return fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 10)

@@ -1,0 +1,86 @@
+"""The judge's ends of a program's standard input and output."""
+
+import contextlib
+import fcntl
+import os
+
+from judge.process.ticker import TICK
+from judge.process.tree import is_portable
+
+CHUNK = 1 << 16
+_KEPT = 8 << 10
+
+
+class Pipes:
+    """Pipes, as in a contest. With `given`, the input is a file that holds those bytes."""
+
+    direct = True  # `os.read` and `os.write` on the descriptors do all that the methods do
+    patience = TICK
+
+    def __init__(self, given: bytes | None = None) -> None:
+        self.input: int | None = None
+        if given is None:
+            their_input, self.input = os.pipe()
+            os.set_blocking(self.input, False)
+        else:
+            their_input = _file_of(given)
+        self.output, their_output = os.pipe()
+        self.theirs: tuple[int, int] = their_input, their_output
+
+    def read(self) -> bytes | None:
+        """Empty at the end of the output; None if there is nothing yet."""
+        try:
+            return os.read(self.output, CHUNK)
+        except BlockingIOError:
+            return None
+
+    def write(self, data: bytearray) -> int:
+        assert self.input is not None
+        return os.write(self.input, data)
+
+    def end_input(self) -> None:
+        if self.input is not None:
+            os.close(self.input)
+            self.input = None
+
+    def close(self) -> None:
+        self.end_input()
+        os.close(self.output)
+
+
+class HeadAndTail:
+    """Keeps both ends of a stream of any length."""
+
+    def __init__(self) -> None:
+        self._head = b""
+        self._tail = b""
+        self._total = 0
+
+    def add(self, data: bytes) -> None:
+        self._total += len(data)
+        room = _KEPT - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:])[-_KEPT:]
+
+    def value(self) -> bytes:
+        omitted = self._total - len(self._head) - len(self._tail)
+        gap = b"\n[%d bytes left out]\n" % omitted if omitted else b""
+        return self._head + gap + self._tail
+
+
+def _file_of(data: bytes) -> int:
+    # A file and not a pipe, since fast-input idioms ask for its size or map it.
+    if is_portable():
+        import tempfile
+
+        with tempfile.TemporaryFile() as file:
+            fd = os.dup(file.fileno())
+    else:
+        fd = os.memfd_create("input", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    with open(fd, "wb", closefd=False) as sink:
+        sink.write(data)
+    os.lseek(fd, 0, os.SEEK_SET)
+    if not is_portable():
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+    return fd

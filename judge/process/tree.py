@@ -1,0 +1,50 @@
+"""What the launcher needs to know about a process tree, on any system."""
+
+import os
+import sys
+
+BUSY = "busy"
+READING = "reading"  # nothing but more input can wake it
+ASLEEP = "asleep"
+
+
+def is_portable() -> bool:
+    """Whether to do without Linux-only calls. This is the one place that decides."""
+    return sys.platform != "linux" or bool(os.environ.get("JUDGE_PORTABLE"))
+
+
+class Tree:
+    """One program and all that it starts. `status` is set once its first process has ended."""
+
+    sample_every = 0.01
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.status: int | None = None  # the exit code, or minus the signal
+        self.cpu = 0.0
+        self.memory_kib = 0
+        self.stack_kib = 0
+        self.tasks = 1  # processes and threads
+
+    @staticmethod
+    def enter() -> None:
+        """Runs in the child, before the program replaces it."""
+
+    def collect(self) -> bool:
+        """Handles what has happened, without waiting. False once no process is left."""
+        raise NotImplementedError
+
+    def sample(self) -> None:
+        """Brings `cpu` and `memory_kib` up to date."""
+        raise NotImplementedError
+
+    def activity(self) -> tuple[str, int]:
+        """BUSY, READING or ASLEEP, and a number that changes whenever the program runs."""
+        raise NotImplementedError
+
+    def unlinked_bytes(self, device: int) -> int:
+        """The size of the deleted files on this device that it still holds open."""
+        return 0
+
+    def kill(self) -> None:
+        raise NotImplementedError
