@@ -1,0 +1,1 @@
+"""The language table, toolchains and the build cache."""

@@ -1,0 +1,226 @@
+"""Compiles a source into the cache, keyed by everything that affects the result."""
+
+import codecs
+import json
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from judge import cache
+from judge.errors import UsageError
+from judge.files import read_bytes, to_plain
+from judge.languages import jvm
+from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Program, Source, expand
+from judge.languages.table import EXECUTABLE
+from judge.languages.toolchain import Toolchain, find_toolchain, interpreter_of
+from judge.process.connection import Ending, run_to_end
+from judge.process.spawn import Spec
+from judge.units import GIB, MIB
+
+LARGEST_SOURCE = 16 * MIB
+_CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
+_MANIFEST = ".manifest"
+_OVERRUNS = {
+    "cpu": f"the build took over {_CPU} s",
+    "memory": "the build needed over 2 GiB of memory",
+    "files": "the build wrote over 512 MiB",
+    "tasks": "the build started too many processes",
+}
+
+
+def build(source: Source) -> Program | CompileFailure:
+    """Raises UsageError if the source or its compiler is missing."""
+    return _Build(source).result()
+
+
+class _Build:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._language = language = source.language
+        self._paths = [path.absolute() for path in (source.path, *source.others)]
+        is_binary = language.id == EXECUTABLE
+        limit = GIB if is_binary else LARGEST_SOURCE
+        self._texts = [
+            read_bytes(path, UsageError, limit) for path in (source.path, *source.others)
+        ]
+        if is_binary and not os.access(source.path, os.X_OK):
+            raise UsageError(f"{source.path}: the file is not executable")
+        self._toolchain: Toolchain = (
+            interpreter_of(source.path) if is_binary else find_toolchain(language)
+        )
+        self._readable = (
+            *self._toolchain.readable,
+            *map(str, self._paths),
+            *([str(source.folder.absolute())] if source.folder else []),
+        )
+        self._key = cache.key(
+            language, self._toolchain, source.flags, self._readable, source.sandbox, *self._texts
+        )
+
+    def result(self) -> Program | CompileFailure:
+        # Which headers count is known only after a build, so a first key finds the list of them.
+        listed = cache.load("headers", self._key)
+        folder = self._folder_for(json.loads(listed) if listed else [])
+        if not _is_intact(folder):
+            outcome = self._compile()
+            if isinstance(outcome, CompileFailure):
+                return outcome
+            folder = outcome
+        cache.touch(folder)
+        values = self._values(folder)
+        if "{class}" in self._language.run:
+            name = jvm.main_class(folder, Path(values["source"][0]).stem)
+            if name is None:
+                return CompileFailure("no class has a main method", "")
+            values["class"] = [name]
+        argv = self._command(self._language.run, values)
+        return Program(self._source, argv, self._env(), (*self._readable, str(folder)), folder.name)
+
+    def _compile(self) -> Path | CompileFailure:
+        draft = cache.area("builds") / f".draft-{os.urandom(6).hex()}"
+        draft.mkdir()
+        try:
+            for path, text in zip(self._staged(draft), self._texts, strict=True):
+                if path.is_relative_to(draft):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(to_plain(text))
+            if self._language.build:
+                output, ending = run_to_end(self._spec(draft))
+                if ending.usage.status != 0 or ending.usage.stopped_for:
+                    return self._failure(output, ending, draft)
+            headers = sorted(set(_dependencies(draft)) - set(map(str, self._paths)))
+            folder = self._folder_for(headers)
+            seal(draft, folder)
+        except UnicodeDecodeError as error:
+            return CompileFailure(f"the source is invalid {error.encoding.upper()}", "")
+        finally:
+            cache.remove(draft)
+        if headers:
+            cache.store("headers", self._key, json.dumps(headers).encode())
+        return folder
+
+    def _spec(self, draft: Path) -> Spec:
+        language, values = self._language, self._values(draft)
+        writable = [str(draft)]
+        if "{cache}" in "".join((*language.build, *language.build_env.values())):
+            shared = cache.area("builds") / f"shared-{self._toolchain.identity}"
+            shared.mkdir(exist_ok=True)
+            cache.touch(shared)
+            writable.append(str(shared))
+            values["cache"] = [str(shared)]
+        env = self._env() | {k: "".join(expand([v], values)) for k, v in language.build_env.items()}
+        if values["source"][0].startswith(str(draft)):
+            env["CPATH"] = str(self._paths[0].parent)  # its headers are still beside the original
+        program = Program(
+            self._source, self._command(language.build, values), env, self._readable, ""
+        )
+        spec = program.spec(_CPU, _MEMORY)
+        return spec._replace(stack=64 * MIB, file_bytes=_FILES, writable=tuple(writable))
+
+    def _failure(self, output: bytes, ending: Ending, draft: Path) -> CompileFailure:
+        usage = ending.usage
+        if usage.error:
+            raise UsageError(f"cannot run the {self._language.name} compiler: {usage.error}")
+        text = (ending.stderr + output[:8192]).decode(errors="replace")
+        if "No space left on device" in text and shutil.disk_usage(draft).free < MIB:
+            raise OSError(28, "no space left for the build", str(cache.root()))
+        for staged, shown in zip(
+            self._staged(draft), (self._source.path, *self._source.others), strict=True
+        ):
+            text = text.replace(str(staged), str(shown))
+        message = _OVERRUNS.get(usage.stopped_for, "the solution does not compile")
+        return CompileFailure("the build hung" if ending.halted_for == "idle" else message, text)
+
+    def _staged(self, out: Path) -> list[Path]:
+        """Where the tools read each file: in place, unless its name or encoding would fail them."""
+        staged = []
+        for place, (path, text) in enumerate(zip(self._paths, self._texts, strict=True)):
+            name, family = path.name, self._language.family
+            wide = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            if family == "java":
+                plain = to_plain(text) if wide else text
+                name = jvm.required_name(plain) or (name if path.suffix == ".java" else "Main.java")
+            elif family in ("go", "kotlin") and not self._source.others:
+                name = "main.go" if family == "go" else "main.kt"
+            moved = name != path.name or wide or (family == "java" and text[:3] == codecs.BOM_UTF8)
+            staged.append(out / "source" / str(place) / name if moved else path)
+        return staged
+
+    def _values(self, out: Path) -> dict[str, Sequence[str]]:
+        sources = list(map(str, self._staged(out)))
+        return {
+            "tool": [self._language.tool],
+            "flags": (*self._language.flags, *self._source.flags),
+            "source": sources[:1],
+            "sources": sources,
+            "out": [str(out)],
+        }
+
+    def _command(
+        self, template: Sequence[str], values: dict[str, Sequence[str]]
+    ) -> tuple[str, ...]:
+        first, *rest = expand(template, values)
+        return (self._toolchain.programs.get(first, first), *rest)
+
+    def _env(self) -> dict[str, str]:
+        return {**CLEAN_ENVIRONMENT, **self._toolchain.env, **self._language.env}
+
+    def _folder_for(self, headers: Iterable[str]) -> Path:
+        return cache.area("builds") / cache.key(self._key, *map(_checksum, map(Path, headers)))
+
+
+def seal(draft: Path, folder: Path) -> None:
+    """Moves a finished build into its place in the cache, with a record of its contents."""
+    for path in draft.rglob("*"):
+        if not path.is_symlink():
+            path.chmod(0o700)  # the sandbox keeps a linker from doing this
+    (draft / _MANIFEST).unlink(missing_ok=True)
+    (draft / _MANIFEST).write_text(_contents(draft))
+    for _ in range(2):
+        try:
+            draft.rename(folder)
+        except OSError:
+            if _is_intact(folder):
+                return  # another command built it first
+            cache.remove(folder)
+        else:
+            return
+    draft.rename(folder)
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        return (folder / _MANIFEST).read_bytes() == _contents(folder).encode()
+    except OSError:
+        return False
+
+
+def _contents(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != _MANIFEST)
+    return json.dumps(
+        [
+            (str(path.relative_to(folder)), _checksum(path), os.access(path, os.X_OK))
+            for path in files
+        ]
+    )
+
+
+def _checksum(path: Path) -> str:
+    try:
+        data = read_bytes(path, UsageError, GIB) if path.is_file() else b""
+    except UsageError:
+        return "unreadable"
+    return cache.key(data) if len(data) < MIB else f"{len(data)}-{zlib.crc32(data):08x}"
+
+
+def _dependencies(out: Path) -> list[str]:
+    """The files that the compiler says it read, from the Makefile rule that it wrote."""
+    listing = out / "dependencies"
+    if not listing.is_file():
+        return []
+    words = re.findall(r"(?:\\[ #]|[^\s])+", os.fsdecode(listing.read_bytes()))
+    paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
+    return [path for path in paths if path[0] == "/" and path[-1] != ":" and str(out) not in path]

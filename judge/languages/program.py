@@ -1,0 +1,69 @@
+"""A program before and after its build."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.languages.table import PLACEHOLDER, Language
+from judge.process.sandbox import Sandbox
+from judge.process.spawn import SCRATCH, Spec
+from judge.units import GIB, KIB, MIB
+
+# Nothing is inherited: PYTHONUNBUFFERED, for one, would hide a missing flush.
+CLEAN_ENVIRONMENT = {
+    "HOME": SCRATCH,
+    "TMPDIR": SCRATCH,
+    "LANG": "C.UTF-8",
+    "ONLINE_JUDGE": "1",
+    "ASAN_OPTIONS": "detect_leaks=0",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
+IDLE_GRACE = 2.0
+
+
+class Source(NamedTuple):
+    """What to build. `path` is the entry point, and `others` are compiled along with it."""
+
+    path: Path
+    language: Language
+    others: tuple[Path, ...] = ()
+    folder: Path | None = None  # readable besides the files, for headers and imports
+    flags: tuple[str, ...] = ()  # after the language's own
+    sandbox: Sandbox | None = Sandbox()  # None to run unconfined
+
+
+class Program(NamedTuple):
+    source: Source
+    argv: tuple[str, ...]  # may still hold placeholders for the memory limit
+    env: Mapping[str, str]
+    readable: tuple[str, ...]
+    fingerprint: str  # of all that went into it
+
+    def command(self, memory: int) -> tuple[str, ...]:
+        # The JVM allows no more than 1 GiB, and Node must notice the end of its stack first.
+        stack = min(memory, GIB) * 15 // 16
+        sizes = {"memory_mib": [str(max(memory // MIB, 8))], "stack_kib": [str(stack // KIB)]}
+        return expand(self.argv, sizes)
+
+    def spec(self, cpu: float, memory: int, *arguments: str) -> Spec:
+        sandbox = self.source.sandbox
+        if sandbox is not None:
+            sandbox = sandbox._replace(readable=(*self.readable, *sandbox.readable))
+        argv = (*self.command(memory), *arguments)
+        return Spec(argv, self.env, cpu, memory, idle=cpu + IDLE_GRACE, sandbox=sandbox)
+
+
+class CompileFailure(NamedTuple):
+    message: str
+    output: str
+
+
+def expand(template: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """Fills placeholders in. One that is a whole argument may become any number of them."""
+    argv: list[str] = []
+    for word in template:
+        if (whole := PLACEHOLDER.fullmatch(word)) and whole[1] in values:
+            argv += values[whole[1]]
+        else:
+            argv.append(PLACEHOLDER.sub(lambda m: " ".join(values.get(m[1], [m[0]])), word))
+    return tuple(argv)

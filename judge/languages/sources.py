@@ -1,0 +1,44 @@
+"""Turns a path that the user gave, a file or a folder, into a `Source`."""
+
+import os
+from pathlib import Path
+
+from judge.errors import UsageError
+from judge.languages.program import Source
+from judge.languages.table import Languages, by_extension, language_of
+
+_ENTRY_NAMES = ("main", "__main__")
+
+
+def source_at(path: Path, languages: Languages, chosen: str | None = None) -> Source:
+    """A file may read only itself, and a folder only what is in it."""
+    if os.path.isdir(path):
+        return _folder_source(path, languages, chosen)
+    if not os.path.isfile(path):
+        cause = "not a regular file" if os.path.exists(path) else "no such file"
+        raise UsageError(f"{path}: {cause}")
+    return Source(path, language_of(path, languages, chosen))
+
+
+def _folder_source(folder: Path, languages: Languages, chosen: str | None) -> Source:
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and by_extension(path, languages)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise UsageError(f"{folder}: the folder holds no source file in a known language")
+    named = [path for path in files if path.stem.lower() in _ENTRY_NAMES]
+    entry = min(named or files, key=lambda path: len(path.parts))
+    language = language_of(entry, languages, chosen)
+    kind = by_extension(entry, languages)
+    others = tuple(
+        path for path in files if path != entry and by_extension(path, languages) == kind
+    )
+    if not named and (
+        len(others) + 1 < len(files) or (others and "{sources}" not in language.build)
+    ):
+        raise UsageError(f"{folder}: name the file to start main{entry.suffix}")
+    return Source(entry, language, others, folder)

@@ -1,0 +1,150 @@
+"""Finds a language's programs, past version-manager shims, and the files that they need."""
+
+import glob
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import cache
+from judge.errors import UsageError
+from judge.languages.table import Language
+
+_VERSION_FILES = (
+    ".python-version", ".tool-versions", "mise.toml", ".mise.toml", ".node-version", ".nvmrc",
+    "rust-toolchain", "rust-toolchain.toml",
+)  # fmt: skip
+_GLOBAL_VERSION_FILES = (
+    "~/.pyenv/version", "$PYENV_ROOT/version", "~/.tool-versions", "~/.config/mise/config.toml",
+    "~/.rustup/settings.toml", "$RUSTUP_HOME/settings.toml",
+)  # fmt: skip
+_VERSION_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "VOLTA_", "GOROOT", "HOME")
+_PARTS_OF_A_SHARED_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
+
+
+class MissingTool(UsageError):
+    """The compiler or interpreter is not installed."""
+
+
+class Toolchain(NamedTuple):
+    programs: Mapping[str, str]  # the absolute path for each name that starts a command
+    readable: tuple[str, ...]
+    env: Mapping[str, str]
+    identity: str  # changes when a program is replaced
+
+
+def find_toolchain(language: Language) -> Toolchain:
+    names = [language.tool, *(command[0] for command in (language.build, language.run) if command)]
+    programs: dict[str, str] = {}
+    readable = [path for pattern in language.read for path in glob.glob(_expand(pattern))]
+    env: dict[str, str] = {}
+    for name in dict.fromkeys(name for name in names if name and "{" not in name):
+        path = _which(name, language, beside=next(iter(programs.values()), None))
+        if name == language.tool and language.locate:
+            path, *details = _locate(path, language)
+            readable += [
+                each for line in details if line[:1] == "/" for each in _installation(line)
+            ]
+            env.update(
+                line.partition("=")[::2] for line in details if line[:1] != "/" and "=" in line
+            )
+        programs[name] = path
+        readable += _home_of(path)
+    folders = [os.path.dirname(path) for path in programs.values()]
+    env["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"]))
+    identity = cache.key([(path, _stamp(path)) for path in programs.values()])
+    return Toolchain(programs, tuple(dict.fromkeys(readable)), env, identity)
+
+
+def interpreter_of(script: Path) -> Toolchain:
+    """For any executable: what its `#!` line needs, if it has one."""
+    with script.open("rb") as file:
+        first = file.readline(256)
+    words = os.fsdecode(first[2:]).split() if first.startswith(b"#!") else []
+    if words[1:] and os.path.basename(words[0]) == "env":
+        words = [word for word in words[1:] if not word.startswith("-")]
+    tool = words[0] if words else ""
+    return find_toolchain(Language("script", script.name, tool=tool, install=tool))
+
+
+def _which(name: str, language: Language, beside: str | None) -> str:
+    # `java` must come from the same JDK as `javac`.
+    sibling = os.path.join(os.path.dirname(os.path.realpath(beside)), name) if beside else None
+    path = (sibling and shutil.which(sibling)) or shutil.which(_expand(name))
+    if path is None and name == "python3":
+        path = sys.executable
+    if path is None:
+        advice = f"; install {language.install}" if language.install else ""
+        raise MissingTool(f"{language.name} needs {name}, which is not on the PATH{advice}")
+    return os.path.abspath(path)
+
+
+def _locate(path: str, language: Language) -> list[str]:
+    """Asks the tool where it really is. A shim takes longer than most tests, so this is cached."""
+    here = Path.cwd()
+    files = [f"{folder}/{name}" for folder in (here, *here.parents) for name in _VERSION_FILES]
+    files += map(_expand, _GLOBAL_VERSION_FILES)
+    stamps = [(file, stamp) for file in (path, *files) if (stamp := _stamp(file))]
+    variables = sorted(
+        item for item in os.environ.items() if item[0].startswith(_VERSION_VARIABLES)
+    )
+    name = cache.key(stamps, variables, os.environ.get("PATH"), language.locate)
+    lines = os.fsdecode(cache.load("tools", name) or b"").splitlines()
+    if not lines or not os.path.exists(lines[0]):
+        lines = _ask(path, language)
+        cache.store("tools", name, os.fsencode("\n".join(lines)))
+    return lines
+
+
+def _ask(path: str, language: Language) -> list[str]:
+    import subprocess
+
+    try:
+        result = subprocess.run(
+            [path, *language.locate],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+            check=False,
+            env={**os.environ, "PYTHONSAFEPATH": "1"},  # no module of the current folder
+        )
+        said, complaint = os.fsdecode(result.stdout), os.fsdecode(result.stderr)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        said, complaint = "", str(error)
+    real, *details = said.splitlines() or [""]
+    if os.path.isdir(real):
+        real, details = os.path.join(real, "bin", os.path.basename(path)), [real, *details]
+    if not os.path.isfile(real):
+        cause = complaint.strip().partition("\n")[0]
+        raise MissingTool(f"{path} does not work ({cause}); install {language.install}")
+    return [real, *details]
+
+
+def _home_of(program: str) -> list[str]:
+    real = os.path.realpath(program)
+    folder = os.path.dirname(real)
+    if os.path.basename(folder) != "bin":
+        return [real]
+    return _installation(os.path.dirname(folder))
+
+
+def _installation(prefix: str) -> list[str]:
+    """The folder itself, unless it also holds things that are not the toolchain's."""
+    home = os.path.expanduser("~")
+    if prefix in ("/", "/usr", "/usr/local", home, f"{home}/.local", f"{home}/.cargo", os.getcwd()):
+        return [os.path.join(prefix, part) for part in (*_PARTS_OF_A_SHARED_PREFIX, "pyvenv.cfg")]
+    return [prefix]
+
+
+def _expand(path: str) -> str:
+    return os.path.expanduser(os.path.expandvars(path))
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_mtime_ns, info.st_size
