@@ -1,0 +1,56 @@
+"""Steps that several commands share."""
+
+import shutil
+from pathlib import Path
+
+from judge import cache
+from judge.errors import UsageError
+from judge.process.sandbox import missing_protections
+from judge.protocol.verdict import Verdict
+from judge.workflows.prepare import Terms
+
+
+def exit_code(verdict: Verdict) -> int:
+    return {Verdict.AC: 0, Verdict.JE: 3}.get(verdict, 1)
+
+
+def warn_once_if_unprotected() -> None:
+    names = ", ".join(protection.name for protection in missing_protections())
+    if names and cache.load("history", name := cache.key("warned", names)) is None:
+        from judge.report.console import warn
+
+        warn(f'the sandbox here lacks: {names}. See "judge doctor". This is said only once.')
+        cache.store("history", name, b"")
+
+
+def path_word(path: Path | str) -> str:
+    """A path as an argument of a command that is shown: never one that reads as an option."""
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def terms_words(terms: Terms) -> list[str]:
+    """The options that give these terms again."""
+    words = ["--lang", terms.lang] if terms.lang else []
+    if terms.time_limit:
+        words += ["--time-limit", f"{terms.time_limit:g}s"]
+    if terms.memory_limit:
+        words += ["--memory-limit", f"{terms.memory_limit / (1 << 20):.10g}MB"]
+    flags = ("strict_limits", "sanitize", "no_sandbox")
+    return words + [f"--{flag.replace('_', '-')}" for flag in flags if getattr(terms, flag)]
+
+
+def require_writable(path: Path, *keep: Path) -> None:
+    """Fails before the work and not after it, and never lets an output replace an input."""
+    if path.is_dir():
+        raise UsageError(f"{path}: this is a folder; name a file")
+    if not path.parent.is_dir():
+        raise UsageError(f"{path}: there is no folder {path.parent}")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in keep):
+        raise UsageError(f"{path}: this command reads that file; name another")
+
+
+def copy_out(source: Path, target: Path) -> None:
+    try:
+        shutil.copyfile(source, target)
+    except OSError as error:
+        raise UsageError(f"{target}: {error.strerror or error}") from None

@@ -1,0 +1,47 @@
+"""The `judge` command. Each subcommand's module is imported only when it is used."""
+
+from importlib import import_module
+
+import click
+
+from judge import __version__
+from judge.errors import did_you_mean
+
+_COMMANDS = (
+    "run",
+    "list",
+    "info",
+    "show",
+    "debug",
+    "play",
+    "stress",
+    "check",
+    "new",
+    "export",
+    "doctor",
+)
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            if ctx.resilient_parsing or cmd_name.startswith("-"):
+                return None
+            ctx.fail(f'unknown command "{cmd_name}"{did_you_mean(cmd_name, _COMMANDS)}')
+        command: click.Command = import_module(f"judge.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="judge", message="%(prog)s %(version)s")
+def judge() -> None:
+    """A local judge for competitive programming. Interactive problems come first.
+
+    \b
+    Start with:
+      judge list
+      judge run sort-012 my_solution.py
+    """

@@ -1,0 +1,15 @@
+import click
+
+from judge.cli import options
+from judge.formats.locate import load_problem
+from judge.languages.table import load_languages
+
+
+@click.command("info")
+@options.problem
+def command(problem_name: str) -> None:
+    """Show a problem's statement, limits and tests."""
+    from judge.report.console import open_console
+    from judge.report.problems import print_info
+
+    print_info(open_console(), load_problem(problem_name, load_languages()))

@@ -1,0 +1,97 @@
+"""The entry point: signals, standard streams, and the exit code of every error."""
+
+import io
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+class _Terminated(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+class _ForgivingOutput(io.FileIO):
+    """Carries on when nobody reads any more, so that the exit code is still the verdict's."""
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            while (written := super().write(data)) is None:
+                import select
+
+                select.select([], [self], [])  # the caller left it non-blocking
+        except BrokenPipeError:
+            return memoryview(data).nbytes
+        return written
+
+
+def main() -> NoReturn:
+    try:
+        _prepare_process()
+        code = _dispatch()
+    except KeyboardInterrupt as interruption:
+        code = 128 + getattr(interruption, "number", signal.SIGINT)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    sys.exit(code)
+
+
+def _dispatch() -> int:
+    import click
+
+    from judge.cli.group import judge
+    from judge.errors import JudgeError
+    from judge.protocol.text import printable
+
+    try:
+        code = judge.main(prog_name="judge", standalone_mode=False)
+        sys.stdout.flush()
+    except click.Abort as abort:
+        cause = abort.__cause__ or abort.__context__
+        raise (cause if isinstance(cause, KeyboardInterrupt) else KeyboardInterrupt()) from None
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except JudgeError as error:
+        click.echo(f"error: {printable(str(error), multiline=True)}", err=True)
+        return error.exit_code
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        click.echo(f"error: {printable(place)}{error.strerror or error}", err=True)
+        sys.stdout = io.StringIO()  # it may be what failed, and it would fail again at exit
+        return JudgeError.exit_code
+    except Exception:
+        import traceback
+
+        # Python's own exit code for this is 1, which would blame the solution.
+        click.echo(f"error: a bug in judge:\n{traceback.format_exc()}", err=True)
+        return JudgeError.exit_code
+    return int(code or 0)
+
+
+def _prepare_process() -> None:
+    def terminate(number: int, frame: object) -> None:
+        raise _Terminated(number)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, terminate)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    # A closed standard descriptor would be reused by the first pipe.
+    while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(fd, True)
+    os.close(fd)
+    encoding = getattr(sys.stdout, "encoding", "utf-8")
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(
+            io.BufferedWriter(_ForgivingOutput(fd, "w", closefd=False)),
+            encoding,
+            errors="backslashreplace",
+            line_buffering=True,
+        )
+        for fd in (1, 2)
+    )

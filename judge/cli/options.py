@@ -1,0 +1,71 @@
+"""Arguments and options that mean the same in every command that has them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.units import parse_duration, parse_size
+
+
+class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # generic in click 8.4
+    def __init__(self, name: str, parse: Callable[[object], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _complete_problem(ctx: click.Context, param: click.Parameter, start: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    from judge.formats.locate import known_problems
+
+    names = [CompletionItem(name) for name in known_problems() if name.startswith(start)]
+    return names or [CompletionItem(start, type="file")]
+
+
+DURATION = _Parsed("time", parse_duration)
+SIZE = _Parsed("size", parse_size)
+PATH = click.Path(path_type=Path, readable=False)
+
+problem = click.argument("problem_name", metavar="PROBLEM", shell_complete=_complete_problem)
+solution = click.argument("solution", type=PATH)
+
+test = click.option(
+    "--test", "globs", multiple=True, metavar="GLOB", help="Only the matching tests. Repeatable."
+)
+input_file = click.option(
+    "--input",
+    "input_file",
+    type=PATH,
+    metavar="FILE",
+    help="Use this input instead of the problem's tests; - is stdin.",
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Tests to run at once. Default: one for each core.",
+)
+seed = click.option("--seed", type=int, metavar="N", help="Generate the tests from this seed.")
+time_limit = click.option(
+    "--time-limit", type=DURATION, help="CPU time for each test: 2s, 500ms or 1.5."
+)
+memory_limit = click.option("--memory-limit", type=SIZE, help="Resident memory, such as 256MB.")
+strict_limits = click.option(
+    "--strict-limits", is_flag=True, help="Give slower languages no allowance."
+)
+lang = click.option("--lang", metavar="ID", help='The language, as "judge doctor" lists it.')
+sanitize = click.option(
+    "--sanitize", is_flag=True, help="Build C and C++ with the address and UB sanitizers."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Let the solution reach your files and the network."
+)

@@ -1,0 +1,1 @@
+"""Judges one test, and suites of them on workers."""

@@ -1,0 +1,1 @@
+"""Advice drawn from evidence. A hint never changes a verdict."""

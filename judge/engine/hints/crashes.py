@@ -1,0 +1,68 @@
+"""Crashes in plain words."""
+
+import re
+import signal
+from collections.abc import Iterator
+
+from judge.engine.hints import idioms
+from judge.engine.hints.case import Case
+from judge.languages.program import Source
+from judge.protocol.verdict import Verdict
+
+END_OF_INPUT = re.compile(
+    r"EOFError|NoSuchElementException|ReadAfterEOFException|UnexpectedEof"
+    r"|invalid literal for int\(\) with base 10: b?''|ParseIntError \{ kind: Empty"
+    r"|Cannot parse null string|NumberFormatException: null|not enough values to unpack \(.*got 0\)"
+)
+_TRACEBACK_START = re.compile(
+    r"(?m)^(?:Traceback \(most recent call last\)|Exception in thread |thread '.*panicked)"
+)
+_RECURSION = re.compile(
+    r"RecursionError|StackOverflowError|Maximum call stack size|has overflowed its stack"
+    r"|goroutine stack exceeds|AddressSanitizer: stack-overflow"
+)
+_DIVISION = re.compile(
+    r"ZeroDivisionError|ArithmeticException: / by zero|divide by zero|divisor of zero"
+    r"|[Dd]ivision by zero"
+)
+_REFUSAL = re.compile(
+    r"(?i)permission denied|operation not permitted|\bEACCES\b|\bEPERM\b|AccessDeniedException"
+    r"|Temporary failure in name resolution|\bEAI_AGAIN\b"
+)
+
+
+def hints(case: Case) -> Iterator[str]:
+    usage, verdict = case.outcome.ending.usage, case.result.verdict
+    crashed = verdict == Verdict.RTE
+    stack_filled = usage.stack_kib * 1024 > case.trial.limits.memory // 2
+    out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
+    if out_of_stack or (crashed and _RECURSION.search(case.stderr)):
+        advice = idioms.for_language(idioms.DEEP_RECURSION, "" if out_of_stack else case.family)
+        yield f"The recursion went too deep. {advice}"
+    elif crashed and (usage.status == -signal.SIGFPE or _DIVISION.search(case.stderr)):
+        yield "The solution divided by zero, or took a remainder modulo zero."
+    elif crashed and usage.status in (-signal.SIGSEGV, -signal.SIGBUS):
+        advice = " Add --sanitize to find the line." if case.family in ("c", "cpp") else ""
+        yield (
+            "A segmentation fault: the solution used memory that is not its own, most often "
+            f"through an index out of range or a null pointer.{advice}"
+        )
+    elif crashed and not case.trial.problem.is_interactive and END_OF_INPUT.search(case.stderr):
+        yield "The solution tried to read more than the input holds."
+    yield from refusal_hints(case.trial.program.source, case.stderr)
+
+
+def refusal_hints(source: Source, text: str) -> Iterator[str]:
+    if source.sandbox is not None and _REFUSAL.search(text):
+        yield (
+            "The sandbox refused an action. A solution may read only its own files, write only to "
+            "its working folder, and reach no network or other process. If you trust the code, "
+            "--no-sandbox lifts this."
+        )
+
+
+def without_end_of_input(stderr: str) -> str:
+    """Drops a final traceback that only says that the judge had stopped talking."""
+    starts = [found.start() for found in _TRACEBACK_START.finditer(stderr)]
+    # After a rejection the solution is killed, which may cut the traceback short of its cause.
+    return stderr[: starts[0]] if starts else stderr

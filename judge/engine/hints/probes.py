@@ -1,0 +1,46 @@
+"""Short reruns of a solution against the recorded input, to test a guess."""
+
+import contextlib
+from collections.abc import Callable
+
+from judge.engine.hints.case import Case
+from judge.process.connection import Connection, open_streams
+from judge.protocol.rejections import Halted
+
+_PATIENCE = 0.5  # seconds asleep, for systems that cannot see a blocked read
+_MOST_CPU = 3.0
+_MOST_EXTRA = 1 << 16
+
+
+def withheld_lines(case: Case, enough: Callable[[bytes], bool]) -> list[bytes]:
+    """Lines that the solution writes to a terminal but had not sent down the pipe."""
+    exchanges = case.exchanges
+    written, replies = exchanges.restarts[-1] if exchanges.restarts else (0, 0)
+    seen = exchanges.solution.split(b"\n", written)[-1]
+    start = seen.rfind(b"\n") + 1
+
+    def extra(output: bytes | bytearray) -> list[bytes]:
+        lines = bytes(output[start:]).split(b"\n")[:-1]
+        return [line.strip() for line in lines if line.strip()]
+
+    def done(output: bytearray) -> bool:
+        return len(output) > len(seen) + _MOST_EXTRA or any(map(enough, extra(output)))
+
+    output = _rerun(case, exchanges.judge.split(b"\n", replies)[-1], done, tty=True)
+    return extra(output) if output.startswith(seen) else []
+
+
+def unprompted_output(case: Case) -> bytes:
+    """What the solution writes when it is sent nothing."""
+    return _rerun(case, b"", bool, tty=False)
+
+
+def _rerun(case: Case, data: bytes, done: Callable[[bytearray], bool], *, tty: bool) -> bytes:
+    cpu = min(0.5 + 3 * case.outcome.ending.usage.cpu, _MOST_CPU if tty else 0.5)
+    spec = case.trial.spec()._replace(cpu=cpu, idle=_PATIENCE)
+    output = bytearray()
+    with Connection(spec, open_streams(tty)) as connection, contextlib.suppress(Halted):
+        while not done(output) and (chunk := connection.exchange(data)):
+            output += chunk
+            data = b""
+    return bytes(output)

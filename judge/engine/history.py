@@ -1,0 +1,105 @@
+"""Recent runs in the cache: their transcripts, and which tests each solution last failed."""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from judge import cache
+from judge.engine.results import RunResult, TestResult, outline
+from judge.engine.submission import Submission, reseeded
+from judge.engine.trial import Outcome, Trial
+from judge.errors import UsageError
+from judge.files import read_bytes
+from judge.formats.problem import Problem, Recipe, Test
+from judge.protocol import transcript
+from judge.protocol.text import printable
+from judge.protocol.verdict import Verdict
+from judge.units import GIB
+
+
+def save_transcript(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) -> Path | None:
+    """None if the cache has no room; the verdict stands without it."""
+    source, evidence, passed = trial.program.source, result.evidence, result.verdict == Verdict.AC
+    header = {
+        "problem": trial.problem.name,
+        "problem_path": str(trial.problem.path),
+        "interactive": trial.problem.is_interactive,
+        "solution": str(source.path),
+        "language": source.language.id,
+        "test": outline(result),
+        "marked_query": evidence.marked_query,
+        "difference": evidence.difference._asdict() if evidence.difference else None,
+        "stderr": printable(outcome.ending.stderr, multiline=True) if passed else evidence.stderr,
+        "traceback": outcome.traceback,
+    }
+    try:
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.transcript"
+        path = cache.area("runs") / name
+        cache.write_atomically(
+            path, transcript.encode(header, test, outcome.answer, outcome.recording)
+        )
+    except OSError:
+        return None
+    return path
+
+
+def load_transcript(path: Path) -> transcript.Transcript:
+    try:
+        return transcript.decode(read_bytes(path, UsageError, GIB))
+    except transcript.DamagedTranscript as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def remember(submission: Submission, result: RunResult) -> None:
+    """Makes this the last run, and notes its failures beside earlier ones that it did not retry."""
+    if not result.tests:
+        return
+    name = _name(submission.problem, submission.source.path)
+    tests = {test.name: test for test in submission.tests}
+    judged = {each.name for each in result.tests}
+    failures = [
+        _describe(tests[each.name], each) for each in result.tests if each.verdict != Verdict.AC
+    ]
+    failures += [entry for entry in _load(name) if entry["name"] not in judged]
+    cache.store("history", name, json.dumps(failures).encode())
+    shown = (result.failure or result.tests[-1]).transcript
+    cache.store("history", "last", os.fsencode(shown or ""))
+
+
+def last_transcript() -> Path | None:
+    """Of the last run's first failing test, or else of its last test."""
+    stored = os.fsdecode(cache.load("history", "last") or b"")
+    return Path(stored) if os.path.isfile(stored) else None
+
+
+def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
+    """What this solution failed when it was last given them, the latest failure first."""
+    known = {test.name: test for test in problem.tests}
+    tests = []
+    for entry in _load(_name(problem, solution)):
+        if entry["supplied"] and os.path.isfile(entry["transcript"]):
+            data = load_transcript(Path(entry["transcript"])).input
+            tests.append(Test(entry["name"], data, supplied_as=entry["supplied"]))
+        elif not entry["supplied"] and entry["name"] in known:
+            tests.append(reseeded(known[entry["name"]], entry["seed"]))
+    return tuple(tests)
+
+
+def _describe(test: Test, result: TestResult) -> dict[str, object]:
+    return {
+        "name": test.name,
+        "seed": test.input.seed if isinstance(test.input, Recipe) else None,
+        "supplied": test.supplied_as,
+        "transcript": str(result.transcript or ""),
+    }
+
+
+def _name(problem: Problem, solution: Path) -> str:
+    return cache.key(str(problem.path), os.path.realpath(solution))
+
+
+def _load(name: str) -> list[dict[str, Any]]:
+    entries: list[dict[str, Any]] = json.loads(cache.load("history", name) or b"[]")
+    return entries

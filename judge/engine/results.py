@@ -1,0 +1,104 @@
+"""What judging gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.protocol.exchanges import Row
+from judge.protocol.rejections import Difference
+from judge.protocol.verdict import Verdict
+
+
+class Excerpt(NamedTuple):
+    """One hidden value. Of a long list, only the part near the fault."""
+
+    name: str
+    items: tuple[str, ...]
+    first: int = 0  # the position of the first item, counted from 1; 0 if it is not a list
+    total: int = 0
+    marked: tuple[int, ...] = ()
+
+
+class Evidence(NamedTuple):
+    """What the failure panel shows besides the message and the hints."""
+
+    rows: tuple[Row, ...] = ()
+    marked_query: int | None = None
+    input: tuple[str, ...] = ()  # the test's lines, if they are few and short
+    hidden: tuple[Excerpt, ...] = ()
+    difference: Difference | None = None
+    stderr: str = ""
+    traceback: str = ""  # of the problem's own code
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestResult:
+    name: str
+    verdict: Verdict
+    reason: str | None = None
+    message: str = ""
+    hints: tuple[str, ...] = ()
+    score: float = 0.0  # from 0 to 1
+    queries: int | None = None
+    query_limit: int | None = None
+    cpu_ms: int = 0
+    wall_ms: int = 0
+    memory_kib: int = 0
+    attempts: int = 1
+    transcript: Path | None = None
+    evidence: Evidence = Evidence()  # noqa: RUF009 (a tuple)
+
+    __test__ = False  # or pytest would try to collect it from users' tests
+
+
+class GroupScore(NamedTuple):
+    name: str
+    score: float
+    points: float
+    complete: bool  # every test of the group was asked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult:
+    problem: str
+    solution: str
+    language: str
+    verdict: Verdict
+    reason: str | None = None
+    message: str = ""
+    hints: tuple[str, ...] = ()
+    score: float = 0.0
+    max_score: float = 100.0
+    groups: tuple[GroupScore, ...] = ()
+    tests: tuple[TestResult, ...] = ()
+    compiler_output: str = ""
+
+    @property
+    def failure(self) -> TestResult | None:
+        """The first failing test."""
+        return next((test for test in self.tests if test.verdict != Verdict.AC), None)
+
+
+def outline(test: TestResult) -> Mapping[str, object]:
+    """A test's result as JSON reports and transcripts store it."""
+    return {
+        "name": test.name,
+        "verdict": test.verdict.value,
+        "reason": test.reason,
+        "message": test.message,
+        "hints": list(test.hints),
+        "queries": test.queries,
+        "query_limit": test.query_limit,
+        "cpu_ms": test.cpu_ms,
+        "wall_ms": test.wall_ms,
+        "memory_kib": test.memory_kib,
+        "score": plain_number(test.score),
+        "attempts": test.attempts,
+    }
+
+
+def plain_number(value: float) -> float:
+    """75 and not 75.0, and no noise from binary fractions."""
+    value = round(value, 6)
+    return int(value) if value == int(value) else value

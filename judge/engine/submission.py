@@ -1,0 +1,76 @@
+"""A solution, the tests to give it, and the terms."""
+
+import os
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import cache
+from judge.errors import UsageError, did_you_mean
+from judge.formats.locate import problem_folders
+from judge.formats.problem import Limits, Problem, Recipe, Test
+from judge.languages.program import Source
+from judge.languages.table import Language
+from judge.process.sandbox import Sandbox
+
+
+class Submission(NamedTuple):
+    problem: Problem
+    source: Source
+    tests: tuple[Test, ...]
+    limits: Limits
+    name: str  # of the solution, as reports show it
+    keep_going: bool = False
+    tty: bool = False
+    verbose: bool = False
+    explain: bool = True
+    keep_transcript: bool = False  # of the last test, if none fails
+
+
+def limits_for(
+    problem: Problem,
+    language: Language,
+    *,
+    strict: bool = False,
+    time: float | None = None,
+    memory: int | None = None,
+) -> Limits:
+    allowances = {} if strict else problem.allowances
+    limits = allowances.get(language.id) or allowances.get(language.family) or problem.limits
+    return limits._replace(time=time or limits.time, memory=memory or limits.memory)
+
+
+def select_tests(
+    problem: Problem, globs: Sequence[str] = (), seed: int | None = None
+) -> tuple[Test, ...]:
+    """The tests that match any glob, in order. A group's name selects all of the group."""
+    if not problem.tests:
+        raise UsageError(f"{problem.name} has no tests; give one with --input FILE")
+    for glob in globs:
+        if not any(matches(test, glob) for test in problem.tests):
+            names = (test.name for test in problem.tests)
+            advice = did_you_mean(glob, names) or '; "judge info" lists the tests'
+            raise UsageError(f'no test of {problem.name} matches "{glob}"{advice}')
+    return tuple(
+        reseeded(test, seed)
+        for test in problem.tests
+        if not globs or any(matches(test, glob) for glob in globs)
+    )
+
+
+def matches(test: Test, glob: str) -> bool:
+    name = test.name
+    return name == glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob.rstrip('/')}/*")
+
+
+def reseeded(test: Test, seed: int | None) -> Test:
+    if seed is None or not isinstance(test.input, Recipe):
+        return test
+    return test._replace(input=test.input._replace(seed=seed))
+
+
+def sandbox_for(problem: Problem, *secrets: Path) -> Sandbox:
+    """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
+    hidden = (problem.path, *problem_folders(), cache.root(), *secrets)
+    return Sandbox(hidden=tuple(dict.fromkeys(map(os.path.realpath, hidden))))

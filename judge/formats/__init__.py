@@ -1,0 +1,1 @@
+"""Readers: a folder or a file in, the same `Problem` out."""

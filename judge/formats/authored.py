@@ -1,0 +1,140 @@
+"""Loads a problem's Python files, and words what goes wrong in them."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import judge
+from judge.errors import ProblemError
+from judge.files import read_text
+from judge.protocol.commands import AuthorMistake, commands_of
+from judge.protocol.generators import Generator, generators_in
+from judge.protocol.interactor import Interactor
+
+_OWN_FOLDER = os.path.dirname(judge.__file__)
+
+
+class Module(NamedTuple):
+    namespace: dict[str, Any]
+    texts: tuple[str, ...]  # of the file and of the neighbours that it imports
+
+
+_loaded: dict[tuple[Path, str], Module] = {}
+
+
+def load_module(path: Path) -> Module:
+    """Runs the file, once for each version of it. Raises ProblemError."""
+    text = read_text(path, ProblemError)
+    if (path, text) not in _loaded:
+        _loaded[path, text] = _execute(path, text)
+    return _loaded[path, text]
+
+
+def load_interactor(path: Path) -> type[Interactor]:
+    namespace = load_module(path).namespace
+    found = {
+        value
+        for value in namespace.values()
+        if isinstance(value, type) and issubclass(value, Interactor) and value is not Interactor
+    }
+    leaves = [each for each in found if not any(each in other.__mro__[1:] for other in found)]
+    if len(leaves) != 1:
+        names = ", ".join(sorted(each.__name__ for each in leaves)) or "none"
+        raise ProblemError(f"{path}: expected one subclass of judge.Interactor, found {names}")
+    try:
+        _require_arguments(leaves[0].interact, path, "interact", "self", "test")
+        commands_of(leaves[0])
+    except AuthorMistake as mistake:
+        raise ProblemError(str(mistake)) from None
+    return leaves[0]
+
+
+def load_function(path: Path, name: str, *parameters: str) -> Callable[..., Any]:
+    function: Callable[..., Any] | None = load_module(path).namespace.get(name)
+    if not callable(function):
+        raise ProblemError(f"{path}: expected a function {name}({', '.join(parameters)})")
+    try:
+        _require_arguments(function, path, name, *parameters)
+    except AuthorMistake as mistake:
+        raise ProblemError(str(mistake)) from None
+    return function
+
+
+def load_generators(path: Path) -> dict[str, Generator]:
+    return generators_in(load_module(path).namespace)
+
+
+def author_place(error: BaseException) -> str:
+    """`file:line` of the innermost frame that is the author's, if there is one."""
+    place, link = "", error.__traceback__
+    while link:
+        file = link.tb_frame.f_code.co_filename
+        if _is_authors(file) and not file.startswith((sys.base_prefix + "/lib", "<")):
+            place = f"{file}:{link.tb_lineno}"
+        link = link.tb_next
+    return place
+
+
+def describe_crash(error: BaseException) -> tuple[str, str]:
+    """One line that names the place and the cause, and the author's part of the traceback."""
+    import traceback
+
+    if isinstance(error, AuthorMistake):
+        return str(error), ""
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno}: {error.msg}", ""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if _is_authors(frame.filename)]
+    cause = list(report.format_exception_only())[-1].strip().partition("\n")[0][:300]
+    place = author_place(error)
+    return f"{place}: {cause}" if place else cause, "".join(report.format(chain=False))[-8000:]
+
+
+def _is_authors(file: str) -> bool:
+    return not file.startswith(_OWN_FOLDER + "/") or file.startswith(_OWN_FOLDER + "/bundled/")
+
+
+def _require_arguments(function: Callable[..., Any], path: Path, name: str, *wanted: str) -> None:
+    import inspect
+
+    usage = f"{name}({', '.join(wanted)})"
+    if function is Interactor.interact:
+        raise ProblemError(f"{path}: the interactor must define {usage}")
+    try:
+        inspect.signature(function).bind(*wanted)
+    except TypeError:
+        raise AuthorMistake(function, f"the signature must be {usage}") from None
+
+
+def _execute(path: Path, text: str) -> Module:
+    module = ModuleType(f"_judge_problem_{len(_loaded)}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    folder, known = str(path.parent), set(sys.modules)
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    sys.path.append(folder)  # last, so that a solution called random.py hides nothing
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise ProblemError(describe_crash(error)[0]) from None
+    finally:
+        sys.path.remove(folder)
+        sys.dont_write_bytecode = wrote_bytecode
+        # Forgotten again, because another problem may have a neighbour of the same name.
+        neighbours = [
+            Path(str(sys.modules.pop(name).__file__))
+            for name in sorted(set(sys.modules) - known)
+            if _is_neighbour(name, folder)
+        ]
+    return Module(vars(module), (text, *(each.read_text(errors="replace") for each in neighbours)))
+
+
+def _is_neighbour(name: str, folder: str) -> bool:
+    file = getattr(sys.modules[name], "__file__", None) or ""
+    top = os.path.join(folder, name.partition(".")[0])
+    return file == f"{top}.py" or (file.startswith(f"{top}/") and _is_authors(file))

@@ -1,0 +1,190 @@
+"""Reads judge's own formats: a folder with `problem.toml`, or a lone Python interactor."""
+
+import re
+from pathlib import Path
+
+from judge.errors import ProblemError, did_you_mean
+from judge.formats.authored import load_generators, load_interactor
+from judge.formats.problem import (
+    BatchRules,
+    Group,
+    InteractorRules,
+    Limits,
+    Problem,
+    Recipe,
+    Rules,
+    Test,
+)
+from judge.languages.sources import source_at
+from judge.languages.table import Languages, by_extension
+from judge.protocol.checkers import Comparison
+from judge.settings import Table
+from judge.units import parse_duration, parse_size
+
+FORMAT = 1
+SAMPLES = "sample"
+_KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "tests")
+_THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
+_SIZES_OF_A_LONE_FILE = (1, 2, 3, 5, 10, 100, 1000)
+
+
+def read_folder(folder: Path, languages: Languages) -> Problem:
+    settings = Table.load(folder / "problem.toml", ProblemError)
+    settings.require_format(FORMAT)
+    settings.allow_only(_KEYS)
+    limits_table = settings.table("limits")
+    limits = _read_limits(limits_table, Limits())
+    groups = _read_groups(settings.table("groups"))
+    rules = _read_rules(folder, settings, languages)
+    # The generators may share the interactor's file, as they do when that file stands alone.
+    generators = _present(folder / "generator.py") or _present(folder / "interactor.py")
+    tests = _order([*_stored_tests(folder), *_recipes(settings, generators)], groups, settings)
+    return Problem(
+        name=folder.name,
+        path=folder,
+        rules=rules,
+        tests=tests,
+        limits=limits,
+        allowances=_read_allowances(limits_table, limits, languages),
+        groups=groups,
+        title=settings.get("title", str, ""),
+        credit=settings.get("source", str, ""),
+        statement=_present(folder / "statement.md"),
+        generators=generators,
+        validator=_present(folder / "validator.py"),
+        tidy_input=settings.get("tidy_input", bool, False),
+        judge_time=limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME),
+    )
+
+
+def read_lone_interactor(path: Path) -> Problem:
+    """Its tests are each of its generators at a few small sizes and at the largest."""
+    load_interactor(path)
+    calls = [
+        (size, name)
+        for name, each in load_generators(path).items()
+        for size in {each.min_size, *_SIZES_OF_A_LONE_FILE, each.max_size}
+        if each.min_size <= size <= each.max_size
+    ]
+    tests = tuple(Test(f"{name}/{size}", Recipe(name, size)) for size, name in sorted(calls))
+    return Problem(path.stem, path, InteractorRules(path), tests, Limits(time=10), generators=path)
+
+
+def natural_key(name: str) -> list[tuple[int, str]]:
+    """Sorts `2` before `10`."""
+    parts = re.findall(r"[0-9]+|[^0-9]+", name)
+    return [(len(part), part) if part[0] in "0123456789" else (1 << 30, part) for part in parts]
+
+
+def _present(path: Path) -> Path | None:
+    return path if path.is_file() else None
+
+
+def _read_limits(table: Table, base: Limits) -> Limits:
+    return Limits(
+        time=table.parsed("time", parse_duration, base.time),
+        memory=table.parsed("memory", parse_size, base.memory),
+        output=table.parsed("output", parse_size, base.output),
+    )
+
+
+def _read_allowances(table: Table, limits: Limits, languages: Languages) -> dict[str, Limits]:
+    names = [name for name, value in table.values.items() if isinstance(value, dict)]
+    table.allow_only((*Limits._fields, "judge_time", *names))
+    for name in names:
+        table.table(name).allow_only(Limits._fields)
+        # An unknown name may be a language of the author's own configuration; a near miss is not.
+        if name not in languages and (advice := did_you_mean(name, languages)):
+            table.reject(name, f'unknown language "{name}"{advice}')
+    return {name: _read_limits(table.table(name), limits) for name in names}
+
+
+def _read_groups(table: Table) -> tuple[Group, ...]:
+    groups = []
+    for name in table.values:
+        entry = table.table(name)
+        entry.allow_only(("points", "description"))
+        points = entry.get("points", float, -1.0)
+        if not 0 <= points < float("inf"):
+            entry.reject("points", f'group "{name}" needs points, 0 or more')
+        groups.append(Group(name, points, entry.get("description", str, "")))
+    return tuple(groups)
+
+
+def _read_rules(folder: Path, settings: Table, languages: Languages) -> Rules:
+    custom = _present(folder / "checker.py")
+    if interactor := _present(folder / "interactor.py"):
+        if custom or "checker" in settings.values:
+            settings.reject(
+                "checker", "an interactive problem has no checker: interactor.py decides"
+            )
+        return InteractorRules(interactor)
+    if custom and "checker" in settings.values:
+        settings.reject("checker", "there is also a checker.py; keep only one of the two")
+    references = [
+        path for path in sorted(folder.glob("reference.*")) if by_extension(path, languages)
+    ]
+    if len(references) > 1:
+        raise ProblemError(f"{references[1]}: there is also {references[0].name}; keep only one")
+    reference = source_at(references[0], languages)._replace(sandbox=None) if references else None
+    return BatchRules(custom or _read_comparison(settings.table("checker")), reference)
+
+
+def _read_comparison(table: Table) -> Comparison:
+    errors = ("absolute_error", "relative_error")
+    table.allow_only(("compare", "ignore_case", *errors))
+    unit = table.get("compare", str, "tokens")
+    if unit not in ("tokens", "lines"):
+        table.reject("compare", f'compare must be "tokens" or "lines", got "{unit}"')
+    allowed = {key: table.get(key, float, 0.0) for key in errors if key in table.values}
+    for key, value in allowed.items():
+        if unit == "lines" or not 0 <= value < float("inf"):
+            table.reject(key, f'{key} must be 0 or more, and needs compare = "tokens"')
+    return Comparison(unit == "lines", table.get("ignore_case", bool, False), **allowed)
+
+
+def _stored_tests(folder: Path) -> list[Test]:
+    root = folder / "tests"
+    tests = [
+        Test(
+            path.relative_to(root).with_suffix("").as_posix(),
+            path,
+            _present(path.with_suffix(".ans")) or _present(path.with_suffix(".out")),
+        )
+        for path in root.rglob("*.in")
+        if not path.name.startswith(".")
+    ]
+    return sorted(tests, key=lambda test: natural_key(test.name))
+
+
+def _recipes(settings: Table, generators: Path | None) -> list[Test]:
+    table, tests = settings.table("tests"), []
+    for name in table.values:
+        entry = table.table(name)
+        if not {"generator", "size"} <= entry.values.keys():
+            table.reject(name, f'test "{name}" needs a generator and a size')
+        if generators is None:
+            table.reject(name, f'test "{name}" is generated, but there is no generator.py')
+        arguments = {k: v for k, v in entry.values.items() if k not in ("generator", "size")}
+        function, size = entry.get("generator", str, ""), entry.get("size", int, 0)
+        tests.append(Test(name, Recipe(function, size, arguments, place=table.place(name))))
+    return tests
+
+
+def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tuple[Test, ...]:
+    """Samples first, then group by group, with each test told its group."""
+    names = [SAMPLES, *(group.name for group in groups)]
+    placed: dict[str, Test] = {}
+    for test in tests:
+        prefix = test.name.partition("/")[0]
+        if test.name in placed:
+            settings.table("tests").reject(test.name, f'there is also a file for "{test.name}"')
+        if groups and prefix not in names:
+            place = test.input.place if isinstance(test.input, Recipe) else str(test.input)
+            starts = ", ".join(f"{name}/" for name in names)
+            raise ProblemError(f'{place}: test "{test.name}" must start with a group: {starts}')
+        placed[test.name] = test._replace(group=prefix if prefix in names else "")
+    for group in groups:
+        if not any(test.group == group.name for test in placed.values()):
+            settings.table("groups").reject(group.name, f'group "{group.name}" has no tests')
+    return tuple(sorted(placed.values(), key=lambda test: [*names, ""].index(test.group)))

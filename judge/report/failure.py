@@ -1,0 +1,110 @@
+"""The failure panel: the cause, the hints and the evidence, on one screen."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from judge.engine.results import Excerpt, RunResult, TestResult
+from judge.protocol.rejections import Difference
+from judge.protocol.text import printable, shorten
+from judge.protocol.verdict import TITLES, Verdict
+from judge.report.console import say, verdict_style
+from judge.report.dialogue import row_text
+
+_STDERR_LINES = 12
+_COMPILER_LINES = 30
+
+_Section = list[Text]
+
+
+def print_failure(console: Console, test: TestResult) -> None:
+    evidence = test.evidence
+    width = max(console.width - 4, 30)
+    sections = [_cause(test.message, test.hints)]
+    if evidence.rows:
+        digits = len(str(evidence.rows[-1].number))
+        lines = [
+            row_text(row, digits=digits, marked=evidence.marked_query, width=width - digits - 14)
+            for row in evidence.rows
+        ]
+        if test.reason == "deadlock":
+            lines.append(Text(" " * (digits + 3) + "(both wait)", "dim"))
+        sections.append([Text("Last exchanges", "bold"), *lines])
+    if evidence.difference:
+        sections.append(_difference(evidence.difference))
+    facts = [*_labelled("Input", [Text(line) for line in evidence.input])]
+    facts += _labelled("Hidden", [excerpt_text(excerpt) for excerpt in evidence.hidden])
+    sections += [facts, _block("Stderr", evidence.stderr, _STDERR_LINES, head=3)]
+    sections.append(_block("In the problem's code", evidence.traceback, _STDERR_LINES, head=1))
+    _frame(console, f"{TITLES[test.verdict]} on {printable(test.name)}", test.verdict, sections)
+
+
+def print_compile_error(console: Console, run: RunResult) -> None:
+    output = _block("Compiler", run.compiler_output, _COMPILER_LINES, head=_COMPILER_LINES)
+    _frame(console, TITLES[run.verdict], run.verdict, [_cause(run.message, run.hints), output])
+
+
+def print_command(console: Console, label: str, words: Sequence[str]) -> None:
+    say(console, (f"{label}: ", "dim"), " ".join(map(_shell_word, words)))
+
+
+def excerpt_text(excerpt: Excerpt) -> Text:
+    if not excerpt.first:
+        return Text(f"{excerpt.name} = {excerpt.items[0]}")
+    last = excerpt.first + len(excerpt.items) - 1
+    whole = len(excerpt.items) == excerpt.total
+    text = Text(f"{excerpt.name} =" if whole else f"{excerpt.name}[{excerpt.first}..{last}] =")
+    for position, item in enumerate(excerpt.items, excerpt.first):
+        text.append(" ").append(item, "bold underline" if position in excerpt.marked else "")
+    return text if whole else text.append(f"  (of {excerpt.total})", "dim")
+
+
+def _cause(message: str, hints: Sequence[str]) -> _Section:
+    advice = [Text.assemble(("Hint: ", "cyan"), printable(hint)) for hint in hints]
+    return [Text(printable(message), "bold"), *advice]
+
+
+def _difference(difference: Difference) -> _Section:
+    return [
+        Text(f"Line {difference.line}", "bold"),
+        Text.assemble(("  expected  ", "dim"), (difference.expected or "(nothing)", "green")),
+        Text.assemble(("  found     ", "dim"), (difference.found or "(nothing)", "red")),
+    ]
+
+
+def _labelled(label: str, lines: list[Text]) -> Iterator[Text]:
+    for place, line in enumerate(lines):
+        yield Text.assemble((f"{'' if place else label:8}", "bold"), line)
+
+
+def _block(title: str, text: str, most: int, *, head: int) -> _Section:
+    lines = printable(text, multiline=True).strip("\n").split("\n") if text.strip() else []
+    shown = [Text("  " + shorten(line, 240)) for line in lines]
+    if len(shown) > most + 1:
+        gap = Text(f"  … {len(shown) - most} more lines", "dim")
+        shown = [*shown[:head], gap, *shown[len(shown) - (most - head) :]]
+    return [Text(title, "bold"), *shown] if shown else []
+
+
+def _frame(console: Console, title: str, verdict: Verdict, sections: list[_Section]) -> None:
+    lines = [line for section in sections if section for line in (Text(), *section)][1:]
+    console.print()
+    if not console.is_terminal:
+        say(console, title)
+        for line in lines:
+            say(console, "  " if line else "", line)
+        return
+    from rich.panel import Panel
+
+    style = verdict_style(verdict)
+    body, heading = Text("\n").join(lines), Text(title, f"bold {style}")
+    console.print(Panel(body, title=heading, title_align="left", border_style=style))
+
+
+def _shell_word(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape"))
+    return f"$'{escaped}'"

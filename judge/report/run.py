@@ -1,0 +1,117 @@
+"""`judge run` on a terminal: a row for each test as it ends, then the panel and a summary."""
+
+from collections.abc import Generator, Iterable
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+
+from judge.engine.events import Event, Progress, Spoken, Tested
+from judge.engine.results import RunResult, TestResult, plain_number
+from judge.engine.submission import Submission
+from judge.formats.problem import Limits
+from judge.protocol.exchanges import Row
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import TITLES, Verdict
+from judge.report.console import prose, say, verdict_style
+from judge.report.dialogue import row_text
+from judge.report.failure import print_compile_error, print_failure
+from judge.report.progress import StatusLine
+from judge.units import KIB, format_duration, format_size
+
+_VERDICT_WIDTH = len("RTE process-limit")
+_FIGURES_WIDTH = 36
+
+
+def describe_limits(limits: Limits) -> str:
+    return f"{format_duration(limits.time)}, {format_size(limits.memory)}"
+
+
+def show_events(
+    console: Console, submission: Submission, events: Iterable[Event]
+) -> Generator[Event, None, None]:
+    """Passes the events on, printing as they go by."""
+    _print_heading(console, submission)
+    longest = max(cell_len(printable(test.name)) for test in submission.tests)
+    room = console.width - _VERDICT_WIDTH - _FIGURES_WIDTH - 2 if console.is_terminal else longest
+    width = max(min(longest, max(room, 12)), len("test"))
+    done = 0
+    with StatusLine(console) as status:
+        for event in events:
+            if isinstance(event, Progress) and not submission.verbose:
+                names = ", ".join(name for _, name in event.running)
+                status.show(f"{done}/{len(submission.tests)}  {names}" if names else "building")
+            elif isinstance(event, Spoken):
+                print_spoken(console, event)
+            elif isinstance(event, Tested):
+                if not done and not submission.verbose:
+                    figures = _figures(
+                        "queries" * submission.problem.is_interactive, "cpu", "memory"
+                    )
+                    say(
+                        console, (f"{'test':{width}}  {'verdict':{_VERDICT_WIDTH}}{figures}", "dim")
+                    )
+                _print_row(console, event.result, width)
+                done += 1
+            yield event
+
+
+def print_spoken(console: Console, event: Spoken) -> None:
+    lines = event.text.splitlines() if event.speaker == "stderr" else [event.text]
+    for line in lines:
+        say(console, row_text(Row(event.speaker, event.number, line), digits=6))
+
+
+def print_outcome(console: Console, submission: Submission, run: RunResult) -> None:
+    if run.verdict == Verdict.CE:
+        print_compile_error(console, run)
+        return
+    if run.failure:
+        print_failure(console, run.failure)
+    if not (run.failure and console.is_terminal):
+        console.print()
+    for test in run.tests:
+        if test.attempts > 1:
+            note = f"{printable(test.name)} missed the time limit narrowly and was run again alone"
+            prose(console, (f"{note}; the best of {test.attempts} runs counts.", "dim"))
+    passed = sum(test.verdict == Verdict.AC for test in run.tests)
+    summary = f"{passed} of {plural(len(submission.tests), 'test')} passed"
+    counted = [group for group in run.groups if group.complete]
+    if counted or (not run.groups and run.verdict == Verdict.AC and run.score != run.max_score):
+        summary += f", score {plain_number(run.score)} of {plain_number(run.max_score)}"
+    if counted:
+        parts = (
+            f"{printable(group.name)} {plain_number(group.score)}/{plain_number(group.points)}"
+            for group in counted
+        )
+        summary += f" ({', '.join(parts)})"
+    title = f"{run.verdict} {TITLES[run.verdict]}", f"bold {verdict_style(run.verdict)}"
+    prose(console, title, f": {summary}")
+
+
+def _print_heading(console: Console, submission: Submission) -> None:
+    problem, language = submission.problem, submission.source.language
+    limits = describe_limits(submission.limits)
+    if submission.limits != problem.limits:
+        allowance = submission.limits in problem.allowances.values()
+        limits += f" ({'an allowance; ' * allowance}stated: {describe_limits(problem.limits)})"
+    details = f"  {printable(submission.name)}  {printable(language.name)}  "
+    prose(console, (printable(problem.name), "bold"), details, (limits, "dim"))
+
+
+def _print_row(console: Console, test: TestResult, width: int) -> None:
+    name = printable(test.name)
+    name = set_cell_size(name, width) if cell_len(name) <= width else "…" + name[1 - width :]
+    remark = test.reason or ("" if test.score == 1 else f"score {test.score:.0%}")
+    queries = "" if test.queries is None else str(test.queries)
+    if test.query_limit is not None:
+        queries += f" / {test.query_limit}"
+    cpu = f"{test.cpu_ms} ms" if test.cpu_ms < 1000 else f"{test.cpu_ms / 1000:.2f} s"
+    memory = f"{test.memory_kib / KIB:.1f} MiB"
+    verdict = f"{test.verdict} {remark}".ljust(_VERDICT_WIDTH)
+    say(
+        console, f"{name}  ", (verdict, verdict_style(test.verdict)), _figures(queries, cpu, memory)
+    )
+
+
+def _figures(queries: str, cpu: str, memory: str) -> str:
+    return f" {queries:>15} {cpu:>8} {memory:>10}"

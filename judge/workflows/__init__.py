@@ -1,0 +1,1 @@
+"""Clients of the engine, one for each larger command."""

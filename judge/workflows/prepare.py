@@ -1,0 +1,69 @@
+"""From what a user names to a `Submission`: the first step of every command that runs code."""
+
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.submission import Submission, limits_for, sandbox_for
+from judge.errors import UsageError
+from judge.files import LARGEST_FILE, read_plain, to_plain
+from judge.formats.problem import Problem, Test
+from judge.languages.sources import source_at
+from judge.languages.table import Languages
+
+SUPPLIED = "input"  # the name of a test that the user supplies
+
+
+class Terms(NamedTuple):
+    """The options that say how a solution is built and limited."""
+
+    lang: str | None = None
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    strict_limits: bool = False
+    sanitize: bool = False
+    no_sandbox: bool = False
+
+
+def prepare(
+    problem: Problem,
+    solution: Path,
+    tests: tuple[Test, ...],
+    languages: Languages,
+    terms: Terms,
+    *,
+    own_folder: bool = True,
+) -> Submission:
+    """With `own_folder`, a solution in one file may also read the files beside it."""
+    source = source_at(solution, languages, terms.lang)
+    language = source.language
+    if terms.sanitize and not language.sanitize_flags:
+        raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
+    secrets = [Path(test.supplied_as) for test in tests if test.supplied_as]
+    source = source._replace(
+        folder=source.folder or (solution.resolve().parent if own_folder else None),
+        flags=language.sanitize_flags if terms.sanitize else (),
+        sandbox=None if terms.no_sandbox else sandbox_for(problem, *secrets),
+    )
+    limits = limits_for(
+        problem,
+        language,
+        strict=terms.strict_limits,
+        time=terms.time_limit,
+        memory=terms.memory_limit,
+    )
+    return Submission(problem, source, tests, limits, name=str(solution))
+
+
+def supplied_test(path: Path) -> Test:
+    """The test of `--input`."""
+    if str(path) != "-":
+        return Test(SUPPLIED, read_plain(path, UsageError), supplied_as=str(path))
+    with open(sys.stdin.fileno() if sys.stdin else 0, "rb", closefd=False) as stream:
+        data = stream.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise UsageError("stdin: the input is larger than the limit of 256 MiB")
+    try:
+        return Test(SUPPLIED, to_plain(data), supplied_as="stdin")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"stdin: byte {error.start}: invalid {error.encoding.upper()}") from None

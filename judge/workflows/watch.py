@@ -1,0 +1,49 @@
+"""Notices when a solution, its neighbours or its input are saved."""
+
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+_POLL_EVERY = 0.1
+_HEADERS = (".h", ".hpp", ".hh")
+
+
+class Watcher:
+    """Polls, since a few `stat` calls cost nothing and work on every file system."""
+
+    def __init__(self, solution: Path, others: Iterable[Path]) -> None:
+        self._solution = solution
+        self._others = list(others)
+        self._seen = self._stamps()
+        self._looked = time.monotonic()
+
+    def has_changed(self) -> bool:
+        if time.monotonic() - self._looked < _POLL_EVERY:
+            return False
+        self._looked = time.monotonic()
+        return self._stamps() != self._seen
+
+    def wait(self) -> None:
+        """Returns after a change, once the editor has finished writing."""
+        while not self.has_changed():
+            time.sleep(_POLL_EVERY)
+        while (stamps := self._stamps()) != self._seen:
+            self._seen = stamps
+            time.sleep(_POLL_EVERY / 2)
+
+    def _stamps(self) -> dict[Path, tuple[int, int, int]]:
+        solution = self._solution
+        if solution.is_dir():
+            near = list(solution.rglob("*"))
+        else:
+            kinds = {solution.suffix, *_HEADERS} - {""}
+            near = [path for path in solution.parent.glob("*") if path.suffix in kinds]
+        stamps = {}
+        for path in (solution, *self._others, *(p for p in near if not p.name.startswith("."))):
+            try:
+                info = os.stat(path)
+            except OSError:
+                continue
+            stamps[path] = info.st_mtime_ns, info.st_size, info.st_ino
+        return stamps

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Workspace
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile(
+    "long", deadline=None, max_examples=20_000, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile(os.environ.get("FUZZ_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_environment(tmp_path_factory):
+    """One cache for each test process, and nothing of the developer's own set-up."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JUDGE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("TERM", "xterm")
+        unset = ("JUDGE_CONFIG", "JUDGE_PORTABLE", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES")
+        python = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+        for name in (*unset, *python, "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "PAGER"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture
+def here(tmp_path):
+    """An empty folder in which to write files and run `judge`."""
+    return Workspace(tmp_path)
