@@ -36,7 +36,7 @@ def diagnose(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) ->
         rows=rows,
         marked_query=marked,
         input=short_input(test),
-        hidden=tuple(excerpts(_reveal(trial, outcome), _positions(result.message, rows))),
+        hidden=tuple(excerpts(_reveal(trial, outcome), positions_in(result.message, rows))),
         difference=outcome.rejection.difference if outcome.rejection else None,
         stderr=stderr,
         traceback=outcome.traceback,
@@ -87,7 +87,7 @@ def _reveal(trial: Trial, outcome: Outcome) -> Mapping[str, object]:
         return {} if outcome.facts.fault else {"reveal()": str(error)}
 
 
-def _positions(message: str, rows: tuple[Row, ...]) -> list[int]:
+def positions_in(message: str, rows: tuple[Row, ...]) -> list[int]:
     """Subscripts in the message, or else the numbers in the latest query that has any."""
     found = re.findall(r"\w\[([0-9]{1,9})\]", message)
     for row in reversed(rows):
