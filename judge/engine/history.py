@@ -66,12 +66,19 @@ def remember(submission: Submission, result: RunResult) -> None:
     cache.store("history", name, json.dumps(failures).encode())
     shown = (result.failure or result.tests[-1]).transcript
     cache.store("history", "last", os.fsencode(shown or ""))
+    cache.store("history", "last-problem", os.fsencode(submission.problem.path))
 
 
 def last_transcript() -> Path | None:
     """Of the last run's first failing test, or else of its last test."""
     stored = os.fsdecode(cache.load("history", "last") or b"")
     return Path(stored) if os.path.isfile(stored) else None
+
+
+def last_problem() -> Path | None:
+    """The one that the user named for the last run. A transcript's word is never taken for it."""
+    stored = os.fsdecode(cache.load("history", "last-problem") or b"")
+    return Path(stored) if os.path.exists(stored) else None
 
 
 def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:

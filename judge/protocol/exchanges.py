@@ -74,6 +74,12 @@ class Exchanges:
     def count(self) -> int:
         return self._queries.numbered
 
+    def replies_by(self, number: int) -> int:
+        """How many lines the judge had sent when it turned to the query after this one."""
+        if number >= self.count:
+            return self._replies.total
+        return bisect_right(self._order, self._queries.index_of(number + 1))
+
     def rows(self, first: int = 0, last: int | None = None) -> Iterator[Row]:
         """Queries `first` to `last` with their replies. 0 stands for what the judge opens with."""
         last = self.count if last is None else min(last, self.count)

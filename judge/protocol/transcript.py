@@ -3,22 +3,53 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from judge.protocol.exchanges import Exchanges
 from judge.protocol.recording import Recording
+from judge.protocol.rejections import Difference
+from judge.protocol.verdict import Verdict
 
 VERSION = 1
 MAGIC = b"judge-transcript "
 _SECTIONS = ("input", "answer", "solution", "judge", "order")
+_LARGEST_NUMBER = (1 << 63) - 1
+_KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
+
+_Value = TypeVar("_Value")
 
 
 class DamagedTranscript(ValueError):
     """The message says what is wrong with the file."""
 
 
+class Header(NamedTuple):
+    """Its types have been checked, but its texts are a stranger's: escape them to show them.
+
+    The stored `problem_path` is left out on purpose, so that nothing can be loaded from it.
+    """
+
+    problem: str
+    interactive: bool
+    solution: str
+    language: str
+    test: str
+    verdict: Verdict
+    reason: str
+    message: str
+    hints: tuple[str, ...]
+    queries: int | None
+    query_limit: int | None
+    cpu_ms: int
+    memory_kib: int
+    marked_query: int | None
+    difference: Difference | None
+    stderr: str
+    traceback: str
+
+
 class Transcript(NamedTuple):
-    header: Mapping[str, Any]
+    header: Header
     input: bytes
     answer: bytes  # of a batch test
     exchanges: Exchanges
@@ -54,28 +85,80 @@ def decode(data: bytes) -> Transcript:
         raise DamagedTranscript("the transcript is cut off or was changed")
     try:
         return _decode_body(data, len(first) + 1)
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        raise DamagedTranscript("the transcript's header is invalid") from None
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, DamagedTranscript) else "it is not JSON"
+        raise DamagedTranscript(f"the transcript's header is invalid: {cause}") from None
 
 
 def _decode_body(data: bytes, start: int) -> Transcript:
     offset = data.index(b"\n", start) + 1
-    header = json.loads(data[start:offset])
+    fields = _checked(json.loads(data[start:offset]), dict, "it")
     sections = []
     for name in _SECTIONS:
-        size = _whole_number(header["sections"][name])
+        size = _field(_field(fields, "sections", dict), name, int)
         sections.append(data[offset : offset + size])
         offset += size
     if offset > len(data) - 10:
-        raise ValueError("the sections are longer than the file")
-    restarts = [(_whole_number(ours), _whole_number(theirs)) for ours, theirs in header["restarts"]]
-    if restarts != sorted(restarts):
-        raise ValueError("the restarts are out of order")
+        raise DamagedTranscript("the sections are longer than the file")
     test, answer, solution, judge, order = sections
-    return Transcript(header, test, answer, Exchanges(solution, judge, order, restarts))
+    if len(order) % 4:
+        raise DamagedTranscript('the size of "order" must be a multiple of 4')
+    return Transcript(
+        _header(fields), test, answer, Exchanges(solution, judge, order, _restarts(fields))
+    )
 
 
-def _whole_number(value: object) -> int:
-    if type(value) is not int or value < 0:
-        raise ValueError("not a whole number")
+def _header(fields: dict[str, Any]) -> Header:
+    test = _field(fields, "test", dict)
+    if (verdict := _field(test, "verdict", str)) not in Verdict.__members__:
+        raise DamagedTranscript(f'"verdict" must be one of {", ".join(Verdict)}')
+    difference = _optional(fields, "difference", dict)
+    return Header(
+        problem=_field(fields, "problem", str),
+        interactive=_field(fields, "interactive", bool),
+        solution=_field(fields, "solution", str),
+        language=_field(fields, "language", str),
+        test=_field(test, "name", str),
+        verdict=Verdict(verdict),
+        reason=_optional(test, "reason", str) or "",
+        message=_field(test, "message", str),
+        hints=tuple(_checked(hint, str, "a hint") for hint in _field(test, "hints", list)),
+        queries=_optional(test, "queries", int),
+        query_limit=_optional(test, "query_limit", int),
+        cpu_ms=_field(test, "cpu_ms", int),
+        memory_kib=_field(test, "memory_kib", int),
+        marked_query=_optional(fields, "marked_query", int),
+        difference=None if difference is None else _difference(difference),
+        stderr=_field(fields, "stderr", str),
+        traceback=_field(fields, "traceback", str),
+    )
+
+
+def _difference(fields: dict[str, Any]) -> Difference:
+    line, token = _field(fields, "line", int), _field(fields, "token", int)
+    return Difference(line, token, _field(fields, "expected", str), _field(fields, "found", str))
+
+
+def _restarts(fields: dict[str, Any]) -> list[tuple[int, int]]:
+    restarts = []
+    for pair in _field(fields, "restarts", list):
+        if len(_checked(pair, list, "a restart")) != 2:
+            raise DamagedTranscript("a restart must be a pair")
+        restarts.append((_checked(pair[0], int, "a restart"), _checked(pair[1], int, "a restart")))
+    if restarts != sorted(restarts):
+        raise DamagedTranscript("the restarts are out of order")
+    return restarts
+
+
+def _optional(fields: dict[str, Any], name: str, kind: type[_Value]) -> _Value | None:
+    return None if fields.get(name) is None else _field(fields, name, kind)
+
+
+def _field(fields: dict[str, Any], name: str, kind: type[_Value]) -> _Value:
+    return _checked(fields.get(name), kind, f'"{name}"')
+
+
+def _checked(value: object, kind: type[_Value], what: str) -> _Value:
+    if type(value) is not kind or (isinstance(value, int) and not 0 <= value <= _LARGEST_NUMBER):
+        raise DamagedTranscript(f"{what} must be {_KINDS.get(kind, 'an object')}")
     return value

@@ -1,0 +1,140 @@
+import re
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.cli import common, options
+from judge.engine import history
+from judge.errors import JudgeError, UsageError
+from judge.formats.locate import known_problems, load_problem, read_problem
+from judge.formats.problem import Problem
+from judge.languages.table import load_languages
+from judge.protocol.text import plural, quote
+from judge.protocol.transcript import Transcript
+from judge.workflows.selection import Selection
+
+_CONTEXT = 4  # queries before the one of --query
+
+
+def _span(
+    ctx: click.Context, param: click.Parameter, text: str | None
+) -> tuple[int, int | None] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"([0-9]{0,18})(-|\.\.|:)?([0-9]{0,18})", text.strip())
+    if not match or not (match[1] or match[3]):
+        raise click.BadParameter(f"expected 10-20, 10-, -20 or 10, got {quote(text)}")
+    first = int(match[1] or 0)
+    last = int(match[3]) if match[3] else None if match[2] else first
+    if last is not None and last < first:
+        raise click.BadParameter(f"{text} ends before it starts")
+    return first, last
+
+
+@click.command("show")
+@click.argument("file", type=options.PATH, required=False)
+@click.option("--head", type=click.IntRange(1), metavar="N", help="The first N queries.")
+@click.option("--tail", type=click.IntRange(1), metavar="N", help="The last N queries.")
+@click.option("--range", "span", callback=_span, metavar="A-B", help="Queries A to B.")
+@click.option("--search", metavar="TEXT", help="Only the exchanges that contain this text.")
+@click.option(
+    "--query",
+    type=click.IntRange(0),
+    metavar="K",
+    help="The hidden state after query K; 0 is the start.",
+)
+@click.option("--html", type=options.PATH, metavar="OUT", help="Write a self-contained web page.")
+@click.option(
+    "--problem",
+    "problem_name",
+    metavar="PROBLEM",
+    help="The problem to replay for --query and --html. Default: the one of the same name.",
+)
+def command(
+    file: Path | None, query: int | None, html: Path | None, problem_name: str | None, **chosen: Any
+) -> int:
+    """Read a transcript.
+
+    FILE comes from "judge run --transcript". Without it, the last run's failing test is shown,
+    or else its last test. For a batch problem, the options count lines of output.
+    """
+    selection = Selection(**chosen)
+    if html and (query is not None or selection != Selection()):
+        raise UsageError("--html writes the whole run, so it goes only with --problem")
+    path = file or history.last_transcript()
+    if path is None:
+        raise UsageError('there is no recent run to show; use "judge run" first, or name a file')
+    transcript = history.load_transcript(path)
+    own = None if file else history.last_problem()
+    if html:
+        common.require_writable(html, path, Path(transcript.header.solution))
+        _write_page(transcript, html, problem_name, own)
+    elif query is None:
+        _print(transcript, selection)
+    else:
+        _print_state(transcript, selection, query, problem_name, own)
+    return 0
+
+
+def _problem(transcript: Transcript, named: str | None, own: Path | None) -> Problem:
+    """One that the user names or has just run. The transcript may only choose a known name."""
+    if named is not None:
+        return load_problem(named, load_languages())
+    path = own or known_problems().get(transcript.header.problem)
+    if path is None:
+        raise UsageError(
+            f"no problem here is called {quote(transcript.header.problem)}; "
+            "name it with --problem PATH"
+        )
+    return read_problem(path, load_languages())
+
+
+def _print(transcript: Transcript, selection: Selection) -> None:
+    from judge.report.console import open_console
+    from judge.report.pager import page_lines
+    from judge.report.transcript import transcript_lines
+
+    console = open_console()
+    page_lines(console, transcript_lines(console, transcript, selection))
+
+
+def _print_state(
+    transcript: Transcript, selection: Selection, query: int, named: str | None, own: Path | None
+) -> None:
+    from judge.report.console import open_console
+    from judge.report.pager import page_lines
+    from judge.report.transcript import hidden_lines, transcript_lines
+    from judge.workflows.replay import hidden_at
+
+    if not transcript.header.interactive:
+        raise UsageError("--query is for interactive problems, and this is a batch test")
+    if query > (count := transcript.exchanges.count):
+        raise UsageError(f"--query {query}: the dialogue has {plural(count, 'query', 'queries')}")
+    if query > (marked := transcript.header.marked_query or count):
+        raise UsageError(f"--query {query}: the judge read no further than query {marked}")
+    hidden = hidden_at(_problem(transcript, named, own), transcript, query)
+    if selection == Selection():
+        selection = Selection(span=(max(query - _CONTEXT, 0), query))
+    console = open_console()
+    lines = transcript_lines(console, transcript, selection)
+    page_lines(console, chain(lines, hidden_lines(console, query, hidden)))
+
+
+def _write_page(transcript: Transcript, target: Path, named: str | None, own: Path | None) -> None:
+    from judge.report.console import warn
+    from judge.report.html import page
+    from judge.report.saving import save
+    from judge.workflows.film import film_of
+
+    frames, note = [], ""
+    try:
+        if transcript.header.interactive:
+            frames = film_of(_problem(transcript, named, own), transcript)
+    except JudgeError as error:
+        if named is not None:
+            raise
+        note = str(error)
+        warn(f"the page has no hidden state: {note}")
+    save(target, page(transcript, frames, note))

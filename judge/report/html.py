@@ -1,0 +1,143 @@
+"""One transcript as a self-contained web page. The script in `page/` draws the moving parts."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from judge.engine.history import load_transcript
+from judge.errors import JudgeError
+from judge.formats.problem import Problem
+from judge.protocol.text import printable, shorten
+from judge.protocol.transcript import Header, Transcript
+from judge.protocol.verdict import TITLES
+from judge.report.packing import packed_dialogue, packed_film
+from judge.report.saving import save
+from judge.units import KIB, format_duration, format_size
+from judge.workflows.film import Frame, film_of
+from judge.workflows.selection import line_count
+
+_ASSETS = Path(__file__).with_name("page")
+_LISTING_LINES = 120
+_LISTING_WIDTH = 160
+_LONGEST_TEXT = 17_000
+_MOST_HINTS = 10
+
+
+def write_page(transcript_path: Path, target: Path, problem: Problem | None) -> None:
+    """With a problem, the page also has the hidden state, or says why the replay failed."""
+    transcript = load_transcript(transcript_path)
+    frames: list[Frame] = []
+    note = ""
+    if problem is not None and transcript.header.interactive:
+        try:
+            frames = film_of(problem, transcript)
+        except JudgeError as error:
+            note = str(error)
+    save(target, page(transcript, frames, note))
+
+
+def page(transcript: Transcript, frames: Sequence[Frame], note: str) -> bytes:
+    """`note` says why there are no frames."""
+    header = transcript.header
+    script, style = _asset("charts.js") + _asset("player.js"), _asset("style.css")
+    data = _data(transcript, frames) if header.interactive else None
+    text = Template(_asset("page.html")).substitute(
+        policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
+        style=style,
+        script=script,
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        verdict=header.verdict,
+        title=TITLES[header.verdict],
+        problem=_line(header.problem),
+        test=_line(header.test),
+        cause="".join(_cause(header, note)),
+        figures="".join(
+            f"<div><dt>{name}</dt><dd>{it}</dd></div>" for name, it in _figures(header)
+        ),
+        player=_asset("player.html") if header.interactive else "",
+        listings="".join(_listings(transcript)),
+    )
+    return text.encode()
+
+
+def _data(transcript: Transcript, frames: Sequence[Frame]) -> dict[str, object]:
+    header, count = transcript.header, transcript.exchanges.count
+    marked = None if header.marked_query is None else min(header.marked_query, count)
+    return {
+        "count": count,
+        "marked": marked,
+        "queries": header.queries,
+        "limit": header.query_limit,
+        "dialogue": packed_dialogue(transcript.exchanges, count if marked is None else marked),
+        "film": packed_film(frames),
+    }
+
+
+def _cause(header: Header, note: str) -> Iterator[str]:
+    if header.message:
+        yield f'<p class="message">{_line(header.message, 1000)}</p>'
+    for hint in header.hints[:_MOST_HINTS]:
+        yield f'<p class="hint"><b>Hint</b> {_line(hint, 1000)}</p>'
+    if difference := header.difference:
+        yield (
+            f'<dl class="difference"><dt>Line {difference.line}, expected</dt>'
+            f"<dd>{_line(difference.expected or '(nothing)')}</dd>"
+            f"<dt>found</dt><dd>{_line(difference.found or '(nothing)')}</dd></dl>"
+        )
+    if note:
+        yield f'<p class="note">The hidden state is not shown: {_line(note, 1000)}</p>'
+
+
+def _figures(header: Header) -> Iterator[tuple[str, str]]:
+    yield "Solution", _line(header.solution.rpartition("/")[2])  # a shared page needs no folders
+    yield "Language", _line(header.language)
+    if header.queries is not None:
+        limit = "" if header.query_limit is None else f" <small>of {header.query_limit:,}</small>"
+        yield "Queries", f"{header.queries:,}{limit}"
+    yield "CPU time", format_duration(header.cpu_ms / 1000)
+    yield "Memory", format_size(header.memory_kib * KIB)
+
+
+def _listings(transcript: Transcript) -> Iterator[str]:
+    header = transcript.header
+    parts = [("Input", _numbered(transcript.input, 0))]
+    if not header.interactive:
+        marked = header.difference.line if header.difference else 0
+        parts.append(("Output", _numbered(transcript.exchanges.solution, marked) or "(nothing)"))
+        parts.append(("Expected", _numbered(transcript.answer, marked)))
+    for title, text in (("Stderr", header.stderr), ("In the problem's code", header.traceback)):
+        parts.append((title, escape(printable(text.strip("\n"), multiline=True)[:_LONGEST_TEXT])))
+    for title, body in parts:
+        if body:
+            yield f'<section class="card"><h2>{title}</h2><pre tabindex="0">{body}</pre></section>'
+
+
+def _numbered(data: bytes, marked: int) -> str:
+    """The lines from a little before the marked one."""
+    total = line_count(data)
+    skipped = max(min(marked, total) - 6, 0) if marked > 12 else 0
+    lines = data.split(b"\n", skipped + _LISTING_LINES)[:total][skipped : skipped + _LISTING_LINES]
+    rows = [
+        f'<span class="line{" bad" * (number == marked)}" data-line="{number}">'
+        f"{escape(shorten(line[:1000].rstrip().expandtabs(4), _LISTING_WIDTH))}</span>"
+        for number, line in enumerate(lines, skipped + 1)
+    ]
+    if rest := total - skipped - len(lines):
+        rows.append(f'<span class="line note">… and {rest:,} more</span>')
+    return "".join(rows)
+
+
+def _line(text: str, width: int = 200) -> str:
+    return escape(shorten(text, width))
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,85 @@
+"""Fits a dialogue and its hidden states into a page of under 5 MB, whatever their size."""
+
+import base64
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from judge.protocol.exchanges import Exchanges, Row
+from judge.protocol.text import shorten
+from judge.workflows.film import Bars, Frame
+
+_BLOCK = 1000  # queries
+_DIALOGUE_BYTES = 3_600_000
+_FILM_BYTES = 700_000
+_MOST_BLOCKS = 1001
+_MOST_CHARACTERS = 40_000_000  # which a browser has to hold once it has unpacked them
+_LONGEST_LINE = 300
+_LONGEST_RECORD = 600
+_RESTART = "\x01"  # no line has this or a tab, since they are made printable
+
+
+def packed_dialogue(exchanges: Exchanges, focus: int) -> dict[str, object]:
+    """Blocks of records, one a query. Those far from the start and the focus go first."""
+    focus //= _BLOCK
+    indices = range(exchanges.count // _BLOCK + 1)
+    wanted = sorted(indices, key=lambda index: min(index + 0.5, abs(index - focus)))
+    blocks, size, characters = {}, 0, 0
+    for index in wanted[:_MOST_BLOCKS]:
+        rows = exchanges.rows(index * _BLOCK, (index + 1) * _BLOCK - 1)
+        groups = groupby(rows, attrgetter("number"))
+        records = {number: _record(number, group) for number, group in groups}
+        text = "\n".join(({0: ""} | records if index == 0 else records).values())
+        block = _pack(text)
+        size, characters = size + len(block), characters + len(text)
+        if size > _DIALOGUE_BYTES or characters > _MOST_CHARACTERS:
+            break
+        blocks[index] = block
+    return {"size": _BLOCK, "blocks": blocks}
+
+
+def packed_film(frames: Sequence[Frame]) -> str:
+    """Each frame as its changes to the one before. Frames are dropped until the rest fit."""
+    while True:
+        states = [{}, *(frame.state for frame in frames)]
+        changes = [
+            (frame.query, frame.spent, frame.limit, _changes(before, frame.state))
+            for before, frame in zip(states, frames, strict=False)
+        ]
+        packed = _pack(json.dumps(changes, separators=(",", ":")))
+        if len(packed) <= _FILM_BYTES:
+            return packed
+        frames = [*frames[: -1 : 1 + len(packed) // _FILM_BYTES], frames[-1]]
+
+
+def _record(number: int, rows: Iterator[Row]) -> str:
+    """The query and its replies, with tabs between them."""
+    record = "" if number else "\t"
+    for speaker, _, text in rows:
+        record += _RESTART if speaker == "restart" else shorten(text.strip(), _LONGEST_LINE)
+        if len(record) > _LONGEST_RECORD:
+            return record[:_LONGEST_RECORD] + "…"
+        record += "\t"
+    return record[:-1]
+
+
+def _changes(before: dict[str, Bars | str], after: dict[str, Bars | str]) -> dict[str, object]:
+    changes: dict[str, object] = dict.fromkeys(name for name in before if name not in after)
+    for name, value in after.items():
+        old = before.get(name)
+        if value == old:
+            continue
+        if isinstance(value, str):
+            changes[name] = value
+        elif isinstance(old, Bars) and old.length == value.length:
+            pairs = enumerate(zip(old.values, value.values, strict=True))
+            changes[name] = [each for at, (was, now) in pairs if was != now for each in (at, now)]
+        else:
+            changes[name] = value._asdict()
+    return changes
+
+
+def _pack(text: str) -> str:
+    return base64.b64encode(zlib.compress(text.encode())).decode()

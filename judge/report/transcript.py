@@ -1,0 +1,133 @@
+"""A transcript on a terminal: the verdict, then the chosen part of the dialogue or the output."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
+from itertools import islice
+
+from rich.console import Console
+from rich.text import Text
+
+from judge.engine.diagnosis import short_input
+from judge.engine.results import Excerpt
+from judge.protocol.exchanges import Row
+from judge.protocol.text import plural, printable, shorten
+from judge.protocol.transcript import Header, Transcript
+from judge.protocol.verdict import TITLES
+from judge.report.console import verdict_style
+from judge.report.dialogue import Parts, row_parts
+from judge.report.failure import excerpt_text
+from judge.units import KIB, format_duration, format_size
+from judge.workflows.selection import Selection, line_count
+
+
+def transcript_lines(
+    console: Console, transcript: Transcript, selection: Selection
+) -> Iterator[Parts]:
+    header = transcript.header
+    for text in _summary(header):
+        yield from _wrapped(console, text)
+    yield from _section("Input", _input_lines(transcript.input))
+    if header.interactive:
+        yield from _section("Dialogue", _dialogue(transcript, selection))
+    else:
+        yield from _section("Output", _output(transcript, selection))
+    if selection == Selection():
+        for title, said in (("Stderr", header.stderr), ("In the problem's code", header.traceback)):
+            lines = printable(said, multiline=True).strip("\n").splitlines()
+            yield from _section(title, [((f"  {line}", ""),) for line in lines])
+
+
+def hidden_lines(console: Console, query: int, hidden: Sequence[Excerpt]) -> Iterator[Parts]:
+    title = f"Hidden after query {query}" if query else "Hidden at the start"
+    texts = [Text("  ") + excerpt_text(excerpt) for excerpt in hidden]
+    lines = [line for text in texts for line in _wrapped(console, text)]
+    return _section(title, lines or [_aside("the problem's reveal() shows nothing")])
+
+
+def _summary(header: Header) -> Iterator[Text]:
+    title = f"{header.verdict} {TITLES[header.verdict]}", f"bold {verdict_style(header.verdict)}"
+    yield Text.assemble(title, f": {printable(header.problem)}, test {printable(header.test)}")
+    figures = [printable(header.solution), format_duration(header.cpu_ms / 1000)]
+    figures.append(format_size(header.memory_kib * KIB))
+    if header.query_limit is not None:
+        figures.insert(1, f"{header.queries or 0} of {header.query_limit} queries")
+    elif header.queries is not None:
+        figures.insert(1, plural(header.queries, "query", "queries"))
+    yield Text(", ".join(figures), "dim")
+    if header.message:
+        yield Text()
+        yield Text(shorten(header.message, 2000), "bold")
+    for hint in header.hints:
+        yield Text.assemble(("Hint: ", "cyan"), shorten(hint, 2000))
+
+
+def _input_lines(test: bytes) -> list[Parts]:
+    if lines := short_input(test):
+        return [((f"  {line}", ""),) for line in lines]
+    first: list[Parts] = [
+        ((f"  {shorten(line.strip(), 76)}", ""),) for line in islice(BytesIO(test), 3)
+    ]
+    return [*first, _aside(f"{plural(line_count(test), 'line')}, {len(test)} bytes in all")]
+
+
+def _dialogue(transcript: Transcript, selection: Selection) -> Iterator[Parts]:
+    exchanges, marked = transcript.exchanges, transcript.header.marked_query
+    digits, shown = len(str(exchanges.count)), 0
+    row: Row | None = None
+    for row in selection.rows(exchanges):
+        if row.number > shown + 1 and not selection.search:
+            yield _aside(plural(row.number - shown - 1, "query", "queries"))
+        if row.number > shown == marked:
+            yield _aside("the judge read no further")
+        shown = row.number
+        yield row_parts(row, digits, marked)
+    if selection.search and row is None:
+        yield _aside("no match")
+    elif shown < exchanges.count and not selection.search:
+        yield _aside(plural(exchanges.count - shown, "more query", "more queries"))
+
+
+def _output(transcript: Transcript, selection: Selection) -> Iterator[Parts]:
+    output, difference = transcript.exchanges.solution, transcript.header.difference
+    total, shown = line_count(output), 0
+    digits = len(str(total + 1))
+    for number, line in selection.lines(output):
+        if number > shown + 1 and not selection.search:
+            yield _aside(plural(number - shown - 1, "line"))
+        shown, text = number, printable(line.rstrip().expandtabs(4))
+        if difference and difference.line == number:
+            yield ((f"✗ {number:>{digits}}  {text}", "bold red"),)
+            yield _expected(difference.expected, digits)
+        else:
+            yield (f"  {number:>{digits}}  ", "dim"), (text, "")
+    if selection.search:
+        yield from [] if shown else [_aside("no match")]
+    elif shown < total:
+        yield _aside(plural(total - shown, "more line"))
+    elif difference and difference.line > total:
+        yield ((f"✗ {total + 1:>{digits}}  (the output ends)", "bold red"),)
+        yield _expected(difference.expected, digits)
+    elif not total:
+        yield _aside("nothing")
+
+
+def _expected(text: str, digits: int) -> Parts:
+    return (" " * (digits + 4), ""), (printable(text or "(nothing)"), "green"), (" expected", "dim")
+
+
+def _section(title: str, lines: Iterable[Parts]) -> Iterator[Parts]:
+    lines = iter(lines)
+    for first in islice(lines, 1):
+        yield from ((), ((title, "bold"),), first)
+    yield from lines
+
+
+def _aside(text: str) -> Parts:
+    return ((f"  … {text}", "dim"),)
+
+
+def _wrapped(console: Console, text: Text) -> Iterator[Parts]:
+    for line in text.wrap(console, console.width) if console.is_terminal else [text]:
+        line.rstrip()
+        styled = Text.assemble(line).render(console)
+        yield tuple((segment.text, str(segment.style or "")) for segment in styled)
