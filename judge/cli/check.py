@@ -1,0 +1,183 @@
+import contextlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+import click
+from rich.console import Console
+
+from judge import cache
+from judge.cli import common, options
+from judge.errors import UsageError
+from judge.formats.locate import known_problems
+from judge.languages.table import Languages, load_languages
+from judge.process import cores
+from judge.process.pool import Pool
+from judge.process.sandbox import missing_protections
+from judge.report.check import Report, github
+from judge.report.check.artifacts import Artifacts
+from judge.report.check.document import Document
+from judge.report.check.junit import JUnit
+from judge.report.check.terminal import Remarks, Table, print_summary
+from judge.report.check.wording import nearby, telling_test
+from judge.report.console import open_console
+from judge.report.progress import StatusLine
+from judge.workflows.check.discovery import Plan, discover
+from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
+from judge.workflows.check.runner import CheckEvent, Options, require_matches, run_checks
+from judge.workflows.check.selection import Shard, affected, in_shard
+from judge.workflows.prepare import Terms
+
+_MOST_SHARDS = 10_000
+
+
+class _Request(NamedTuple):
+    paths: tuple[Path, ...]
+    changed: str | None
+    shard: Shard | None
+    globs: tuple[str, ...]
+    seed: int | None
+    jobs: int | None
+    no_cache: bool
+    skip_missing_languages: bool
+    as_json: bool
+    junit: Path | None
+    artifacts: Path | None
+    terms: Terms
+
+
+def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]) <= _MOST_SHARDS:
+        raise click.BadParameter(f'expected I/N with 1 <= I <= N <= {_MOST_SHARDS}, got "{text}"')
+    return Shard(int(found[1]), int(found[2]))
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, type=options.PATH, metavar="[PATH]...")
+@click.option("--changed", metavar="REF", help="Only what has changed since this git commit.")
+@click.option("--shard", metavar="I/N", callback=_parse_shard, help="Only part I of N equal parts.")
+@options.test
+@options.seed
+@options.jobs
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep earlier results.")
+@click.option(
+    "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
+)
+@options.as_json
+@click.option("--junit", type=options.PATH, metavar="FILE", help="Write a JUnit XML report.")
+@click.option(
+    "--artifacts",
+    type=options.PATH,
+    metavar="DIR",
+    help="Save the transcripts and pages of failures.",
+)
+@options.no_sandbox
+def command(**given: Any) -> int:
+    """Check problems and solutions, as in CI.
+
+    Each PATH is a problem, a folder of problems, or a path in solutions/<problem>/. The default
+    is problems/ and solutions/. A solution must be accepted, unless it is in wrong/ and has a
+    comment such as "judge: expect WA query-limit".
+
+    Exit code: 0 all as expected, 1 a solution is not, 2 something cannot be judged or the
+    command is wrong, 3 a problem or the judge is at fault.
+    """
+    terms = Terms(**{name: given.pop(name) for name in Terms._fields if name in given})
+    request = _Request(**given, terms=terms)
+    if not terms.no_sandbox:
+        _require_sandbox()
+    languages = load_languages()
+    plan = _plan(request, languages)
+    settings = Options(
+        terms, request.globs, request.seed, not request.no_cache, request.skip_missing_languages
+    )
+    console = _console(stderr=request.as_json)
+    with contextlib.ExitStack() as stack:
+        reports = _reports(request, plan, console, stack)
+        with Pool(request.jobs or cores.count()) as pool:
+            tally = _follow(run_checks(pool, plan, languages, settings), reports, console)
+        for report in reports:
+            report.finish(tally)
+    if not request.as_json:
+        print_summary(console, tally)
+    cache.prune_if_due()
+    return tally.exit_code
+
+
+def _require_sandbox() -> None:
+    if names := ", ".join(protection.name for protection in missing_protections()):
+        raise UsageError(
+            f'the sandbox here lacks: {names}. See "judge doctor". '
+            "If you trust every solution, run again with --no-sandbox."
+        )
+
+
+def _plan(request: _Request, languages: Languages) -> Plan:
+    plan = discover(request.paths, languages)
+    require_matches(plan, request.globs, languages)
+    if request.junit:
+        common.require_writable(request.junit, *(entry.path for entry in plan.entries))
+    if request.changed is not None:
+        plan = affected(plan, request.changed)
+    return in_shard(plan, request.shard) if request.shard else plan
+
+
+def _console(*, stderr: bool) -> Console:
+    console = open_console(stderr=stderr)
+    if github.is_active():
+        console.file = cast(IO[str], github.InertLog(console.file))
+    return console
+
+
+def _reports(
+    request: _Request, plan: Plan, console: Console, stack: contextlib.ExitStack
+) -> list[Report]:
+    reports: list[Report] = [
+        Document(stack.enter_context(tempfile.TemporaryFile("w+")))  # noqa: SIM115
+        if request.as_json
+        else Table(console, plan.entries, partial(_rerun_words, request)),
+        Remarks(_console(stderr=True)),
+    ]
+    if request.artifacts:
+        reports.append(Artifacts(request.artifacts))
+    if request.junit:
+        reports.append(JUnit(request.junit))
+    if github.is_active():
+        reports.append(github.Annotations(sys.stderr if request.as_json else sys.stdout))
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            reports.append(github.JobSummary(summary))
+    return reports
+
+
+def _follow(events: Iterable[CheckEvent], reports: list[Report], console: Console) -> Tally:
+    tally = Tally()
+    with StatusLine(console) as status:
+        for event in events:
+            if isinstance(event, Working):
+                status.show(event.text)
+                continue
+            tally.add(event)
+            for report in reports:
+                report.add(event)
+    return tally
+
+
+def _rerun_words(request: _Request, check: SolutionCheck) -> list[str]:
+    entry = check.entry
+    assert entry.problem is not None and check.run is not None
+    by_name = known_problems().get(entry.problem_name) == entry.problem
+    problem = entry.problem_name if by_name else nearby(entry.problem)
+    words = ["judge", "run", common.path_word(problem), common.path_word(entry.path)]
+    if test := telling_test(check.run):
+        words += ["--test", test.name]
+    if request.seed is not None:
+        words += ["--seed", str(request.seed)]
+    return words + common.terms_words(request.terms)

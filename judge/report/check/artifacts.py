@@ -1,0 +1,45 @@
+"""Saves the transcript and the page of each failure, or the compiler's output."""
+
+import re
+import shutil
+from pathlib import Path
+
+from judge import cache
+from judge.errors import UsageError
+from judge.report.check.wording import telling_test
+from judge.report.html import write_page
+from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
+
+
+class Artifacts:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"{folder}: cannot make this folder: {error.strerror}") from None
+
+    def add(self, check: ProblemCheck | SolutionCheck) -> None:
+        if isinstance(check, ProblemCheck) or check.status == Status.OK or check.run is None:
+            return
+        test = telling_test(check.run)
+        if test and test.transcript:
+            shutil.copyfile(test.transcript, self._target(check, "transcript"))
+            write_page(test.transcript, self._target(check, "html"), check.problem)
+        elif check.run.compiler_output:
+            self._target(check, "txt").write_text(check.run.compiler_output, encoding="utf-8")
+
+    def finish(self, tally: Tally) -> None:
+        """Each file was written when its result came."""
+
+    def _target(self, check: SolutionCheck, suffix: str) -> Path:
+        steps = check.entry.problem_name, *check.entry.label.split("/")
+        stem = self._folder.joinpath(*map(_portable, steps))
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        return Path(f"{stem}.{suffix}")
+
+
+def _portable(name: str) -> str:
+    """A name that every file system and artifact store takes, and that no other name becomes."""
+    plain = re.sub(r"^[.-]|[^A-Za-z0-9._+-]", "_", name)[:100]
+    return name if plain == name else f"{plain}-{cache.key(name)[:8]}"

@@ -1,0 +1,119 @@
+"""GitHub Actions: annotations, the job summary, and a log in which no text is a command."""
+
+import io
+import os
+import re
+from typing import IO
+
+from judge.protocol.text import printable, shorten
+from judge.report.check.wording import Remark, figures, nearby, remarks, summary
+from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
+
+# GitHub drops a summary that is over 1 MiB.
+_ROOM_FOR_REMARKS = _ROOM_FOR_ROWS = 400_000
+_MARKS = {Status.OK: "✓", Status.SKIPPED: "-", Status.FAILED: "✗"}
+_TABLE_HEAD = (
+    "| | Solution | Expected | Verdict | Score | Queries | CPU | Memory |",
+    "|---|---|---|---|--:|--:|--:|--:|",
+)
+
+
+def is_active() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+class InertLog(io.TextIOBase):
+    """Breaks up what the runner would obey: `::` that starts a line, and `##[` anywhere."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream = stream
+
+    def write(self, text: str, /) -> int:
+        self._stream.write(re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text).replace("##[", "## ["))
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+
+class Annotations:
+    def __init__(self, log: IO[str]) -> None:
+        self._log = log
+        self._commands: list[str] = []
+
+    def add(self, check: ProblemCheck | SolutionCheck) -> None:
+        self._commands += map(_command, remarks(check))
+
+    def finish(self, tally: Tally) -> None:
+        self._log.writelines(self._commands)
+
+
+class JobSummary:
+    def __init__(self, target: str) -> None:
+        self._target = target
+        self._remarks = {"error": _Lines(_ROOM_FOR_REMARKS), "warning": _Lines(100_000)}
+        self._rows = _Lines(_ROOM_FOR_ROWS)
+
+    def add(self, check: ProblemCheck | SolutionCheck) -> None:
+        for remark in remarks(check):
+            cause = remark.details.partition("\n")[0] if check.status == Status.FAILED else ""
+            text = " ".join(map(_code, filter(None, (str(remark), cause))))
+            self._remarks[remark.level].add(f"- **{remark.title}:** {text}")
+        if isinstance(check, SolutionCheck):
+            entry = check.entry
+            expected = "" if entry.error else _code(entry.expectation.description)
+            cells = _MARKS.get(check.status, "!"), _code(nearby(entry.path)), expected
+            self._rows.add(f"| {' | '.join((*cells, *figures(check)))} |")
+
+    def finish(self, tally: Tally) -> None:
+        title = "## judge check " + ("failed" if tally.exit_code else "passed")
+        table = [*_TABLE_HEAD, *self._rows.shown()] if tally.solutions else []
+        blocks = (
+            [title],
+            [summary(tally)],
+            *(each.shown() for each in self._remarks.values()),
+            table,
+        )
+        with open(self._target, "a", encoding="utf-8") as file:
+            file.writelines("\n".join(block) + "\n\n" for block in blocks if block)
+
+
+class _Lines:
+    """Keeps the lines that fit, and counts the rest."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._kept: list[str] = []
+        self._dropped = 0
+
+    def add(self, line: str) -> None:
+        self._room -= len(line.encode()) + 1
+        if self._room >= 0:
+            self._kept.append(line)
+        else:
+            self._dropped += 1
+
+    def shown(self) -> list[str]:
+        return self._kept + [f"\n… and {self._dropped} more in the log."] * bool(self._dropped)
+
+
+def _command(remark: Remark) -> str:
+    root = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
+    file = os.path.abspath(remark.file).removeprefix(os.path.join(root, ""))
+    properties = {"file": printable(file), "line": remark.line or 1, "title": remark.title}
+    listed = ",".join(
+        f"{name}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    message = f"{printable(remark.message)}\n{remark.details}".rstrip()
+    return f"::{remark.level} {listed}::{_escape(message)}\n"
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\n", "%0A").replace("##[", "## [")
+
+
+def _code(text: str) -> str:
+    """Text that neither Markdown nor HTML gives a meaning."""
+    inert = re.sub(r"[!-,:-@\[-`{-~]|(?<=www)\.", lambda m: f"&#{ord(m[0])};", shorten(text, 500))
+    return f"<code>{inert}</code>"

@@ -1,0 +1,131 @@
+"""A table with a row for each result as it comes, then what needs attention, then a summary."""
+
+from collections.abc import Callable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import Verdict
+from judge.report.check.wording import Figures, figures, remarks, summary, telling_test
+from judge.report.console import prose, say, verdict_style
+from judge.report.failure import print_command, print_compile_error, print_failure
+from judge.workflows.check.discovery import Entry
+from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
+
+_MARKS = {
+    Status.OK: ("✓ ", "green"),
+    Status.SKIPPED: ("- ", "yellow"),
+    Status.FAILED: ("✗ ", "bold red"),
+    Status.ERROR: ("! ", "bold red"),
+    Status.FAULT: ("! ", "magenta"),
+}
+_HEADINGS = Figures("verdict", "score", "queries", "cpu", "memory")
+_MOST_PANELS = 10
+
+
+class Table:
+    def __init__(
+        self,
+        console: Console,
+        entries: Sequence[Entry],
+        rerun_words: Callable[[SolutionCheck], list[str]],
+    ) -> None:
+        self._console = console
+        self._rerun_words = rerun_words
+        longest = max(
+            (cell_len(printable(text)) for e in entries for text in (e.label, e.problem_name)),
+            default=0,
+        )
+        room = console.width - 2 - len(_columns(_HEADINGS)) if console.is_terminal else 40
+        self._width = min(longest, max(room, 12))
+        self._section: str | None = None
+        self._started = False
+        self._panels: list[SolutionCheck] = []
+
+    def add(self, check: ProblemCheck | SolutionCheck) -> None:
+        if isinstance(check, ProblemCheck):
+            state = plural(len(check.flaws), "error") if check.flaws else ""
+            state = state or f"{plural(check.tests, 'test')} checked"
+            name = f"problem {printable(check.name)}"
+            say(self._console, _MARKS[check.status], name, (f"  {state}", "dim"))
+        else:
+            self._print_row(check)
+            surprising = check.status != Status.OK and check.was_judged
+            if surprising and len(self._panels) < _MOST_PANELS:
+                self._panels.append(check)
+        self._started = True
+
+    def finish(self, tally: Tally) -> None:
+        for check in self._panels:
+            self._print_panel(check)
+        if self._started:
+            self._console.print()
+
+    def _print_row(self, check: SolutionCheck) -> None:
+        entry, run, row = check.entry, check.run, figures(check)
+        if entry.problem_name != self._section:
+            self._section = entry.problem_name
+            if self._started:
+                self._console.print()
+            title = "  " + self._fit(entry.problem_name)
+            say(self._console, (title, "bold"), (_columns(_HEADINGS), "dim"))
+        style = verdict_style(run.verdict) if run else "dim"
+        if check.status == Status.OK and run and run.verdict != Verdict.AC:
+            style = "dim"  # a failure that is meant is no alarm
+        text, end = _columns(row).rstrip(), len(row.verdict) + 2
+        say(
+            self._console,
+            _MARKS[check.status],
+            self._fit(entry.label),
+            (text[:end], style),
+            text[end:],
+        )
+
+    def _fit(self, name: str) -> str:
+        name = printable(name)
+        if cell_len(name) <= self._width:
+            return set_cell_size(name, self._width)
+        if not self._console.is_terminal:
+            return name
+        return set_cell_size("…" + name[1 - self._width :], self._width)
+
+    def _print_panel(self, check: SolutionCheck) -> None:
+        console, run = self._console, check.run
+        assert run is not None
+        test = telling_test(run)
+        if test is None and run.verdict != Verdict.CE:
+            return
+        console.print()
+        cause = check.message if check.status == Status.FAILED else "the problem is at fault"
+        prose(console, (printable(run.solution), "bold"), f": {printable(cause)}")
+        if test:
+            print_failure(console, test)
+        else:
+            print_compile_error(console, run)
+        print_command(console, "Run it again", self._rerun_words(check))
+
+
+class Remarks:
+    """Errors and warnings, one line each, kept for the end where they are seen."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._lines: list[tuple[str, str]] = []
+
+    def add(self, check: ProblemCheck | SolutionCheck) -> None:
+        for remark in remarks(check):
+            self._lines.append((remark.level, str(remark)))
+
+    def finish(self, tally: Tally) -> None:
+        for level, text in sorted(self._lines, key=lambda line: line[0] == "error"):
+            prose(self._console, (f"{level}: ", "red" if level == "error" else "yellow"), text)
+
+
+def print_summary(console: Console, tally: Tally) -> None:
+    title = ("FAILED", "bold red") if tally.exit_code else ("OK", "bold green")
+    prose(console, title, f": {summary(tally)}")
+
+
+def _columns(row: Figures) -> str:
+    return f"  {row.verdict:16} {row.score:>5} {row.queries:>7} {row.cpu:>7} {row.memory:>9}"

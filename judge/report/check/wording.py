@@ -1,0 +1,134 @@
+"""What all the reports say in the same words."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.results import RunResult, TestResult, plain_number
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import Verdict
+from judge.units import KIB
+from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
+
+_COUNTED = {
+    Status.OK: "as expected",
+    Status.FAILED: "not as expected",
+    Status.ERROR: "in error",
+    Status.FAULT: "held up by a problem's fault",
+    Status.SKIPPED: "skipped",
+}
+
+
+class Figures(NamedTuple):
+    """The most that any test used."""
+
+    verdict: str = ""
+    score: str = ""
+    queries: str = ""
+    cpu: str = ""
+    memory: str = ""
+
+
+class Remark(NamedTuple):
+    """Something that needs attention, at the file of whoever must act."""
+
+    level: str  # "error" or "warning"
+    title: str
+    file: str
+    line: int | None
+    message: str
+    details: str = ""
+
+    def __str__(self) -> str:
+        line = f":{self.line}" if self.line else ""
+        return printable(f"{self.file}{line}: {self.message}")
+
+
+def figures(check: SolutionCheck) -> Figures:
+    run = check.run
+    if run is None or not check.was_judged:
+        return Figures("not judged" if check.status == Status.FAULT else check.status.value)
+    verdict = f"{run.verdict} {run.reason or ''}".strip()
+    if not run.tests:
+        return Figures(verdict)
+    queries = [test.queries for test in run.tests if test.queries is not None]
+    cpu = max(test.cpu_ms for test in run.tests)
+    return Figures(
+        verdict,
+        f"{plain_number(round(run.score, 2))}" if all(g.complete for g in run.groups) else "",
+        str(max(queries, default="")),
+        f"{cpu} ms" if cpu < 1000 else f"{cpu / 1000:.2f} s",
+        f"{max(test.memory_kib for test in run.tests) / KIB:.1f} MiB",
+    )
+
+
+def telling_test(run: RunResult) -> TestResult | None:
+    """The test to show: one on which the problem failed, or else the first failure."""
+    return next((test for test in run.tests if test.verdict == Verdict.JE), run.failure)
+
+
+def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
+    if isinstance(check, ProblemCheck):
+        for flaw in check.flaws:
+            yield _on_problem(check.path, flaw.status, flaw.message, flaw.traceback)
+        return
+    path, run = check.entry.path, check.run
+    if check.status == Status.FAULT and check.entry.problem:
+        if run is None or check.was_judged:  # or else the problem's own remarks tell of it
+            message = f"{check.message} (while judging {path})"
+            yield _on_problem(check.entry.problem, check.status, message, details(run))
+    elif check.status == Status.FAILED:
+        yield Remark("error", "Not as expected", nearby(path), None, check.message, details(run))
+    elif check.status == Status.SKIPPED:
+        yield Remark("warning", "Skipped", nearby(path), None, f"skipped: {check.message}")
+    elif check.status != Status.OK:
+        yield Remark("error", "Cannot be judged", *_placed(path, check.message))
+    for warning in check.warnings:
+        yield Remark("warning", "Warning", nearby(path), None, warning)
+
+
+def details(run: RunResult | None) -> str:
+    if run is None:
+        return ""
+    test = telling_test(run)
+    cause = test or run
+    lines = [cause.message, *(f"Hint: {hint}" for hint in cause.hints), run.compiler_output[:4000]]
+    lines += [test.evidence.traceback] if test else []
+    return printable("\n".join(filter(None, lines)), multiline=True)
+
+
+def summary(tally: Tally) -> str:
+    if not tally.problems and not tally.solutions:
+        return "nothing to check in this selection"
+    parts = []
+    if problems := tally.problems.total():
+        unsound = problems - tally.problems[Status.OK]
+        parts.append(plural(problems, "problem") + (f", {unsound} with errors" if unsound else ""))
+    if solutions := tally.solutions.total():
+        counts = [
+            f"{tally.solutions[s]} {text}" for s, text in _COUNTED.items() if tally.solutions[s]
+        ]
+        cached = f" ({tally.cached} from the cache)" if tally.cached else ""
+        parts.append(f"{plural(solutions, 'solution')}: {', '.join(counts)}{cached}")
+    return "; ".join(parts)
+
+
+def nearby(path: Path | str) -> str:
+    """The path from the current folder, if it lies there."""
+    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def _on_problem(problem: Path, status: Status, message: str, trace: str) -> Remark:
+    title = "The problem is at fault" if status == Status.FAULT else "Cannot be checked"
+    return Remark("error", title, *_placed(problem, message), printable(trace, multiline=True))
+
+
+def _placed(path: Path, message: str) -> tuple[str, int | None, str]:
+    """Takes the file at or under `path`, and its line, out of a message that names them."""
+    found = re.search(rf"(?:^|(?<=: ))({re.escape(str(path))}(?:/.*?)?)(?::(\d+))?: ", message)
+    if not found:
+        return nearby(path), None, message
+    rest = message[: found.start()] + message[found.end() :]
+    return nearby(found[1]), int(found[2]) if found[2] else None, rest

@@ -1,0 +1,1 @@
+"""`judge check`: holds problems and solutions to what is expected of them."""

@@ -1,0 +1,199 @@
+"""Finds the problems and solutions under some paths.
+
+Whatever lies under a folder called `solutions` may be a stranger's. It is never taken for a
+problem, and no link in it is followed.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.errors import UsageError, did_you_mean
+from judge.formats.locate import is_problem, known_problems
+from judge.formats.native import natural_key
+from judge.languages.sources import source_at
+from judge.languages.table import Languages, by_extension
+from judge.units import MIB, format_size
+from judge.workflows.check.expectations import WRONG, Declared, Expectation, declared_in
+
+PROBLEMS, SOLUTIONS = "problems", "solutions"
+
+_NOTE_SUFFIXES = (".md", ".rst", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
+_NOTE_NAMES = ("readme", "license", "codeowners")
+_MOST_FILES, _LARGEST_FOLDER, _DEEPEST = 1000, 64 * MIB, 20
+
+
+class Entry(NamedTuple):
+    """A solution, or with `error` something in a solution's place that cannot be judged."""
+
+    path: Path
+    problem_name: str  # empty if it lies in no problem's folder
+    problem: Path | None
+    label: str  # its name within that folder
+    expectation: Expectation = Declared()
+    error: str = ""
+
+
+class Plan(NamedTuple):
+    problems: list[Path]  # those that were asked for; the entries may need others too
+    entries: list[Entry]
+
+
+def discover(paths: Sequence[Path], languages: Languages) -> Plan:
+    """Raises UsageError for a path that holds nothing to check."""
+    finder = _Finder(languages)
+    given = [each for path in paths or [Path()] for each in _expanded(path)]
+    if not paths and given == [Path()] and not (is_problem(Path()) or _solutions_root(Path())):
+        raise UsageError(f"found nothing to check: there is no {PROBLEMS}/ or {SOLUTIONS}/ here")
+    # Problems first, since a folder of solutions may name one of them.
+    for path in sorted(given, key=lambda path: _solutions_root(path) is not None):
+        before = len(finder.problems), len(finder.entries)
+        finder.add(path)
+        if path in paths and before == (len(finder.problems), len(finder.entries)):
+            raise UsageError(f"{path}: found nothing to check")
+    if not finder.problems and not finder.entries:
+        raise UsageError(f"found nothing to check in {' or '.join(map(str, given))}")
+    entries = {os.path.abspath(entry.path): entry for entry in finder.entries}.values()
+    ordered = sorted(entries, key=lambda entry: natural_key(entry.problem_name))
+    return Plan(list(dict.fromkeys(finder.problems)), ordered)
+
+
+def files_of(solution: Path) -> list[Path]:
+    """Every file of a solution. Raises UsageError for a link, a device or too much."""
+    files, size, pending = [], 0, [solution]
+    while pending:
+        path = pending.pop()
+        _require_plain(path)
+        if path.is_dir():
+            pending += [each for each in path.iterdir() if each.name != "__pycache__"]
+        else:
+            files.append(path)
+            size += path.stat().st_size
+        too_deep = len(path.parts) - len(solution.parts) > _DEEPEST
+        if len(files) + len(pending) > _MOST_FILES or size > _LARGEST_FOLDER or too_deep:
+            raise UsageError(
+                f"{solution}: a solution may hold at most {_MOST_FILES} files and "
+                f"{format_size(_LARGEST_FOLDER)}, {_DEEPEST} folders deep"
+            )
+    return sorted(files)
+
+
+def _expanded(path: Path) -> list[Path]:
+    """A repository stands for its two folders."""
+    if not os.path.lexists(path):
+        raise UsageError(f"{path}: no such file or folder")
+    if SOLUTIONS in Path(os.path.relpath(path)).parts or is_problem(path):
+        return [path]
+    return [path / name for name in (PROBLEMS, SOLUTIONS) if os.path.lexists(path / name)] or [path]
+
+
+def _solutions_root(path: Path) -> Path | None:
+    """The folder called `solutions` that holds the path, as an absolute path."""
+    steps = Path(os.path.relpath(path)).parts
+    if SOLUTIONS in steps:  # the outermost, since a stranger can make an inner one
+        return Path(os.path.abspath(Path(*steps[: steps.index(SOLUTIONS) + 1])))
+    if PROBLEMS in steps or is_problem(path):
+        return None  # of a repository that is itself kept under such a folder
+    whole = Path(os.path.abspath(path))
+    return next((folder for folder in (whole, *whole.parents) if folder.name == SOLUTIONS), None)
+
+
+def _require_plain(path: Path) -> None:
+    if path.is_symlink():
+        raise UsageError(f"{path}: a symbolic link is not allowed among solutions")
+    if not (path.is_dir() or path.is_file()):
+        raise UsageError(f"{path}: not a regular file")
+
+
+def _children(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir(), key=lambda path: (path.name == WRONG, natural_key(path.name)))
+
+
+class _Finder:
+    def __init__(self, languages: Languages) -> None:
+        self.problems: list[Path] = []
+        self.entries: list[Entry] = []
+        self._languages = languages
+
+    def add(self, path: Path) -> None:
+        if root := _solutions_root(path):
+            self._add_solutions(path, root)
+        elif is_problem(path) or (path.is_file() and self._may_be_a_problem(path)):
+            self._add_problem(path.parent if path.name == "problem.toml" else path)
+        elif path.is_dir() and (path.name == PROBLEMS or any(map(is_problem, path.iterdir()))):
+            for child in _children(path):
+                if is_problem(child) or (child.is_dir() and child.name[0] not in "._"):
+                    self._add_problem(child)
+        else:
+            raise UsageError(
+                f"{path}: found nothing to check; expected a problem, a folder of problems, "
+                f"or a path under {SOLUTIONS}/<problem>/"
+            )
+
+    def _add_problem(self, path: Path) -> None:
+        self.problems.append(path.resolve())
+
+    def _may_be_a_problem(self, file: Path) -> bool:
+        # Reading a lone interactor runs it, which must never happen to a misplaced solution.
+        return by_extension(file, self._languages) is None
+
+    def _add_solutions(self, path: Path, root: Path) -> None:
+        # From inside the root, the nearest `problems/` could be a stranger's.
+        known = known_problems(root.parent if Path.cwd().is_relative_to(root) else None)
+        known |= {problem.name: problem for problem in self.problems}
+        wanted = Path(os.path.abspath(path)).relative_to(root).parts
+        shown = root if path.is_absolute() else Path(os.path.relpath(root))
+        self.entries += self._walk(shown, (), wanted, known)
+
+    def _walk(
+        self, root: Path, steps: tuple[str, ...], wanted: tuple[str, ...], known: dict[str, Path]
+    ) -> Iterator[Entry]:
+        """The entries at `root/steps`, along the `wanted` steps and then all below them."""
+        path = root.joinpath(*steps)
+        if not Path.cwd().is_relative_to(os.path.abspath(root)) or root.is_absolute():
+            shown = path
+        else:
+            shown = Path(os.path.relpath(path))
+        name = steps[0] if steps and (steps[1:] or not path.is_file()) else ""
+        entry = Entry(shown, name, known.get(name), "/".join(steps[1:]) or str(shown))
+        try:
+            _require_plain(shown)
+            if steps and self._is_no_solution(shown):
+                return
+            if len(steps) == 1:
+                _require_a_problem(entry, known)
+            if steps[1:] not in ((), (WRONG,)) or not shown.is_dir():
+                yield entry._replace(expectation=self._expectation(shown, steps[1:2] == (WRONG,)))
+                return
+            children = wanted[len(steps) :][:1] or [each.name for each in _children(shown)]
+        except UsageError as error:
+            yield entry._replace(error=str(error))
+        except OSError as error:
+            yield entry._replace(error=f"{shown}: {(error.strerror or str(error)).lower()}")
+        else:
+            for child in children:
+                yield from self._walk(root, (*steps, child), wanted, known)
+
+    def _is_no_solution(self, path: Path) -> bool:
+        """Notes, and what editors and tools leave behind."""
+        name = path.name.lower()
+        if path.is_dir():
+            return name.startswith(".") or name == "__pycache__"
+        is_note = name.startswith(".") or name.endswith(_NOTE_SUFFIXES) or name in _NOTE_NAMES
+        return is_note and by_extension(path, self._languages) is None
+
+    def _expectation(self, path: Path, wrong: bool) -> Expectation:
+        files_of(path)
+        if not path.is_dir() and by_extension(path, self._languages) is None:
+            suffixes = (each for kind in self._languages.values() for each in kind.extensions[:1])
+            raise UsageError(f"{path}: unknown language; a solution ends in {', '.join(suffixes)}")
+        return declared_in(source_at(path, self._languages).path, wrong=wrong)
+
+
+def _require_a_problem(entry: Entry, known: dict[str, Path]) -> None:
+    if not entry.problem_name:
+        raise UsageError(f"{entry.path}: a solution belongs in {SOLUTIONS}/<problem>/")
+    if entry.problem is None:
+        advice = did_you_mean(entry.problem_name, known) or '; "judge list" shows the known ones'
+        raise UsageError(f"{entry.path}: this folder names no problem{advice}")

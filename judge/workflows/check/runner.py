@@ -1,0 +1,203 @@
+"""Carries out a plan: first the problems, then the solutions, reported in the plan's order."""
+
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import cache
+from judge.engine.events import Aborted, Finished, Progress
+from judge.engine.results import RunResult
+from judge.engine.scheduler import judge_all
+from judge.engine.submission import Submission, matches, select_tests
+from judge.errors import JudgeError, ProblemError, UsageError
+from judge.formats.locate import read_problem
+from judge.formats.problem import Limits, Problem, Test
+from judge.languages.table import Languages
+from judge.languages.toolchain import MissingTool
+from judge.process.pool import Pool
+from judge.protocol.verdict import Verdict
+from judge.workflows.check import records
+from judge.workflows.check.discovery import Entry, Plan
+from judge.workflows.check.fingerprints import Fingerprints
+from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Working
+from judge.workflows.check.problems import find_flaws, flaw_of
+from judge.workflows.prepare import Terms, prepare
+
+CheckEvent = Working | ProblemCheck | SolutionCheck
+
+
+class Options(NamedTuple):
+    terms: Terms = Terms()
+    globs: tuple[str, ...] = ()
+    seed: int | None = None
+    use_cache: bool = True
+    skip_missing_languages: bool = False
+
+
+class _Ready(NamedTuple):
+    """A problem that has been checked."""
+
+    check: ProblemCheck
+    tests: tuple[Test, ...] = ()
+    fingerprint: str = ""
+
+
+def problems_of(plan: Plan) -> list[Path]:
+    needed = (entry.problem for entry in plan.entries if entry.problem and not entry.error)
+    return list(dict.fromkeys((*plan.problems, *needed)))
+
+
+def require_matches(plan: Plan, globs: tuple[str, ...], languages: Languages) -> None:
+    """A glob may miss some problems, but one that misses them all is a typing mistake."""
+    try:
+        problems = [read_problem(path, languages) for path in problems_of(plan)] if globs else []
+    except JudgeError:
+        return  # the check reports it
+    for glob in globs:
+        if problems and not any(matches(test, glob) for each in problems for test in each.tests):
+            raise UsageError(f'no test matches "{glob}"; "judge info" lists the tests')
+
+
+def run_checks(
+    pool: Pool, plan: Plan, languages: Languages, options: Options
+) -> Iterator[CheckEvent]:
+    cache.root()  # settled before any fork
+    return _Runner(pool, plan, languages, options).events()
+
+
+class _Runner:
+    def __init__(self, pool: Pool, plan: Plan, languages: Languages, options: Options) -> None:
+        self._pool, self._plan, self._languages, self._options = pool, plan, languages, options
+        self._fingerprints = Fingerprints()
+        self._problems: dict[Path | None, _Ready] = {}
+        self._running: dict[int, tuple[int, str]] = {}  # by submission: its place, its fingerprint
+        # By place. A cached result stays packed until its turn, which keeps memory flat.
+        self._settled: dict[int, Callable[[], SolutionCheck]] = {}
+        self._reported = 0
+
+    def events(self) -> Iterator[CheckEvent]:
+        for path in problems_of(self._plan):
+            self._problems[path] = yield from self._check_problem(path)
+            yield self._problems[path].check
+        for event in judge_all(self._pool, self._submissions()):
+            if isinstance(event, Finished | Aborted):
+                self._take(event)
+            yield from self._release()
+            if isinstance(event, Progress):
+                names = dict.fromkeys(each.source.path.name for each, _ in event.running)
+                yield Working(f"{self._reported}/{len(self._plan.entries)}  {', '.join(names)}")
+        yield from self._release()
+
+    def _check_problem(self, path: Path) -> Generator[Working, None, _Ready]:
+        try:
+            problem = read_problem(path, self._languages)
+            tests = self._tests(problem)
+        except JudgeError as error:
+            return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
+        fingerprint = self._fingerprints.of_problem(problem, tests)
+        cached = self._options.use_cache and records.load(fingerprint) is not None
+        flaws = () if cached else (yield from find_flaws(self._pool, problem, tests))
+        if self._options.use_cache and not flaws and not cached:
+            records.mark_sound(fingerprint)
+        return _Ready(ProblemCheck(path, problem, len(tests), flaws, cached), tests, fingerprint)
+
+    def _tests(self, problem: Problem) -> tuple[Test, ...]:
+        if not problem.tests:
+            raise ProblemError(f"{problem.path}: the problem has no tests")
+        given = self._options.globs
+        globs = [glob for glob in given if any(matches(test, glob) for test in problem.tests)]
+        return select_tests(problem, globs, self._options.seed) if globs or not given else ()
+
+    def _submissions(self) -> Iterator[Submission]:
+        """Those that must run. The others are settled on the way."""
+        for place, entry in enumerate(self._plan.entries):
+            try:
+                if submission := self._admit(place, entry):
+                    yield submission
+            except JudgeError as error:
+                self._settle(place, self._refusal(entry, error))
+
+    def _admit(self, place: int, entry: Entry) -> Submission | None:
+        if entry.error:
+            raise UsageError(entry.error)
+        ready, terms = self._problems[entry.problem], self._options.terms
+        problem = ready.check.problem
+        if problem is None or ready.check.flaws or not ready.tests:
+            self._settle(place, _held_back(entry, ready.check))
+            return None
+        submission = prepare(
+            problem, entry.path, ready.tests, self._languages, terms, own_folder=False
+        )._replace(keep_going=entry.expectation.needs_all_tests)
+        fingerprint = ""
+        # Without the sandbox, any file on the machine may have a say in the result.
+        if self._options.use_cache and not terms.no_sandbox:
+            fingerprint = self._fingerprints.of_solution(entry, submission, ready.fingerprint)
+            if record := records.load(fingerprint):
+                self._settled[place] = partial(self._recall, entry, record, submission.limits)
+                return None
+        self._running[id(submission)] = place, fingerprint
+        return submission
+
+    def _recall(self, entry: Entry, record: bytes, limits: Limits) -> SolutionCheck:
+        run = records.restore(record, str(entry.path))
+        return _assess(entry, self._problems[entry.problem], run, limits)._replace(cached=True)
+
+    def _take(self, event: Finished | Aborted) -> None:
+        place, fingerprint = self._running.pop(id(event.submission))
+        entry, limits = self._plan.entries[place], event.submission.limits
+        if isinstance(event, Aborted):
+            self._settle(place, self._refusal(entry, event.error))
+            return
+        check = _assess(entry, self._problems[entry.problem], event.result, limits)
+        # A surprise is never kept: it is judged again, and so has its transcript.
+        if check.status == Status.OK and fingerprint and records.is_steady(event.result, limits):
+            records.store(fingerprint, event.result)
+        for test in event.result.tests:
+            if test.transcript and check.status == Status.OK:
+                cache.remove(test.transcript)
+        self._settle(place, check)
+
+    def _refusal(self, entry: Entry, error: JudgeError) -> SolutionCheck:
+        skip = isinstance(error, MissingTool) and self._options.skip_missing_languages
+        ready = self._problems.get(entry.problem)
+        status = Status.SKIPPED if skip else flaw_of(error).status
+        return SolutionCheck(entry, status, str(error), ready.check.problem if ready else None)
+
+    def _settle(self, place: int, check: SolutionCheck) -> None:
+        self._settled[place] = lambda: check
+
+    def _release(self) -> Iterator[SolutionCheck]:
+        while self._reported in self._settled:
+            yield self._settled.pop(self._reported)()
+            self._reported += 1
+
+
+def _held_back(entry: Entry, owner: ProblemCheck) -> SolutionCheck:
+    if owner.status != Status.FAULT:
+        cause = "cannot be checked" if owner.flaws else "has no test that matches --test"
+        return SolutionCheck(entry, Status.SKIPPED, f"{owner.name} {cause}", owner.problem)
+    message = f"not judged, because the problem {owner.name} is at fault"
+    run = RunResult(
+        problem=owner.name,
+        solution=str(entry.path),
+        language="",
+        verdict=Verdict.JE,
+        reason="invalid-test",
+        message=owner.flaws[0].message,
+    )
+    return SolutionCheck(entry, Status.FAULT, message, owner.problem, run)
+
+
+def _assess(entry: Entry, ready: _Ready, run: RunResult, limits: Limits) -> SolutionCheck:
+    problem = ready.check.problem
+    assert problem is not None
+    if fault := next((test for test in run.tests if test.verdict == Verdict.JE), None):
+        return SolutionCheck(entry, Status.FAULT, fault.message, problem, run)
+    narrowed = len(ready.tests) < len(problem.tests)
+    if mismatch := entry.expectation.mismatch(run, partial=narrowed):
+        return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
+    warnings = records.close_calls(run, limits) if run.verdict == Verdict.AC else ()
+    if narrowed and entry.expectation.mismatch(run):
+        warnings += (f"these tests alone do not confirm {entry.expectation.description}",)
+    return SolutionCheck(entry, Status.OK, "", problem, run, warnings)
