@@ -7,7 +7,6 @@ from pathlib import Path
 from judge import cache
 from judge.errors import UsageError
 from judge.report.check.wording import telling_test
-from judge.report.html import write_page
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
 
@@ -24,6 +23,8 @@ class Artifacts:
             return
         test = telling_test(check.run)
         if test and test.transcript:
+            from judge.report.html import write_page
+
             shutil.copyfile(test.transcript, self._target(check, "transcript"))
             write_page(test.transcript, self._target(check, "html"), check.problem)
         elif check.run.compiler_output:
