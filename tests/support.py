@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,9 +11,11 @@ import time
 from pathlib import Path
 
 import pexpect
+import pytest
 
 ROOT = Path(__file__).parent.parent
 JUDGE = [sys.executable, "-P", "-m", "judge"]
+COMPILERS = {"gcc", "g++", "javac", "java", "kotlinc", "rustc", "go", "node", "pypy3"}
 SAMPLE = "5\n2 0 1 2 0\n"
 
 # Reads N and sorts, but does not yet announce it.
@@ -68,6 +71,8 @@ class Workspace:
                 process.kill()
         assert "a bug in judge" not in err, err
         assert not re.search(r"Traceback[\s\S]*/judge/cli/", err), err
+        if missing := re.search(r"needs (\S+), which is not on the PATH", err + out):
+            needs(*COMPILERS.intersection([missing[1]]))
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     def json(self, *arguments, **options):
@@ -95,6 +100,12 @@ class Workspace:
             encoding="utf-8",
             timeout=60,
         )
+
+
+def needs(*tools):
+    """Skips the test on a machine without these programs, except in CI, where it fails."""
+    if missing := [tool for tool in tools if shutil.which(tool) is None]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {', '.join(missing)}")
 
 
 def ruling(test):

@@ -8,7 +8,9 @@ import textwrap
 
 import pytest
 
-from tests.support import CORRECT, processes_mentioning, ruling
+from tests.support import CORRECT, ROOT, processes_mentioning, ruling
+
+SLOW_TO_BUILD = ("kotlin", "java", "go", "rust", "cpp")
 
 
 def attempt(here, code, *options, name="mine/sol.py", problem="sort-012"):
@@ -49,11 +51,9 @@ def test_its_own_folder_is_readable_but_not_the_test_in_it(here):
 
 
 def test_a_problem_inside_its_folder_is_hidden(here):
-    from judge.formats.locate import find_problem
-
     here.write("problems/mine/problem.toml", "")
     code = here.write(
-        "problems/mine/interactor.py", (find_problem("sort-012") / "interactor.py").read_text()
+        "problems/mine/interactor.py", (ROOT / "problems/sort-012/interactor.py").read_text()
     )
     (here.path / "link").symlink_to(code)
     for path in (code, here.path / "link"):
@@ -222,6 +222,3 @@ def test_missing_protections_are_named_once_by_run_and_always_by_doctor(here):
     hide_compilers = "".join(f'[languages.{name}]\ntool = "absent"\n' for name in SLOW_TO_BUILD)
     here.write("judge.toml", hide_compilers)
     assert "missing  needs Landlock" in here.judge("doctor").stdout
-
-
-SLOW_TO_BUILD = ("kotlin", "java", "go", "rust", "cpp")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.cases import CASES, CORRECT_CPP, ECHO, EXIT_CODES, judge_case, own_problem
-from tests.support import CORRECT, processes_mentioning, ruling
+from tests.support import CORRECT, ROOT, processes_mentioning, ruling
 
 # The fallback cannot see what a process waits for, and measures only what `ps` shows.
 PORTABLE = [
@@ -71,18 +71,12 @@ def test_without_linux_calls_a_missing_flush_is_idleness_with_its_hint(here):
 
 def test_a_bad_query_outranks_the_exit_that_races_it_500_times(here):
     here.write("race/problem.toml", "")
-    here.write("race/interactor.py", (bundled("sort-012") / "interactor.py").read_text())
+    here.write("race/interactor.py", (ROOT / "problems/sort-012/interactor.py").read_text())
     for number in range(500):
         here.write(f"race/tests/{number}.in", "5\n2 0 1 2 0\n")
     here.write("sol.c", '#include <stdio.h>\nint main() { puts("get 0"); return 1; }')
     run = here.json("run", "./race", "sol.c", "--all")
     assert [ruling(test) for test in run["tests"]] == ["WA bad-query"] * 500
-
-
-def bundled(name):
-    from judge.formats.locate import bundled_root
-
-    return bundled_root() / "problems" / name
 
 
 def test_a_crash_comes_with_its_traceback_and_a_rejection_without(here):
