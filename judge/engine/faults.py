@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.authored import author_place, describe_crash
@@ -55,7 +56,9 @@ def guarded(
 
 def _invalid(error: InvalidData, problem: Problem, test: Test) -> JudgeError:
     if error.stream == "answer":
-        where = f"{test.answer}:" if test.answer else "the reference's answer, line "
+        where = (
+            f"{test.answer}:" if isinstance(test.answer, Path) else "the reference's answer, line "
+        )
         return Fault("reference", f"{where}{error.line}: {error.cause}")
     if test.supplied_as:
         return UsageError(f"{test.supplied_as}:{error.line}: {error.cause}")

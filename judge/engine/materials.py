@@ -69,6 +69,8 @@ def validate(problem: Problem, test: Test, data: bytes) -> bytes:
 
 
 def answer_of(problem: Problem, rules: BatchRules, test: Test, data: bytes) -> bytes:
+    if isinstance(test.answer, bytes):
+        return test.answer
     if test.answer is not None:
         with guarded("validator", problem, test):
             return read_plain(test.answer, ProblemError)

@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
 class Test(NamedTuple):
     name: str
     input: Path | Recipe | bytes
-    answer: Path | None = None
+    answer: Path | bytes | None = None
     group: str = ""
     supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
 
