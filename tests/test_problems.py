@@ -19,7 +19,11 @@ from judge.protocol.session import Session
 from tests.support import ROOT, ruling
 
 # The same on every supported Python. A deliberate change to the tests changes these.
-DIGESTS = {"sort-012": "b6ccf4aec27dfc15", "imprecise-sort": "2038e2ec144e6295", "queue": "8f2e70f93a021a9a"}
+DIGESTS = {
+    "sort-012": "b6ccf4aec27dfc15",
+    "imprecise-sort": "2038e2ec144e6295",
+    "queue": "8f2e70f93a021a9a",
+}
 
 
 @pytest.mark.parametrize("name", DIGESTS)

@@ -3,7 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge import Reader, WrongAnswer
+from judge import Reader, Verdict, WrongAnswer
+from judge.engine.results import TestResult, outline
 from judge.files import to_plain
 from judge.formats.authored import load_interactor
 from judge.protocol import transcript
@@ -22,6 +23,10 @@ GAMES = [
 ]
 LINES = [b"get 1", b"get 3", b"swap 1 2", b"Sorted!", b"C 1 2", b"S 1 2", b"S 2 3", b"", b" \r"]
 PIECES = [b"get", b"swap", b"S", b"0", b"1", b"-1", b"01", b"9" * 5000, b" ", b"\n", b"\r", b"\xff"]
+HEADER = dict.fromkeys(("problem", "solution", "language", "stderr", "traceback"), "") | {
+    "interactive": True,
+    "test": outline(TestResult(name="1", verdict=Verdict.AC)),
+}
 
 games = st.sampled_from(GAMES)
 noise = st.lists(st.sampled_from(PIECES) | st.binary(max_size=3), max_size=8).map(b"".join)
@@ -52,7 +57,7 @@ def test_no_output_is_a_judge_error_and_its_chunks_do_not_matter(game, output, d
 @given(games, outputs)
 def test_a_saved_transcript_replays_to_the_same_verdict(game, output):
     outcome, recording = play(game, [output])
-    stored = transcript.decode(b"".join(transcript.encode({}, game[1], b"", recording)))
+    stored = transcript.decode(b"".join(transcript.encode(HEADER, game[1], b"", recording)))
     assert play((game[0], stored.input), *stored.exchanges.passes())[0] == outcome
 
 

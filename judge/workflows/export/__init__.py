@@ -1,0 +1,1 @@
+"""Writes a native problem as a Kattis package."""

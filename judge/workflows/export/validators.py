@@ -1,0 +1,106 @@
+"""Makes a package's validators: the problem's own code with a copy of the protocol."""
+
+import ast
+import json
+import shutil
+from pathlib import Path
+
+import judge
+from judge.formats.authored import load_module
+from judge.formats.problem import BatchRules, InteractorRules, Problem
+
+RUNTIME = (
+    "__init__.py",
+    "errors.py",
+    "files.py",
+    "units.py",
+    "formats/authored.py",
+    "protocol/*.py",
+)
+
+# Scripts, since a contest system would otherwise pick its own Python, often an older PyPy.
+_FIND_PYTHON = """#!/bin/sh
+for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
+    [ -n "$python" ] || { echo "this validator needs Python 3.11 or later" >&2; exit 1; }
+    "$python" -Sc 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+done
+"""
+_SCRIPTS = {
+    "build": _FIND_PYTHON,
+    "run": _FIND_PYTHON + 'exec "$python" -B "$(dirname "$0")/adapter.py" "$@"\n',
+}
+
+
+def write_validator(problem: Problem, role: str, folder: Path) -> None:
+    """`role` is "input" or "output"."""
+    package = Path(judge.__file__).parent
+    for source in (path for pattern in RUNTIME for path in package.glob(pattern)):
+        _copy(source, folder / "judge" / source.relative_to(package))
+    _copy(Path(__file__).with_name("adapter.py"), folder / "adapter.py")
+    home = problem.path if problem.path.is_dir() else problem.path.parent
+    for source in _own_files(problem):
+        _copy(source, folder / "problem" / source.relative_to(home))
+    settings: dict[str, object] = {"role": role}
+    for name, path in (("validator", problem.validator), _decider(problem)):
+        if path is not None:
+            settings[name] = f"problem/{path.name}"
+    if isinstance(problem.rules, BatchRules) and not isinstance(problem.rules.checker, Path):
+        settings["comparison"] = problem.rules.checker._asdict()
+    (folder / "settings.json").write_text(json.dumps(settings, indent=2) + "\n")
+    for name, text in _SCRIPTS.items():
+        (folder / name).write_text(text)
+        (folder / name).chmod(0o755)
+
+
+def restarts_the_solution(problem: Problem) -> bool:
+    nodes = (node for tree in _trees(problem) for node in ast.walk(tree))
+    return any(isinstance(node, ast.Attribute) and node.attr == "restart" for node in nodes)
+
+
+def gives_partial_scores(problem: Problem) -> bool:
+    return any(
+        isinstance(node, ast.Return) and node.value and ast.unparse(node.value) != "None"
+        for tree in _trees(problem)
+        for function in ast.walk(tree)
+        if isinstance(function, ast.FunctionDef) and function.name in ("interact", "check")
+        for node in _own_nodes(function)
+    )
+
+
+def _own_nodes(parent: ast.AST) -> list[ast.AST]:
+    """All that is inside, except in nested functions."""
+    children = [
+        node for node in ast.iter_child_nodes(parent) if not isinstance(node, ast.FunctionDef)
+    ]
+    return [*children, *(node for child in children for node in _own_nodes(child))]
+
+
+def _decider(problem: Problem) -> tuple[str, Path | None]:
+    rules = problem.rules
+    if isinstance(rules, InteractorRules):
+        return "interactor", rules.path
+    custom = rules.checker if isinstance(rules, BatchRules) else None
+    return "checker", custom if isinstance(custom, Path) else None
+
+
+def _trees(problem: Problem) -> list[ast.Module]:
+    path = _decider(problem)[1]
+    return [ast.parse(text.lstrip("\ufeff")) for text in load_module(path).texts] if path else []
+
+
+def _own_files(problem: Problem) -> list[Path]:
+    """The code, and whatever data it may read."""
+    if not problem.path.is_dir():
+        return [problem.path]
+    return [
+        path
+        for path in sorted(problem.path.rglob("*"))
+        if path.is_file()
+        and (steps := path.relative_to(problem.path).parts)[0] not in ("tests", "statement.md")
+        and not any(step.startswith((".", "__pycache__", "reference.")) for step in steps)
+    ]
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
