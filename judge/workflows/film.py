@@ -8,7 +8,8 @@ from judge.formats.problem import Problem
 from judge.protocol.budget import Budget
 from judge.protocol.text import shorten
 from judge.protocol.transcript import Transcript
-from judge.workflows.replay import State, in_worker, replay
+from judge.workflows.hosting import State
+from judge.workflows.replay import in_worker, replay
 
 _MOST_BARS = 1000
 _MOST_FRAMES = 5000

@@ -1,16 +1,15 @@
 """Plays a transcript to the problem's interactor again, to see the hidden state on the way."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from judge.engine.diagnosis import _positions as positions
-from judge.engine.diagnosis import excerpts
+from judge.engine.diagnosis import excerpts, positions_in
 from judge.engine.faults import Fault, guarded
 from judge.engine.results import Excerpt
 from judge.errors import UsageError
-from judge.formats.authored import describe_crash, load_interactor
+from judge.formats.authored import load_interactor
 from judge.formats.problem import InteractorRules, Problem, Test
 from judge.process.pool import Pool
 from judge.protocol.budget import Budget
@@ -21,9 +20,9 @@ from judge.protocol.session import Session
 from judge.protocol.text import quote
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import Verdict
+from judge.workflows.hosting import State, revealed
 
 _Result = TypeVar("_Result")
-State = Mapping[str, object]
 
 # Sees the state after a query, and returns the next query to see. None ends the replay.
 Observer = Callable[[int, State, Budget], int | None]
@@ -72,13 +71,6 @@ def replay(problem: Problem, transcript: Transcript, first: int, observe: Observ
         raise _diverged(problem, cause)
 
 
-def revealed(session: Session) -> State:
-    try:
-        return dict(session.interactor.reveal())
-    except Exception as error:  # the state may be half made at this moment
-        return {"reveal()": describe_crash(error)[0]}
-
-
 class _Observed(Script):
     """Gives one line at a time, so that each wait for a line is a moment between two queries."""
 
@@ -105,7 +97,7 @@ class _Observed(Script):
 def _hidden_at(problem: Problem, transcript: Transcript, query: int) -> tuple[Excerpt, ...]:
     header = transcript.header
     message = header.message if query == header.marked_query else ""
-    named = positions(message, tuple(transcript.exchanges.rows(query, query)))
+    named = positions_in(message, tuple(transcript.exchanges.rows(query, query)))
     found: list[Excerpt] = []
 
     def observe(number: int, state: State, budget: Budget) -> int | None:

@@ -1,0 +1,161 @@
+import contextlib
+from functools import partial
+from pathlib import Path
+
+import click
+
+from judge import cache
+from judge.cli import common, options
+from judge.engine import history
+from judge.engine.results import RunResult
+from judge.engine.submission import Submission, reseeded, select_tests
+from judge.errors import JudgeError, UsageError
+from judge.formats.locate import load_problem
+from judge.formats.problem import Problem, Test
+from judge.languages.program import CompileFailure
+from judge.languages.table import load_languages
+from judge.process.pool import Pool
+from judge.protocol.text import printable
+from judge.protocol.verdict import Ruling, Verdict
+from judge.workflows.prepare import Terms, prepare, supplied_test
+
+
+@click.command("debug")
+@options.problem
+@options.solution
+@options.test
+@options.input_file
+@click.option(
+    "--break-at",
+    type=click.IntRange(1),
+    metavar="K",
+    help="Run until the solution writes query K, or line K of a batch output.",
+)
+@click.option(
+    "--save-input",
+    type=options.PATH,
+    metavar="FILE",
+    help="Start no debugger: write all that the judge sends, to be used as stdin.",
+)
+@options.seed
+@options.lang
+@options.sanitize
+@options.no_sandbox
+def command(
+    problem_name: str,
+    solution: Path,
+    globs: tuple[str, ...],
+    input_file: Path | None,
+    break_at: int | None,
+    save_input: Path | None,
+    seed: int | None,
+    lang: str | None,
+    sanitize: bool,
+    no_sandbox: bool,
+) -> int:
+    """Run one test under a debugger.
+
+    The test is the one that this solution last failed, unless --test or --input names another.
+    Python runs under pdb; C, C++ and Rust under gdb. There are no limits and no sandbox.
+    """
+    if input_file and globs:
+        raise UsageError("--input replaces the tests, so it cannot go with --test")
+    if save_input and break_at:
+        raise UsageError("--save-input starts no debugger, so it cannot go with --break-at")
+    languages = load_languages()
+    problem = load_problem(problem_name, languages)
+    if input_file:
+        test, why = supplied_test(input_file), ""
+    else:
+        test, why = _choose_test(problem, solution, globs, seed)
+    terms = Terms(lang=lang, sanitize=sanitize, no_sandbox=no_sandbox)
+    submission = prepare(problem, solution, (test,), languages, terms)
+    if save_input:
+        code = _save_input(submission, save_input, [solution, input_file or solution, problem.path])
+    else:
+        code = _debug(submission, why, break_at, needs_keyboard=str(input_file) == "-")
+    cache.prune_if_due()
+    return code
+
+
+def _choose_test(
+    problem: Problem, solution: Path, globs: tuple[str, ...], seed: int | None
+) -> tuple[Test, str]:
+    """The test, and the end of a line that says why it is that one."""
+    failed = history.failed_tests(problem, solution)
+    if failed and not globs:
+        return reseeded(failed[0], seed), ", its last failure"
+    tests = select_tests(problem, globs, seed)
+    if not globs:
+        return tests[0], "; no failure is remembered"
+    names = {test.name for test in failed}
+    test = next((test for test in tests if test.name in names), tests[0])
+    return test, f", one of {len(tests)} that match" if len(tests) > 1 else ""
+
+
+def _debug(submission: Submission, why: str, break_at: int | None, *, needs_keyboard: bool) -> int:
+    from judge.languages.build import build
+    from judge.report import debug as report
+    from judge.report.console import open_console, prose
+    from judge.workflows.debug.debuggers import debugger_for
+    from judge.workflows.debug.session import Sitting, debug
+
+    source, console = submission.source, open_console()
+    debugger = debugger_for(source)
+    with Pool(1) as pool:
+        flags = (*source.flags, *source.language.debug_flags)
+        program = pool.call(build, source._replace(flags=flags))
+    if isinstance(program, CompileFailure):
+        return _compile_error(submission, program.message, program.output)
+    describe = partial(report.news, console.is_terminal, console.width)
+    problem, memory = submission.problem._replace(tests=()), submission.limits.memory
+    sitting = Sitting(problem, submission.tests[0], program, memory, break_at, describe)
+    with contextlib.ExitStack() as stack:
+        try:
+            keyboard = stack.enter_context(open("/dev/tty", "rb")) if needs_keyboard else None
+        except OSError:
+            raise UsageError("--input - takes stdin, and the debugger has no terminal") from None
+        report.print_opening(console, submission, debugger, why)
+        ending = debug(sitting, keyboard)
+    if break_at and ending.ruling and ending.written < break_at:
+        prose(console, f"The solution never came to query {break_at}; it wrote {ending.written}.")
+    return common.exit_code(ending.ruling.verdict) if ending.ruling else 0
+
+
+def _save_input(submission: Submission, target: Path, keep: list[Path]) -> int:
+    from judge.report.console import open_console, prose
+    from judge.report.debug import print_ruling
+    from judge.report.saving import save
+    from judge.workflows.debug.inputs import record_inputs
+
+    common.require_writable(target, *keep)
+    run, inputs = record_inputs(submission)
+    if run.verdict == Verdict.CE:
+        return _compile_error(submission, run.message, run.compiler_output)
+    if not inputs:
+        raise JudgeError(f"{target}: not written: {run.message or 'the cache has no room'}")
+    console = open_console()
+    print_ruling(console, Ruling(run.verdict, run.reason, run.message))
+    for number, data in enumerate(inputs, 1):
+        path = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
+        common.require_writable(path, *keep)
+        save(path, data)
+        what = f"test {submission.tests[0].name}" + f", pass {number}" * (len(inputs) > 1)
+        prose(console, printable(f"Wrote {path}: the solution's stdin on {what}."))
+    return 3 if run.verdict == Verdict.JE else 0
+
+
+def _compile_error(submission: Submission, message: str, output: str) -> int:
+    from judge.report.console import open_console
+    from judge.report.failure import print_compile_error
+
+    run = RunResult(
+        problem=submission.problem.name,
+        solution=submission.name,
+        language=submission.source.language.id,
+        verdict=Verdict.CE,
+        message=message,
+        compiler_output=output,
+    )
+    print_compile_error(open_console(), run)
+    return common.exit_code(run.verdict)

@@ -1,0 +1,82 @@
+import contextlib
+import sys
+from pathlib import Path
+
+import click
+
+from judge.cli import common, options
+from judge.engine.submission import select_tests
+from judge.errors import UsageError
+from judge.formats.locate import load_problem
+from judge.languages.table import load_languages
+from judge.process.pool import Pool
+from judge.workflows.prepare import supplied_test
+
+
+@click.command("play")
+@options.problem
+@options.test
+@options.input_file
+@options.seed
+def command(
+    problem_name: str, globs: tuple[str, ...], input_file: Path | None, seed: int | None
+) -> int:
+    """Be the solution yourself.
+
+    Plays the first test, or the first that --test matches. A typo is explained and costs nothing.
+    The hidden data is shown at the end.
+    """
+    from judge.report import play as report
+    from judge.report.console import open_console
+    from judge.workflows.play import Game, Typo
+
+    if input_file and globs:
+        raise UsageError("--input replaces the tests, so it cannot go with --test")
+    if str(input_file) == "-":
+        raise UsageError("play reads your queries from stdin, so --input must name a file")
+    problem = load_problem(problem_name, load_languages())
+    test = supplied_test(input_file) if input_file else select_tests(problem, globs, seed)[0]
+    console = open_console()
+    with Pool(1) as pool:
+        game = Game(pool, problem, test)
+        report.print_rules(console, problem, test, game.position)
+        report.print_replies(console, game.position.replies)
+        while game.position.ruling is None:
+            if (line := _read_line(report.prompt(game.position))) is None:
+                break
+            try:
+                if line:
+                    report.print_replies(console, game.move(line))
+            except Typo as typo:
+                # Only now, since the problem may have commands of these names.
+                if line in (b"quit", b"exit"):
+                    break
+                if line == b"help":
+                    report.print_rules(console, problem, test, game.position)
+                else:
+                    report.print_typo(console, str(typo))
+    report.print_ending(console, game)
+    return common.exit_code(game.position.ruling.verdict) if game.position.ruling else 1
+
+
+def _read_line(prompt: str) -> bytes | None:
+    """None at the end of the input."""
+    from judge.protocol.text import printable
+
+    if sys.stdin is None:
+        return None
+    if not sys.stdin.isatty():
+        if not (data := sys.stdin.buffer.readline()):
+            return None
+        data = data.removeprefix(b"\xef\xbb\xbf").strip()
+        click.echo(prompt + printable(data))
+        return data
+    with contextlib.suppress(ImportError):
+        import readline  # noqa: F401 (gives `input` editing and history)
+    try:
+        return input(prompt).strip().encode(errors="surrogateescape")
+    except UnicodeDecodeError as error:
+        return error.object.strip()
+    except EOFError:
+        click.echo()
+        return None

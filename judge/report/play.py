@@ -1,0 +1,78 @@
+"""`judge play` on a terminal."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.table import Table
+
+from judge.formats.problem import Problem, Test
+from judge.protocol.exchanges import Row
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import TITLES, Verdict
+from judge.report.console import prose, say, verdict_style
+from judge.report.failure import excerpt_text
+from judge.workflows.play import Game, Position
+
+
+def print_rules(console: Console, problem: Problem, test: Test, position: Position) -> None:
+    name = printable(problem.title or problem.name)
+    prose(console, (name, "bold"), f", test {printable(test.name)}. You are the solution.")
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+    table.add_column(style="bold")
+    for usage, summary in position.commands:
+        table.add_row(printable(usage), printable(summary))
+    if position.commands:
+        console.print(table)
+    else:
+        prose(console, '"judge info" has the statement, which says what to type.')
+    prose(console, ('A typo costs nothing. "help" repeats this; Ctrl-D gives up.', "dim"))
+    console.print()
+
+
+def prompt(position: Position) -> str:
+    if position.limit is not None:
+        return _margin(f"{position.spent}/{position.limit}", "you >")
+    return _margin(str(position.spent or ""), "you >")
+
+
+def print_replies(console: Console, rows: Iterable[Row]) -> None:
+    for row in rows:
+        if row.speaker == "restart":
+            say(console, (_margin("", "") + "(a new pass: you remember nothing)", "dim"))
+        else:
+            say(console, (_margin("", "judge <"), "dim"), (printable(row.text), "cyan"))
+
+
+def print_typo(console: Console, cause: str) -> None:
+    prose(console, ("Not counted: ", "yellow"), printable(cause))
+
+
+def print_ending(console: Console, game: Game) -> None:
+    position, ruling = game.position, game.position.ruling
+    console.print()
+    if ruling is None:
+        say(console, ("You gave up.", "bold"))
+    else:
+        title = (
+            f"{ruling.verdict} {TITLES[ruling.verdict]}",
+            f"bold {verdict_style(ruling.verdict)}",
+        )
+        detail = _achievement(position) if ruling.verdict == Verdict.AC else ruling.message
+        prose(console, title, f": {printable(detail)}" if detail else "")
+    for place, line in enumerate(game.input):
+        say(console, (f"{'' if place else 'Input':8}", "bold"), line)
+    for place, excerpt in enumerate(position.hidden):
+        prose(console, (f"{'' if place else 'Hidden':8}", "bold"), excerpt_text(excerpt))
+
+
+def _achievement(position: Position) -> str:
+    parts = [f"score {position.score:.0%}"] if position.score != 1 else []
+    if position.limit is not None:
+        parts.append(f"{position.spent} of {position.limit} queries")
+    elif position.spent:
+        parts.append(plural(position.spent, "query", "queries"))
+    return ", ".join(parts)
+
+
+def _margin(budget: str, speaker: str) -> str:
+    return f"{budget:<11} {speaker:>7} "

@@ -1,0 +1,1 @@
+"""One test under a debugger, with the judge live at the other end of the pipes."""

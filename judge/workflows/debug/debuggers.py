@@ -1,0 +1,88 @@
+"""Which debugger a language has, and the command that starts it."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.errors import UsageError
+from judge.languages.program import Program, Source
+
+_INSIDE = Path(__file__).with_name("inside")
+_DEBUGGERS = {"python": "pdb", "cpp": "gdb", "rust": "gdb"}
+_LAUNCHER = (sys.executable, "-I", "-S", str(_INSIDE / "judge_link.py"))
+_KEPT = ("HOME", "TERM", "TERMINFO", "INPUTRC", "NO_COLOR")  # for pdb's prompt
+_GDB_SETTINGS = (
+    "set confirm off",
+    "set pagination off",
+    "set breakpoint pending on",
+    "set print thread-events off",
+    "set print inferior-events off",
+    "set filename-display basename",
+    "set startup-with-shell on",
+)
+_INSTALL_GDB = "install gdb (Debian and Ubuntu: apt install gdb), or use --save-input FILE"
+
+
+class Launch(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]  # of the solution
+
+
+def debugger_for(source: Source) -> str:
+    """Its name. Raises UsageError if there is none, or if it is not installed."""
+    language = source.language
+    name = _DEBUGGERS.get(language.family)
+    if name is None:
+        raise UsageError(
+            f"judge debug has a debugger for Python, C, C++ and Rust, but not for {language.name}. "
+            "Add --save-input FILE, and give that file to your own debugger as stdin"
+        )
+    if name == "gdb":
+        if not shutil.which("gdb"):
+            raise UsageError(f"gdb is not on the PATH; {_INSTALL_GDB}")
+        if _output_of("gdb", "-nx", "-batch", "-ex", "python print(1)").strip() != "1":
+            raise UsageError(f"this gdb was built without Python; {_INSTALL_GDB}")
+    return name
+
+
+def launch_of(program: Program, memory: int, scratch: str, break_at: int | None) -> Launch:
+    command = program.command(memory)
+    env = {**program.env, "HOME": scratch, "TMPDIR": scratch}
+    if _DEBUGGERS[program.source.language.family] == "pdb":
+        env |= {name: os.environ[name] for name in _KEPT if name in os.environ}
+        return Launch([*_LAUNCHER, *command[:-1], str(_INSIDE / "judge_pdb.py"), command[-1]], env)
+    # A sanitizer's report should stop in the debugger, like any other crash.
+    env["ASAN_OPTIONS"] += ":abort_on_error=1:handle_segv=0:verify_asan_link_order=0"
+    env["UBSAN_OPTIONS"] += ":abort_on_error=1"
+    if break_at:
+        env |= _line_buffering()
+    is_rust = program.source.language.family == "rust"
+    load = f"sys.dont_write_bytecode = True; sys.path.append({str(_INSIDE)!r}); import judge_gdb"
+    steps = (
+        *_GDB_SETTINGS,
+        f"set exec-wrapper {shlex.join(_LAUNCHER)}",
+        f"python import sys; {load}; session = judge_gdb.Session()",
+        "run" if break_at else "start",
+    )
+    gdb = "rust-gdb" if is_rust and _output_of("rust-gdb", "--version") else "gdb"
+    early = ["-iex", "set style enabled off"] if os.environ.get("NO_COLOR") else []
+    options = [word for step in steps for word in ("-ex", step)]
+    return Launch([gdb, "-q", *early, *options, "--args", *command], env)
+
+
+def _line_buffering() -> dict[str, str]:
+    """Variables that make stdio send each line as it is printed, where `stdbuf` exists."""
+    variables = (line.partition("=") for line in _output_of("stdbuf", "-oL", "env").splitlines())
+    return {name: value for name, _, value in variables if name in ("LD_PRELOAD", "_STDBUF_O")}
+
+
+def _output_of(*argv: str) -> str:
+    try:
+        done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError:
+        return ""
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,31 @@
+"""The judge's side of a run as plain input, for any other debugger."""
+
+from io import BytesIO
+from itertools import islice, pairwise
+
+from judge.engine import history
+from judge.engine.events import Aborted, Finished
+from judge.engine.results import RunResult
+from judge.engine.scheduler import judge_all
+from judge.engine.submission import Submission
+from judge.process.pool import Pool
+
+
+def record_inputs(submission: Submission) -> tuple[RunResult, list[bytes]]:
+    """Judges the one test. Returns what each pass was given; nothing if the solution never ran."""
+    with Pool(1) as pool:
+        for event in judge_all(pool, [submission._replace(keep_transcript=True)]):
+            if isinstance(event, Aborted):
+                raise event.error
+            if isinstance(event, Finished):
+                run = event.result
+    if not run.tests or run.tests[0].transcript is None:
+        return run, []
+    transcript = history.load_transcript(run.tests[0].transcript)
+    if not transcript.header.interactive:
+        return run, [transcript.input]
+    exchanges = transcript.exchanges
+    lines = BytesIO(exchanges.judge)
+    starts = [0, *(replies for _, replies in exchanges.restarts)]
+    earlier = [b"".join(islice(lines, stop - start)) for start, stop in pairwise(starts)]
+    return run, [*earlier, lines.read()]
