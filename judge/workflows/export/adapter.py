@@ -43,7 +43,7 @@ class _StandardStreams:
         if self._earlier:
             return next(self._earlier[0], b"")
         self.deliver(data)
-        while self._unsent and not select.select([0], [self._output], [])[0]:
+        while self._unsent and self._output and not select.select([0], [self._output], [])[0]:
             self.deliver(b"")
         chunk = os.read(0, 1 << 16)
         self.heard += chunk

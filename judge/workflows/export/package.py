@@ -61,7 +61,8 @@ def _write(problem: Problem, languages: Languages, root: Path) -> list[str]:
     partial = validators.gives_partial_scores(problem)
     notes = [*_write_settings(problem, root, partial), *_write_statement(problem, root)]
     _write_tests(problem, root / "data", partial)
-    validators.write_validator(problem, "output", root / "output_validator")
+    # One folder down, or problemtools takes each file for a validator of its own.
+    validators.write_validator(problem, "output", root / "output_validator" / "validate")
     validators.write_validator(problem, "input", root / "input_validators" / "validate")
     if problem.validator is None and not problem.is_interactive:
         notes.append("there is no validator.py, so the input validator accepts anything")
