@@ -146,14 +146,14 @@ def _reports(
         else Table(console, plan.entries, partial(_rerun_words, request)),
         Remarks(_console(stderr=True)),
     ]
-    if request.artifacts:
-        reports.append(Artifacts(request.artifacts))
     if request.junit:
         reports.append(JUnit(request.junit))
     if github.is_active():
         reports.append(github.Annotations(sys.stderr if request.as_json else sys.stdout))
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             reports.append(github.JobSummary(summary))
+    if request.artifacts:
+        reports.append(Artifacts(request.artifacts))
     return reports
 
 

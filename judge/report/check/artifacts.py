@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge import cache
 from judge.errors import UsageError
+from judge.formats.problem import Problem
 from judge.report.check.wording import telling_test
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
@@ -13,6 +14,7 @@ from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, 
 class Artifacts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._saved: list[tuple[Path, Problem | None]] = []
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -23,15 +25,17 @@ class Artifacts:
             return
         test = telling_test(check.run)
         if test and test.transcript:
-            from judge.report.html import write_page
-
-            shutil.copyfile(test.transcript, self._target(check, "transcript"))
-            write_page(test.transcript, self._target(check, "html"), check.problem)
+            saved = shutil.copyfile(test.transcript, self._target(check, "transcript"))
+            self._saved.append((saved, check.problem))
         elif check.run.compiler_output:
             self._target(check, "txt").write_text(check.run.compiler_output, encoding="utf-8")
 
     def finish(self, tally: Tally) -> None:
-        """Each file was written when its result came."""
+        # A page takes a replay, which must not compete with solutions that are being timed.
+        for transcript, problem in self._saved:
+            from judge.report.html import write_page
+
+            write_page(transcript, transcript.with_suffix(".html"), problem)
 
     def _target(self, check: SolutionCheck, suffix: str) -> Path:
         steps = check.entry.problem_name, *check.entry.label.split("/")

@@ -64,12 +64,7 @@ class Table:
 
     def _print_row(self, check: SolutionCheck) -> None:
         entry, run, row = check.entry, check.run, figures(check)
-        if entry.problem_name != self._section:
-            self._section = entry.problem_name
-            if self._started:
-                self._console.print()
-            title = "  " + self._fit(entry.problem_name)
-            say(self._console, (title, "bold"), (_columns(_HEADINGS), "dim"))
+        self._open_section(entry.problem_name if entry.problem else "")
         style = verdict_style(run.verdict) if run else "dim"
         if check.status == Status.OK and run and run.verdict != Verdict.AC:
             style = "dim"  # a failure that is meant is no alarm
@@ -81,6 +76,13 @@ class Table:
             (text[:end], style),
             text[end:],
         )
+
+    def _open_section(self, problem: str) -> None:
+        if problem != self._section and self._started:
+            self._console.print()
+        if problem != self._section and problem:
+            say(self._console, "  ", (self._fit(problem), "bold"), (_columns(_HEADINGS), "dim"))
+        self._section = problem
 
     def _fit(self, name: str) -> str:
         name = printable(name)

@@ -76,7 +76,7 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
         return
     path, run = check.entry.path, check.run
     if check.status == Status.FAULT and check.entry.problem:
-        if run is None or check.was_judged:  # or else the problem's own remarks tell of it
+        if not check.held_back:  # or else the problem's own remarks tell of it
             message = f"{check.message} (while judging {path})"
             yield _on_problem(check.entry.problem, check.status, message, details(run))
     elif check.status == Status.FAILED:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from judge.errors import UsageError, did_you_mean
 from judge.formats.locate import is_problem, known_problems
 from judge.formats.native import natural_key
+from judge.languages.config import config_files
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
 from judge.units import MIB, format_size
 from judge.workflows.check.expectations import WRONG, Declared, Expectation, declared_in
-
-PROBLEMS, SOLUTIONS = "problems", "solutions"
+from judge.workflows.check.layout import PROBLEMS, SOLUTIONS, certain_root, solutions_root
 
 _NOTE_SUFFIXES = (".md", ".rst", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
 _NOTE_NAMES = ("readme", "license", "codeowners")
@@ -44,10 +44,10 @@ def discover(paths: Sequence[Path], languages: Languages) -> Plan:
     """Raises UsageError for a path that holds nothing to check."""
     finder = _Finder(languages)
     given = [each for path in paths or [Path()] for each in _expanded(path)]
-    if not paths and given == [Path()] and not (is_problem(Path()) or _solutions_root(Path())):
+    if not paths and given == [Path()] and not (is_problem(Path()) or solutions_root(Path())):
         raise UsageError(f"found nothing to check: there is no {PROBLEMS}/ or {SOLUTIONS}/ here")
     # Problems first, since a folder of solutions may name one of them.
-    for path in sorted(given, key=lambda path: _solutions_root(path) is not None):
+    for path in sorted(given, key=lambda path: solutions_root(path) is not None):
         before = len(finder.problems), len(finder.entries)
         finder.add(path)
         if path in paths and before == (len(finder.problems), len(finder.entries)):
@@ -55,7 +55,7 @@ def discover(paths: Sequence[Path], languages: Languages) -> Plan:
     if not finder.problems and not finder.entries:
         raise UsageError(f"found nothing to check in {' or '.join(map(str, given))}")
     entries = {os.path.abspath(entry.path): entry for entry in finder.entries}.values()
-    ordered = sorted(entries, key=lambda entry: natural_key(entry.problem_name))
+    ordered = sorted(entries, key=lambda each: (not each.problem, natural_key(each.problem_name)))
     return Plan(list(dict.fromkeys(finder.problems)), ordered)
 
 
@@ -66,7 +66,7 @@ def files_of(solution: Path) -> list[Path]:
         path = pending.pop()
         _require_plain(path)
         if path.is_dir():
-            pending += [each for each in path.iterdir() if each.name != "__pycache__"]
+            pending += path.iterdir()
         else:
             files.append(path)
             size += path.stat().st_size
@@ -80,23 +80,14 @@ def files_of(solution: Path) -> list[Path]:
 
 
 def _expanded(path: Path) -> list[Path]:
-    """A repository stands for its two folders."""
+    """A repository stands for its two folders, and a problem's name for it and its solutions."""
     if not os.path.lexists(path):
+        if problem := known_problems().get(str(path)):
+            return [problem, *filter(os.path.lexists, [SOLUTIONS / path])]
         raise UsageError(f"{path}: no such file or folder")
-    if SOLUTIONS in Path(os.path.relpath(path)).parts or is_problem(path):
+    if certain_root(path) or is_problem(path):
         return [path]
     return [path / name for name in (PROBLEMS, SOLUTIONS) if os.path.lexists(path / name)] or [path]
-
-
-def _solutions_root(path: Path) -> Path | None:
-    """The folder called `solutions` that holds the path, as an absolute path."""
-    steps = Path(os.path.relpath(path)).parts
-    if SOLUTIONS in steps:  # the outermost, since a stranger can make an inner one
-        return Path(os.path.abspath(Path(*steps[: steps.index(SOLUTIONS) + 1])))
-    if PROBLEMS in steps or is_problem(path):
-        return None  # of a repository that is itself kept under such a folder
-    whole = Path(os.path.abspath(path))
-    return next((folder for folder in (whole, *whole.parents) if folder.name == SOLUTIONS), None)
 
 
 def _require_plain(path: Path) -> None:
@@ -117,7 +108,7 @@ class _Finder:
         self._languages = languages
 
     def add(self, path: Path) -> None:
-        if root := _solutions_root(path):
+        if root := solutions_root(path):
             self._add_solutions(path, root)
         elif is_problem(path) or (path.is_file() and self._may_be_a_problem(path)):
             self._add_problem(path.parent if path.name == "problem.toml" else path)
@@ -139,7 +130,10 @@ class _Finder:
         return by_extension(file, self._languages) is None
 
     def _add_solutions(self, path: Path, root: Path) -> None:
-        # From inside the root, the nearest `problems/` could be a stranger's.
+        # From inside the root, the nearest `judge.toml` and `problems/` could be a stranger's.
+        for settings in config_files():
+            if settings.path.is_relative_to(root):
+                raise UsageError(f"{settings.path}: settings among solutions cannot be trusted")
         known = known_problems(root.parent if Path.cwd().is_relative_to(root) else None)
         known |= {problem.name: problem for problem in self.problems}
         wanted = Path(os.path.abspath(path)).relative_to(root).parts
@@ -151,10 +145,7 @@ class _Finder:
     ) -> Iterator[Entry]:
         """The entries at `root/steps`, along the `wanted` steps and then all below them."""
         path = root.joinpath(*steps)
-        if not Path.cwd().is_relative_to(os.path.abspath(root)) or root.is_absolute():
-            shown = path
-        else:
-            shown = Path(os.path.relpath(path))
+        shown = path if root.is_absolute() else Path(os.path.relpath(path))
         name = steps[0] if steps and (steps[1:] or not path.is_file()) else ""
         entry = Entry(shown, name, known.get(name), "/".join(steps[1:]) or str(shown))
         try:
@@ -181,7 +172,9 @@ class _Finder:
         if path.is_dir():
             return name.startswith(".") or name == "__pycache__"
         is_note = name.startswith(".") or name.endswith(_NOTE_SUFFIXES) or name in _NOTE_NAMES
-        return is_note and by_extension(path, self._languages) is None
+        # An editor may have saved a solution as `mine.py.txt`.
+        names = path, Path(path.name.removesuffix(".txt"))
+        return is_note and not any(by_extension(each, self._languages) for each in names)
 
     def _expectation(self, path: Path, wrong: bool) -> Expectation:
         files_of(path)

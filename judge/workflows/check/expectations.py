@@ -29,10 +29,7 @@ class Expectation(Protocol):
         """Whether judging must go on after a failure."""
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
-        """What is not as expected, or nothing.
-
-        With `partial`, some tests were left out, and only what they could not change counts.
-        """
+        """What is not as expected, or nothing. A `partial` run has no score worth comparing."""
 
 
 class Declared(NamedTuple):
@@ -53,16 +50,15 @@ class Declared(NamedTuple):
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
         same_ruling = run.verdict == self.verdict and self.reason in (None, run.reason)
-        if partial:
-            decided = self.verdict == Verdict.AC or Verdict.CE in (self.verdict, run.verdict)
-            if same_ruling or not decided:
-                return ""
-        elif same_ruling and (self.score is None or abs(self.score - run.score) < 0.005):
+        if same_ruling and partial:
+            return ""
+        if same_ruling and (self.score is None or abs(self.score - run.score) < 0.005):
             full_marks = run.verdict == Verdict.AC and run.score == run.max_score
             misplaced = self.must_lose_points and full_marks
             return f"it gets full marks, so it does not belong in {WRONG}/" if misplaced else ""
-        got = _describe(run.verdict, run.reason, None if self.score is None else run.score)
-        place = f" on {run.failure.name}" if run.failure else ""
+        scored = self.score is not None and not partial
+        got = _describe(run.verdict, run.reason, run.score if scored else None)
+        place = f" on {run.failure.name}" if run.failure and not same_ruling else ""
         return f"expected {self.description}, got {got}{place}"
 
 

@@ -14,7 +14,8 @@ from judge.formats.locate import is_problem
 from judge.formats.problem import BatchRules, Problem, Recipe, Test
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
-from judge.workflows.check.discovery import PROBLEMS, Entry, files_of
+from judge.workflows.check.discovery import Entry, files_of
+from judge.workflows.check.layout import PROBLEMS
 
 JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 
@@ -49,8 +50,7 @@ class Fingerprints:
     def of_toolchain(self, language: Language) -> str:
         if language.id not in self._toolchains:
             toolchain = find_toolchain(language)
-            # Installing or upgrading a library touches the folder that holds it.
-            libraries = [os.stat(p).st_mtime_ns for p in toolchain.readable if os.path.exists(p)]
+            libraries = list(map(_installed_in, toolchain.readable))
             self._toolchains[language.id] = cache.key(language, toolchain, libraries)
         return self._toolchains[language.id]
 
@@ -82,6 +82,14 @@ def files_under(path: Path) -> Iterator[Path]:
             and os.path.realpath(os.path.join(folder, name)) not in seen
         )
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(files)))
+
+
+def _installed_in(folder: str) -> list[str]:
+    """A library that is added, removed or upgraded shows here, as in `numpy-2.1.dist-info`."""
+    try:
+        return sorted(set(os.listdir(folder)) - {"__pycache__"})
+    except OSError:
+        return []
 
 
 def _contents(files: Iterable[Path], base: Path) -> list[tuple[str, str]]:

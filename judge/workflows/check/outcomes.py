@@ -26,6 +26,7 @@ class Flaw(NamedTuple):
     message: str
     status: Status = Status.FAULT
     traceback: str = ""
+    reason: str = "invalid-test"  # of the JE that the problem's solutions get
 
 
 class ProblemCheck(NamedTuple):
@@ -54,10 +55,11 @@ class SolutionCheck(NamedTuple):
     run: RunResult | None = None
     warnings: tuple[str, ...] = ()
     cached: bool = False
+    held_back: bool = False  # its problem is at fault, so `run` is a JE with no tests
 
     @property
     def was_judged(self) -> bool:
-        return self.run is not None and bool(self.run.language)
+        return self.run is not None and not self.held_back
 
 
 class Working(NamedTuple):

@@ -46,8 +46,9 @@ def find_flaws(
 
 
 def flaw_of(error: JudgeError) -> Flaw:
-    status = Status.ERROR if isinstance(error, UsageError) else Status.FAULT
-    return Flaw(str(error), status, error.traceback if isinstance(error, Fault) else "")
+    if isinstance(error, Fault):
+        return Flaw(str(error), Status.FAULT, error.traceback, error.finding.reason)
+    return Flaw(str(error), Status.ERROR if isinstance(error, UsageError) else Status.FAULT)
 
 
 def _errors(results: Iterable[object]) -> list[JudgeError]:

@@ -13,6 +13,7 @@ from judge.engine.submission import Submission, matches, select_tests
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.locate import read_problem
 from judge.formats.problem import Limits, Problem, Test
+from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
 from judge.process.pool import Pool
@@ -124,7 +125,7 @@ class _Runner:
         ready, terms = self._problems[entry.problem], self._options.terms
         problem = ready.check.problem
         if problem is None or ready.check.flaws or not ready.tests:
-            self._settle(place, _held_back(entry, ready.check))
+            self._settle(place, _held_back(entry, ready.check, self._languages))
             return None
         submission = prepare(
             problem, entry.path, ready.tests, self._languages, terms, own_folder=False
@@ -173,7 +174,7 @@ class _Runner:
             self._reported += 1
 
 
-def _held_back(entry: Entry, owner: ProblemCheck) -> SolutionCheck:
+def _held_back(entry: Entry, owner: ProblemCheck, languages: Languages) -> SolutionCheck:
     if owner.status != Status.FAULT:
         cause = "cannot be checked" if owner.flaws else "has no test that matches --test"
         return SolutionCheck(entry, Status.SKIPPED, f"{owner.name} {cause}", owner.problem)
@@ -181,12 +182,12 @@ def _held_back(entry: Entry, owner: ProblemCheck) -> SolutionCheck:
     run = RunResult(
         problem=owner.name,
         solution=str(entry.path),
-        language="",
+        language=source_at(entry.path, languages).language.id,
         verdict=Verdict.JE,
-        reason="invalid-test",
+        reason=owner.flaws[0].reason,
         message=owner.flaws[0].message,
     )
-    return SolutionCheck(entry, Status.FAULT, message, owner.problem, run)
+    return SolutionCheck(entry, Status.FAULT, message, owner.problem, run, held_back=True)
 
 
 def _assess(entry: Entry, ready: _Ready, run: RunResult, limits: Limits) -> SolutionCheck:
@@ -196,8 +197,9 @@ def _assess(entry: Entry, ready: _Ready, run: RunResult, limits: Limits) -> Solu
         return SolutionCheck(entry, Status.FAULT, fault.message, problem, run)
     narrowed = len(ready.tests) < len(problem.tests)
     if mismatch := entry.expectation.mismatch(run, partial=narrowed):
+        mismatch += " (--test left some tests out)" * (narrowed and run.verdict == Verdict.AC)
         return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
     warnings = records.close_calls(run, limits) if run.verdict == Verdict.AC else ()
     if narrowed and entry.expectation.mismatch(run):
-        warnings += (f"these tests alone do not confirm {entry.expectation.description}",)
+        warnings += ("its score was not compared, because --test left some tests out",)
     return SolutionCheck(entry, Status.OK, "", problem, run, warnings)

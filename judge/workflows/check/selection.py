@@ -9,8 +9,9 @@ from typing import NamedTuple
 from judge import cache
 from judge.errors import UsageError
 from judge.languages.config import config_files
-from judge.workflows.check.discovery import PROBLEMS, Entry, Plan
+from judge.workflows.check.discovery import Entry, Plan
 from judge.workflows.check.fingerprints import JUDGE_FOLDER, files_under, parts_of
+from judge.workflows.check.layout import PROBLEMS
 
 
 class Shard(NamedTuple):
