@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -34,13 +35,20 @@ def load_module(path: Path) -> Module:
     return _loaded[path, text]
 
 
-def load_interactor(path: Path) -> type[Interactor]:
-    namespace = load_module(path).namespace
-    found = {
+def interactors_in(path: Path) -> frozenset[type[Interactor]]:
+    return frozenset(
         value
-        for value in namespace.values()
+        for value in load_module(path).namespace.values()
         if isinstance(value, type) and issubclass(value, Interactor) and value is not Interactor
-    }
+    )
+
+
+def load_interactor(path: Path) -> type[Interactor]:
+    return _sole_interactor(path, interactors_in(path))
+
+
+@cache  # `judge stress` asks once a case
+def _sole_interactor(path: Path, found: frozenset[type[Interactor]]) -> type[Interactor]:
     leaves = [each for each in found if not any(each in other.__mro__[1:] for other in found)]
     if len(leaves) != 1:
         names = ", ".join(sorted(each.__name__ for each in leaves)) or "none"

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from judge.errors import ProblemError, did_you_mean
-from judge.formats.authored import load_generators, load_interactor
+from judge.formats.authored import interactors_in, load_generators, load_interactor, load_module
 from judge.formats.problem import (
     BatchRules,
     Group,
@@ -58,8 +58,15 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
 
 
 def read_lone_interactor(path: Path) -> Problem:
-    """Its tests are each of its generators at a few small sizes and at the largest."""
-    load_interactor(path)
+    """Its tests are each of its generators at a few small sizes and at the largest.
+
+    A file of generators with no interactor is a batch problem, for `judge stress --against`.
+    """
+    rules: Rules = InteractorRules(path)
+    if interactors_in(path) or not load_generators(path):
+        load_interactor(path)
+    else:
+        rules = BatchRules(path if "check" in load_module(path).namespace else Comparison())
     calls = [
         (size, name)
         for name, each in load_generators(path).items()
@@ -67,7 +74,7 @@ def read_lone_interactor(path: Path) -> Problem:
         if each.min_size <= size <= each.max_size
     ]
     tests = tuple(Test(f"{name}/{size}", Recipe(name, size)) for size, name in sorted(calls))
-    return Problem(path.stem, path, InteractorRules(path), tests, Limits(time=10), generators=path)
+    return Problem(path.stem, path, rules, tests, Limits(time=10), generators=path)
 
 
 def natural_key(name: str) -> list[tuple[int, str]]:

@@ -35,10 +35,11 @@ class Budget:
 
     def tightest(self) -> tuple[int, int | None]:
         """Queries and limit of the case that came closest to its limit."""
-        return max((self.spent, self.limit), self._tightest, key=_closeness)
+        return max((self.spent, self.limit), self._tightest, key=closeness)
 
 
-def _closeness(case: tuple[int, int | None]) -> tuple[float, int]:
+def closeness(case: tuple[int, int | None]) -> tuple[float, int]:
+    """Orders counts by the share of their limit that they used."""
     spent, limit = case
     if limit is None:
         return -1, spent

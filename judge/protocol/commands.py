@@ -17,8 +17,12 @@ class AuthorMistake(Exception):
     """A declaration that cannot work. It is reported at the place of the declaration."""
 
     def __init__(self, function: Callable[..., object], cause: str) -> None:
-        code = inspect.unwrap(function).__code__
-        super().__init__(f"{code.co_filename}:{code.co_firstlineno}: {code.co_name}: {cause}")
+        super().__init__(f"{place_of(function)}: {cause}")
+
+
+def place_of(function: Callable[..., object]) -> str:
+    code = inspect.unwrap(function).__code__
+    return f"{code.co_filename}:{code.co_firstlineno}: {code.co_name}"
 
 
 class Command(NamedTuple):

@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple, TypeVar
 
-from judge.protocol.commands import AuthorMistake
+from judge.protocol.commands import AuthorMistake, place_of
 from judge.protocol.randomness import Random
 from judge.protocol.text import encode_line
 
@@ -15,6 +16,7 @@ LARGEST_TEST = 256 << 20
 
 _Function = TypeVar("_Function", bound=Callable[..., Lines])
 _MARK = "_judge_sizes"
+_signature = cache(inspect.signature)
 
 
 class Generator(NamedTuple):
@@ -23,20 +25,27 @@ class Generator(NamedTuple):
     min_size: int
     max_size: int
 
+    @property
+    def place(self) -> str:
+        return place_of(self.function)
+
     def generate(self, rng: Random, size: int, arguments: Mapping[str, object]) -> bytes:
         if not self.min_size <= size <= self.max_size:
             sizes = f"{self.min_size}..{self.max_size}"
             raise AuthorMistake(self.function, f"size must be in {sizes}, got {size}")
         try:
-            inspect.signature(self.function).bind(rng, size, **arguments)
+            _signature(self.function).bind(rng, size, **arguments)
         except TypeError as error:
             raise AuthorMistake(self.function, f"called with (rng, size): {error}") from None
         lines = self.function(rng, size, **arguments)
-        if lines is None:
+        if not isinstance(lines, Iterable):
             raise AuthorMistake(self.function, "a generator must yield the lines of its test")
         test = bytearray()
         for line in [lines.removesuffix("\n")] if isinstance(lines, str) else lines:
-            test += encode_line(line)
+            try:
+                test += encode_line(line)
+            except TypeError as error:
+                raise AuthorMistake(self.function, str(error)) from None
             if len(test) > LARGEST_TEST:
                 raise AuthorMistake(self.function, "the test is larger than 256 MiB")
         return bytes(test)
@@ -44,6 +53,8 @@ class Generator(NamedTuple):
 
 def generator(*, min_size: int = 1, max_size: int) -> Callable[[_Function], _Function]:
     """Marks `function(rng, size)` as one shape of test, valid at every size in the range."""
+    if type(min_size) is not int or type(max_size) is not int:
+        raise TypeError("min_size and max_size must be whole numbers: write 10**5, not 1e5")
     if min_size > max_size:
         raise ValueError(f"min_size {min_size} is above max_size {max_size}")
 

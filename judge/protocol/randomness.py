@@ -22,9 +22,14 @@ class Random:
 
     def int(self, low: Int, high: Int) -> Int:
         """An integer from `low` to `high`, both included."""
+        if isinstance(low, Float) or isinstance(high, Float):
+            raise TypeError("the bounds must be whole numbers: write 10**9, not 1e9")
         if low > high:
             raise ValueError(f"the range {low}..{high} is empty")
-        return low + self._below(high - low + 1)
+        drawn = self._below(high - low + 1)
+        if low >= 0:
+            return low + drawn
+        return drawn if drawn <= high else high - drawn  # so that a case shrinks towards zero
 
     def ints(self, count: Int, low: Int, high: Int) -> list[Int]:
         return [self.int(low, high) for _ in range(count)]
@@ -37,6 +42,21 @@ class Random:
 
     def choice(self, items: Sequence[_Item]) -> _Item:
         return items[self.int(0, len(items) - 1)]
+
+    def sample(self, items: Sequence[_Item], count: Int) -> list[_Item]:
+        """Items from `count` different places, in random order. A huge `range` costs nothing."""
+        if not 0 <= count <= len(items):
+            raise ValueError(f"cannot take {count} of {len(items)} items")
+        moved: dict[Int, Int] = {}
+        taken = []
+        for place in range(count):
+            other = place + self._below(len(items) - place)
+            taken.append(items[moved.get(other, other)])
+            moved[other] = moved.get(place, place)
+        return taken
+
+    def word(self, length: Int, chars: str) -> str:
+        return "".join([self.choice(chars) for _ in range(length)])
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         for place in range(len(items) - 1):
