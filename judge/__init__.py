@@ -8,6 +8,8 @@ __version__ = "1.0.0"
 # Names load on first use, and `typing` is not imported: the launcher starts through this file.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from judge.api import Simulation, run, simulate
+    from judge.engine.results import RunResult, TestResult
     from judge.errors import JudgeError, ProblemError, UsageError
     from judge.protocol.commands import answer, query
     from judge.protocol.generators import Lines, generator
@@ -30,15 +32,22 @@ __all__ = [
     "Random",
     "Range",
     "Reader",
+    "RunResult",
+    "Simulation",
+    "TestResult",
     "UsageError",
     "Verdict",
     "WrongAnswer",
     "answer",
     "generator",
     "query",
+    "run",
+    "simulate",
 ]
 
 _HOMES = {
+    "api": ("Simulation", "run", "simulate"),
+    "engine.results": ("RunResult", "TestResult"),
     "errors": ("JudgeError", "ProblemError", "UsageError"),
     "protocol.commands": ("answer", "query"),
     "protocol.generators": ("Lines", "generator"),
@@ -51,6 +60,9 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
 
     def __getattr__(name: str) -> object:
         from importlib import import_module
