@@ -1,0 +1,31 @@
+import click
+
+from judge.workflows.new import KINDS, create
+
+
+@click.command("new")
+@click.argument("name")
+@click.option(
+    "--kind",
+    type=click.Choice(KINDS),
+    default=KINDS[0],
+    show_default=True,
+    help="Whether the solution talks to an interactor or reads a whole input.",
+)
+def command(name: str, kind: str) -> None:
+    """Start a problem.
+
+    Writes problems/NAME/ and solutions/NAME/, with a small working problem to change into
+    yours. It never overwrites.
+    """
+    from judge.report.console import open_console, say
+    from judge.report.failure import print_command
+
+    files = create(name, kind)
+    console = open_console()
+    say(console, "Created the ", kind, " problem ", (name, "bold"), ":")
+    for path in files:
+        say(console, f"  {path}")
+    console.print()
+    solutions = {path.name: str(path) for path in files}
+    print_command(console, "Try it", ["judge", "run", name, solutions["solution.py"]])

@@ -1,0 +1,60 @@
+"""`judge new`: starts a problem as a copy of a small one that works."""
+
+import re
+import shutil
+from pathlib import Path
+
+from judge.errors import UsageError
+
+KINDS = ("interactive", "batch")
+_TEMPLATES = Path(__file__).parent.parent / "templates"
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+def create(name: str, kind: str) -> list[Path]:
+    """Returns the files that it wrote. It writes all of them or none, and replaces nothing."""
+    if not _NAME.fullmatch(name):
+        raise UsageError(
+            f'"{name}" cannot name a problem: use up to 64 letters, digits, "-" and "_", '
+            "starting with a letter or a digit"
+        )
+    root = _project_root()
+    targets = {part: root / part / name for part in ("problems", "solutions")}
+    for target in targets.values():
+        if target.exists() or target.is_symlink():
+            raise UsageError(f"{target} already exists; nothing was written")
+    made: list[Path] = []
+    written: list[Path] = []
+    try:
+        for part, target in targets.items():
+            target.mkdir(parents=True)
+            made.append(target)
+            written += _copy(_TEMPLATES / kind / part, target, name)
+    except OSError as error:
+        for target in made:
+            shutil.rmtree(target, ignore_errors=True)
+        raise UsageError(f"{error.filename}: {error.strerror}; nothing was written") from None
+    return written
+
+
+def _project_root() -> Path:
+    """The current folder, unless it lies inside a project's `problems/` or `solutions/`."""
+    here = Path.cwd()
+    for depth, folder in enumerate((here, *here.parents), 1):
+        inside = folder.name in ("problems", "solutions") and (folder.parent / "problems").is_dir()
+        if inside and not (here / "problems").is_dir():
+            return Path(*[".."] * depth)
+    return Path()
+
+
+def _copy(template: Path, target: Path, name: str) -> list[Path]:
+    title = re.sub("[-_]+", " ", name).strip()
+    written = []
+    for source in sorted(template.rglob("*"), key=lambda path: (len(path.parts), path)):
+        if source.is_file() and "__pycache__" not in source.parts:
+            path = target / source.relative_to(template)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            text = source.read_text("utf-8").replace("@TITLE@", title[0].upper() + title[1:])
+            path.write_text(text, "utf-8")
+            written.append(path)
+    return written
