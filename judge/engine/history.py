@@ -12,7 +12,7 @@ from judge.engine.submission import Submission, reseeded
 from judge.engine.trial import Outcome, Trial
 from judge.errors import UsageError
 from judge.files import read_bytes
-from judge.formats.problem import Problem, Recipe, Test
+from judge.formats.problem import BatchRules, Problem, Recipe, Test
 from judge.protocol import transcript
 from judge.protocol.text import printable
 from judge.protocol.verdict import Verdict
@@ -87,8 +87,11 @@ def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
     tests = []
     for entry in _load(_name(problem, solution)):
         if entry["supplied"] and os.path.isfile(entry["transcript"]):
-            data = load_transcript(Path(entry["transcript"])).input
-            tests.append(Test(entry["name"], data, supplied_as=entry["supplied"]))
+            stored = load_transcript(Path(entry["transcript"]))
+            # With no reference, the answer came from `judge stress --against`.
+            unanswered = isinstance(problem.rules, BatchRules) and not problem.rules.reference
+            answer = stored.answer if unanswered else None
+            tests.append(Test(entry["name"], stored.input, answer, supplied_as=entry["supplied"]))
         elif not entry["supplied"] and entry["name"] in known:
             tests.append(reseeded(known[entry["name"]], entry["seed"]))
     return tuple(tests)

@@ -1,0 +1,1 @@
+"""`judge stress`: generate cases until one fails, then shrink it."""
