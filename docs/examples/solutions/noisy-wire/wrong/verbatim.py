@@ -1,0 +1,2 @@
+# judge: expect WA wrong-answer
+print(input().split()[1])
