@@ -20,7 +20,7 @@ from judge.process import cores
 from judge.process.pool import Pool
 from judge.process.sandbox import missing_protections
 from judge.report.check import Report, github
-from judge.report.check.artifacts import Artifacts
+from judge.report.check.artifacts import Artifacts, make_folder
 from judge.report.check.document import Document
 from judge.report.check.junit import JUnit
 from judge.report.check.terminal import Remarks, Table, print_summary
@@ -123,6 +123,8 @@ def _require_sandbox() -> None:
 def _plan(request: _Request, languages: Languages) -> Plan:
     plan = discover(request.paths, languages)
     require_matches(plan, request.globs, languages)
+    if request.artifacts:
+        make_folder(request.artifacts)  # first, since the JUnit report may go into it
     if request.junit:
         common.require_writable(request.junit, *(entry.path for entry in plan.entries))
     if request.changed is not None:

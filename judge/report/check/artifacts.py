@@ -11,14 +11,17 @@ from judge.report.check.wording import telling_test
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot make this folder: {error.strerror}") from None
+
+
 class Artifacts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._saved: list[tuple[Path, Problem | None]] = []
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UsageError(f"{folder}: cannot make this folder: {error.strerror}") from None
 
     def add(self, check: ProblemCheck | SolutionCheck) -> None:
         if isinstance(check, ProblemCheck) or check.status == Status.OK or check.run is None:

@@ -90,7 +90,9 @@ class Table:
             return set_cell_size(name, self._width)
         if not self._console.is_terminal:
             return name
-        return set_cell_size("…" + name[1 - self._width :], self._width)
+        while cell_len(name) >= self._width:
+            name = name[1:]
+        return set_cell_size(f"…{name}", self._width)
 
     def _print_panel(self, check: SolutionCheck) -> None:
         console, run = self._console, check.run

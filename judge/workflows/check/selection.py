@@ -21,7 +21,7 @@ class Shard(NamedTuple):
 
 def in_shard(plan: Plan, shard: Shard) -> Plan:
     """A problem goes with its solutions, or if it has none, to one shard of its own."""
-    needed = {entry.problem for entry in plan.entries}
+    needed = {entry.problem for entry in plan.entries if not entry.error}
     idle = [path for path in plan.problems if path not in needed]
     names = [f"{entry.problem_name}/{entry.label}" for entry in plan.entries]
     entries = [plan.entries[index] for index in _share(names, shard)]
