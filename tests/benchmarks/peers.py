@@ -1,0 +1,104 @@
+"""Sets up other judges, each in its own venv, on one sort-012 test with the same solution."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.benchmarks.timing import Side
+
+INTERACTOR = (Path(__file__).parent / "sides/interactor.py").read_text()
+NAMES = ("pisek", "problemtools", "online-judge-tools", "bapctools")
+
+# Both would run Python with PyPy; every side must use the same interpreter.
+CPYTHON = """
+python3:
+    name: Python 3
+    priority: 999
+    files: '*.py'
+    compile: 'python3 -m py_compile {files}'
+    run: 'python3 "{mainfile}"'
+"""
+PISEK = """
+[task]
+version=v3
+task_type=interactive
+[tests]
+in_gen=
+out_check=judge
+out_judge=judge
+judge_type=cms-communication
+has_sample_test=no
+in_format=text
+[test01]
+points=1
+in_globs=01.in
+[solution_solution]
+primary=yes
+[run_solution]
+time_limit=60
+"""
+# Its check for updates would go online.
+OJ = (
+    "from onlinejudge_command import main, update_checking; "
+    "update_checking.run = lambda: True; main.main()"
+)
+
+
+def install(home):
+    """Once only: `home` keeps the venvs."""
+    for name in NAMES:
+        if not (home / name).exists():
+            subprocess.run([sys.executable, "-m", "venv", home / name], check=True)
+            pip = [home / name / "bin/pip", "install", "--quiet", name, "setuptools"]
+            subprocess.run(pip, check=True)
+
+
+def sides(home, folder, test, solution):
+    def write(name, text):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+        (folder / name).chmod(0o755)
+
+    code, data = "#!/usr/bin/env python3\n" + solution.read_text(), test.read_text()
+    write("pisek/config", PISEK)
+    write("pisek/01.in", data)
+    write("pisek/solution.py", code)
+    write("pisek/judge.py", INTERACTOR + "on_fifos()\n")
+    write("oj.py", INTERACTOR + "on_standard_streams(0, 1)\n")
+    for name, version, nested in (("kattis", "2023-07-draft", "v/"), ("bapc", "2025-09", "")):
+        uuid = "uuid: 6b8e1d1e-0000-4000-8000-000000000000"
+        limits = "limits:\n  time_limit: 60"
+        write(
+            f"{name}/problem.yaml",
+            f"problem_format_version: {version}\ntype: interactive\nname: Sort\n{uuid}\n{limits}\n",
+        )
+        write(f"{name}/statement/problem.en.tex", "\\problemname{Sort}\n")
+        write(f"{name}/data/secret/1.in", data)
+        write(f"{name}/data/secret/1.ans", "")
+        write(f"{name}/output_validator/{nested}v.py", INTERACTOR + "on_standard_streams(42, 43)\n")
+        write(f"{name}/submissions/accepted/solution.py", code)
+    write("config/problemtools/languages.yaml", CPYTHON)
+    write("languages.yaml", CPYTHON)
+
+    def clear_pisek_results():
+        shutil.rmtree(folder / "pisek/.pisek", ignore_errors=True)
+
+    oj = [home / "online-judge-tools/bin/python", "-c", OJ, "test-reactive"]
+    return {
+        "pisek": Side(
+            [home / "pisek/bin/pisek", "--plain", "test", "primary"],
+            folder / "pisek",
+            before=clear_pisek_results,
+        ),
+        "problemtools": Side(
+            [home / "problemtools/bin/verifyproblem", "kattis", "-p", "submissions"],
+            folder,
+            env={"XDG_CONFIG_HOME": str(folder / "config")},
+            must_print="OK: AC",
+        ),
+        "online-judge-tools": Side(
+            [*oj, "-c", f"python3 {solution}", f"python3 oj.py {test}"], folder, must_print="AC"
+        ),
+        "bapctools": Side([home / "bapctools/bin/bt", "run", "-G", "-S"], folder / "bapc"),
+    }

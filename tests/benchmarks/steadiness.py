@@ -1,0 +1,87 @@
+"""Every verdict case and bundled solution, many times over, idle and under load.
+
+`python -m tests.benchmarks.steadiness`. Exit 1 if any verdict differs from the right one.
+"""
+
+import argparse
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.cases import CASES, judge_case
+from tests.support import ROOT, Workspace, ruling
+
+SPIN = """
+import os
+os.sched_setaffinity(0, [{}])
+parent = os.getppid()
+while os.getppid() == parent:
+    sum(range(99999))
+"""
+
+
+@contextlib.contextmanager
+def busy(per_core):
+    cores = sorted(os.sched_getaffinity(0)) * per_core
+    processes = [subprocess.Popen([sys.executable, "-c", SPIN.format(core)]) for core in cores]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def cases(folder, rounds):
+    def once(name):
+        run = judge_case(Workspace(folder / str(list(CASES).index(name))), CASES[name])
+        if ruling(run) != CASES[name].ruling:
+            print(f"  CHANGED {name}: {ruling(run)}: {run['message']}", flush=True)
+        return Counter(tests=len(run["tests"]), changed=ruling(run) != CASES[name].ruling)
+
+    total = Counter()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for _ in range(rounds):
+            total += sum(pool.map(once, CASES), Counter())
+    return total
+
+
+def solutions(rounds):
+    total = Counter()
+    for _ in range(rounds):
+        checked = Workspace(ROOT).json("check", "solutions", "--no-cache", timeout=3600)
+        for run in checked["solutions"]:
+            if not run["ok"]:
+                print(f"  CHANGED {run['solution']}: {ruling(run)}: {run['message']}", flush=True)
+            total += Counter(tests=len(run["tests"]), changed=not run["ok"])
+    return total
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--case-rounds", type=int, default=10)
+    parser.add_argument("--solution-rounds", type=int, default=2)
+    parser.add_argument("--busy", type=int, nargs="+", default=[0, 2], help="processes a core")
+    arguments = parser.parse_args()
+    changed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["JUDGE_CACHE_DIR"] = f"{folder}/cache"
+        for per_core in arguments.busy:
+            with busy(per_core):
+                for name, count in (
+                    ("verdict cases", cases(Path(folder), arguments.case_rounds)),
+                    ("bundled solutions", solutions(arguments.solution_rounds)),
+                ):
+                    figures = f"{count['tests']} tests, {count['changed']} changed"
+                    print(f"{per_core} busy processes a core, {name}: {figures}", flush=True)
+                    changed += count["changed"]
+    sys.exit(1 if changed else 0)
+
+
+if __name__ == "__main__":
+    main()
