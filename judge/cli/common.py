@@ -5,9 +5,11 @@ from pathlib import Path
 
 from judge import cache
 from judge.errors import UsageError
+from judge.formats.problem import Problem
+from judge.languages.table import Languages
 from judge.process.sandbox import missing_protections
 from judge.protocol.verdict import Verdict
-from judge.workflows.prepare import Terms
+from judge.workflows.prepare import Terms, timed
 
 
 def exit_code(verdict: Verdict) -> int:
@@ -21,6 +23,17 @@ def warn_once_if_unprotected() -> None:
 
         warn(f'the sandbox here lacks: {names}. See "judge doctor". This is said only once.')
         cache.store("history", name, b"")
+
+
+def settled(problem: Problem, languages: Languages, terms: Terms) -> Problem:
+    """A package with its time limit derived, once its warnings have been printed."""
+    if problem.package is None:
+        return problem
+    from judge.report.problems import print_note, print_warnings
+
+    problem = timed(problem, languages, terms, print_note)
+    print_warnings(problem)
+    return problem
 
 
 def path_word(path: Path | str) -> str:

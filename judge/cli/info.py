@@ -7,9 +7,13 @@ from judge.languages.table import load_languages
 
 @click.command("info")
 @options.problem
-def command(problem_name: str) -> None:
+@options.tool_arguments
+@options.protocol
+def command(problem_name: str, tool_arguments: tuple[str, ...], protocol: str | None) -> None:
     """Show a problem's statement, limits and tests."""
     from judge.report.console import open_console
-    from judge.report.problems import print_info
+    from judge.report.problems import print_info, print_warnings
 
-    print_info(open_console(), load_problem(problem_name, load_languages()))
+    problem = load_problem(problem_name, load_languages(), protocol, tool_arguments)
+    print_info(open_console(), problem)
+    print_warnings(problem)

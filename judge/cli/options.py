@@ -36,6 +36,12 @@ PATH = click.Path(path_type=Path, readable=False)
 
 problem = click.argument("problem_name", metavar="PROBLEM", shell_complete=_complete_problem)
 solution = click.argument("solution", type=PATH)
+tool_arguments = click.argument("tool_arguments", nargs=-1, metavar="[-- TOOL_ARGUMENT...]")
+protocol = click.option(
+    "--protocol",
+    type=click.Choice(["testlib", "kattis", "codejam"]),
+    help="The convention of another judge's interactor that is given as PROBLEM.",
+)
 
 test = click.option(
     "--test", "globs", multiple=True, metavar="GLOB", help="Only the matching tests. Repeatable."

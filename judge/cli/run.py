@@ -2,46 +2,30 @@ import contextlib
 import itertools
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from judge import cache
 from judge.cli import common, options
+from judge.cli.run_request import Request, check_request, chosen_tests, rerun_words
 from judge.engine import history
 from judge.engine.events import Aborted, Event, Finished
 from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all
-from judge.engine.submission import Submission, reseeded, select_tests
-from judge.errors import JudgeError, UsageError
-from judge.formats.locate import load_problem
-from judge.formats.problem import Problem, Recipe, Test
+from judge.engine.submission import Submission
+from judge.errors import JudgeError
+from judge.languages.sources import source_at
 from judge.languages.table import load_languages
 from judge.process import cores
 from judge.process.pool import Pool
-from judge.workflows.prepare import Terms, prepare, supplied_test
-
-
-class _Request(NamedTuple):
-    problem_name: str
-    solution: Path
-    globs: tuple[str, ...]
-    input_file: Path | None
-    failed: bool
-    keep_going: bool
-    jobs: int | None
-    seed: int | None
-    as_json: bool
-    transcript: Path | None
-    verbose: bool
-    tty: bool
-    watch: bool
-    terms: Terms
+from judge.workflows.prepare import Terms, prepare
 
 
 @click.command("run")
 @options.problem
 @options.solution
+@options.tool_arguments
 @options.test
 @options.input_file
 @click.option("--failed", is_flag=True, help="Only the tests that this solution last failed.")
@@ -52,6 +36,7 @@ class _Request(NamedTuple):
 @options.memory_limit
 @options.strict_limits
 @options.lang
+@options.protocol
 @options.sanitize
 @options.as_json
 @click.option(
@@ -67,14 +52,16 @@ class _Request(NamedTuple):
 def command(**given: Any) -> int:
     """Judge one solution.
 
-    PROBLEM is a name or a path. SOLUTION is a source file, a folder of them, or an executable.
+    PROBLEM is a name, or the path of a problem, a Kattis or Polygon package, a folder of samples
+    or an interactor. SOLUTION is a source file, a folder of them, or an executable. What follows
+    -- goes to an interactor such as Code Jam's testing tool.
 
     Exit code: 0 accepted, 1 the solution failed, 2 the command is wrong, 3 the problem or the
     judge is at fault.
     """
     terms = Terms(**{name: given.pop(name) for name in Terms._fields})
-    request = _Request(**given, terms=terms)
-    _check(request)
+    request = Request(**given, terms=terms)
+    check_request(request)
     if request.watch:
         _watch(request)
     run = _judge(request)
@@ -82,23 +69,14 @@ def command(**given: Any) -> int:
     return common.exit_code(run.verdict)
 
 
-def _check(request: _Request) -> None:
-    if request.input_file and (request.globs or request.failed):
-        raise UsageError("--input replaces the tests, so it cannot go with --test or --failed")
-    if request.watch and (request.as_json or str(request.input_file) == "-"):
-        raise UsageError("--watch cannot go with --json or with input from stdin")
-    if request.transcript:
-        inputs = filter(None, (request.solution, request.input_file, Path(request.problem_name)))
-        common.require_writable(request.transcript, *inputs)
-
-
-def _judge(request: _Request, is_outdated: Callable[[], bool] = bool) -> RunResult | None:
+def _judge(request: Request, is_outdated: Callable[[], bool] = bool) -> RunResult | None:
     """None if `is_outdated` ended it early."""
     languages = load_languages()
-    problem = load_problem(request.problem_name, languages)
-    submission = prepare(
-        problem, request.solution, _tests(request, problem), languages, request.terms
-    )
+    problem = request.load(languages)
+    tests = chosen_tests(request, problem)
+    source_at(request.solution, languages, request.terms.lang)  # a typo is reported at once
+    problem = common.settled(problem, languages, request.terms)
+    submission = prepare(problem, request.solution, tests, languages, request.terms)
     submission = submission._replace(
         keep_going=request.keep_going,
         tty=request.tty,
@@ -128,26 +106,8 @@ def _judge(request: _Request, is_outdated: Callable[[], bool] = bool) -> RunResu
     return run
 
 
-def _tests(request: _Request, problem: Problem) -> tuple[Test, ...]:
-    if request.input_file:
-        return (supplied_test(request.input_file),)
-    failed = (
-        history.failed_tests(problem, request.solution) if request.failed or request.watch else ()
-    )
-    failed = tuple(reseeded(test, request.seed) for test in failed)
-    if request.failed and failed and not request.globs:
-        return failed
-    tests = select_tests(problem, request.globs, request.seed)
-    names = [test.name for test in failed]
-    if request.failed:
-        if again := tuple(test for test in failed if any(test.name == each.name for each in tests)):
-            return again
-        click.echo("No failure of this solution is remembered, so all tests run.", err=True)
-    return tuple(sorted(tests, key=lambda test: test.name not in names))
-
-
 def _displayed(
-    request: _Request, submission: Submission, events: Iterator[Event]
+    request: Request, submission: Submission, events: Iterator[Event]
 ) -> contextlib.closing[Generator[Event, None, None]]:
     if request.as_json and not request.verbose:
         return contextlib.closing(event for event in events)
@@ -157,7 +117,7 @@ def _displayed(
     return contextlib.closing(show_events(open_console(stderr=request.as_json), submission, events))
 
 
-def _report(request: _Request, submission: Submission, run: RunResult) -> None:
+def _report(request: Request, submission: Submission, run: RunResult) -> None:
     if request.as_json:
         from judge.report.documents import print_document, run_document
 
@@ -171,20 +131,7 @@ def _report(request: _Request, submission: Submission, run: RunResult) -> None:
     print_outcome(console, submission, run)
     if run.failure:
         test = next(test for test in submission.tests if test.name == run.failure.name)
-        print_command(console, "Run it again", _rerun_words(request, test))
-
-
-def _rerun_words(request: _Request, test: Test) -> list[str]:
-    words = ["judge", "run", *map(common.path_word, (request.problem_name, str(request.solution)))]
-    if not test.supplied_as:
-        words += ["--test", test.name]
-    elif request.input_file and request.input_file.is_file():
-        words += ["--input", str(request.input_file)]
-    else:
-        words.append("--failed")
-    if isinstance(test.input, Recipe) and test.input.seed:
-        words += ["--seed", str(test.input.seed)]
-    return [*words, *common.terms_words(request.terms), *["--tty"] * request.tty]
+        print_command(console, "Run it again", rerun_words(request, test))
 
 
 def _save_transcript(run: RunResult, target: Path) -> None:
@@ -197,13 +144,13 @@ def _save_transcript(run: RunResult, target: Path) -> None:
         click.echo("No transcript was written, because the solution never ran.", err=True)
 
 
-def _watch(request: _Request) -> None:
+def _watch(request: Request) -> None:
     from judge.protocol.text import printable
     from judge.report.console import open_console, prose
     from judge.workflows.watch import Watcher
 
     console = open_console()
-    problem = load_problem(request.problem_name, load_languages())
+    problem = request.load(load_languages())
     prepare(problem, request.solution, (), load_languages(), request.terms)  # a typo ends it here
     others = [problem.path, *problem.path.glob("*.*"), *filter(None, [request.input_file])]
     watcher = Watcher(request.solution, others)

@@ -9,7 +9,7 @@ from judge.engine.materials import answer_of
 from judge.engine.trial import Outcome, Trial
 from judge.formats.authored import load_function
 from judge.formats.problem import BatchRules, Problem, Test
-from judge.process.connection import run_to_end
+from judge.process.connection import Ending, run_to_end
 from judge.protocol.reader import AnswerReader, OutputReader, Reader
 from judge.protocol.recording import Recording
 from judge.protocol.rejections import WrongAnswer
@@ -25,9 +25,7 @@ def play(trial: Trial, rules: BatchRules, test: bytes) -> Outcome:
     recording = Recording()
     recording.solution.recent += output
     if trial.verbose:
-        announce("stderr", 0, ending.stderr)
-        for number, line in enumerate(output.split(b"\n", _LINES_ANNOUNCED)[:-1], 1):
-            announce("solution", number, line)
+        announce_output(output, ending)
     outcome = Outcome(
         findings.gather(ending, spec, trial.limits, None), ending, recording, answer=answer
     )
@@ -41,6 +39,12 @@ def play(trial: Trial, rules: BatchRules, test: bytes) -> Outcome:
     except Fault as fault:
         facts = outcome.facts._replace(fault=fault.finding)
         return outcome._replace(facts=facts, traceback=fault.traceback)
+
+
+def announce_output(output: bytes, ending: Ending) -> None:
+    announce("stderr", 0, ending.stderr)
+    for number, line in enumerate(output.split(b"\n", _LINES_ANNOUNCED)[:-1], 1):
+        announce("solution", number, line)
 
 
 def check(

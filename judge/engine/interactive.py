@@ -40,14 +40,7 @@ class Passes(contextlib.ExitStack):
         self._start()
 
     def summed_up(self, last: Ending) -> Ending:
-        """The last pass's ending, with the time and memory of the costliest one."""
-        usages = [ending.usage for ending in (*self._earlier, last)]
-        usage = last.usage._replace(
-            cpu=max(each.cpu for each in usages),
-            wall=sum(each.wall for each in usages),
-            memory_kib=max(each.memory_kib for each in usages),
-        )
-        return last._replace(usage=usage)
+        return summed_up([*self._earlier, last])
 
     def _start(self) -> None:
         trial = self._trial
@@ -55,6 +48,17 @@ class Passes(contextlib.ExitStack):
         connection = Connection(trial.spec(), open_streams(trial.tty), on_stderr)
         self.connection = self.enter_context(connection)
         self.exchange = connection.exchange  # bound directly, to save a call on every query
+
+
+def summed_up(endings: list[Ending]) -> Ending:
+    """The last pass's ending, with the time and memory of the costliest one."""
+    usages = [ending.usage for ending in endings]
+    usage = usages[-1]._replace(
+        cpu=max(each.cpu for each in usages),
+        wall=sum(each.wall for each in usages),
+        memory_kib=max(each.memory_kib for each in usages),
+    )
+    return endings[-1]._replace(usage=usage)
 
 
 def announce(speaker: str, number: int, text: bytes) -> None:

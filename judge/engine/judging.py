@@ -8,7 +8,7 @@ from judge.engine.faults import Fault
 from judge.engine.materials import input_of
 from judge.engine.results import Evidence, TestResult
 from judge.engine.trial import Outcome, Trial
-from judge.formats.problem import InteractorRules
+from judge.formats.problem import InteractorRules, OutsideRules
 from judge.process import cores
 from judge.protocol.verdict import Facts, Verdict, decide
 
@@ -26,7 +26,7 @@ def judge_test(trial: Trial) -> TestResult:
         if explained:
             from judge.engine.diagnosis import diagnose
 
-            result = diagnose(trial, test, outcome, result)
+            result = diagnose(trial, outcome.last_input or test, outcome, result)
         if explained or trial.keep_transcript:
             path = history.save_transcript(trial, test, outcome, result)
             result = replace(result, transcript=path)
@@ -43,6 +43,10 @@ def _play(trial: Trial, test: bytes) -> Outcome:
     rules = trial.problem.rules
     if isinstance(rules, InteractorRules):
         return interactive.play(trial, rules, test)
+    if isinstance(rules, OutsideRules):
+        from judge.engine.outside.play import play
+
+        return play(trial, test)
     return batch.play(trial, rules, test)
 
 
@@ -55,6 +59,8 @@ def _result(trial: Trial, outcome: Outcome) -> TestResult:
         reason=reason,
         message=message,
         score=outcome.score if verdict == Verdict.AC else 0.0,
+        points=outcome.points,
+        feedback=outcome.feedback,
         queries=outcome.queries,
         query_limit=outcome.query_limit,
         cpu_ms=round(usage.cpu * 1000),

@@ -8,9 +8,9 @@ from judge import cache
 from judge.engine.faults import Fault, guarded
 from judge.engine.findings import describe_failure
 from judge.errors import ProblemError, did_you_mean
-from judge.files import read_plain, tidy
+from judge.files import read_plain, tidy, to_plain
 from judge.formats.authored import load_function, load_generators, load_module
-from judge.formats.problem import BatchRules, Problem, Recipe, Test
+from judge.formats.problem import BatchRules, Invocation, OutsideRules, Problem, Recipe, Test
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.connection import run_to_end
@@ -32,16 +32,22 @@ def input_of(problem: Problem, test: Test) -> bytes:
         with guarded("generator", problem, test):
             code = load_module(problem.generators).texts
         name = cache.key(code, test.name, recipe._replace(place=""))
-        data = _cached(name, lambda: generate(problem, test, recipe))
+        data = cached(name, lambda: generate(problem, test, recipe))
     elif isinstance(recipe, Path):
         with guarded("validator", problem, test):
             data = read_plain(recipe, ProblemError)
+    elif isinstance(recipe, Invocation):
+        data = _generated_by_package(problem, recipe)
     else:
         data = recipe
+    if test.supplied_as and isinstance(problem.rules, OutsideRules):
+        from judge.engine.outside.tools import validate_supplied
+
+        validate_supplied(problem, test, data)
     if problem.validator is not None:
         with guarded("validator", problem, test):
             code = load_module(problem.validator).texts
-        _cached(cache.key(code, test.group, data), lambda: validate(problem, test, data))
+        cached(cache.key(code, test.group, data), lambda: validate(problem, test, data))
     return tidy(data) if problem.tidy_input and not isinstance(recipe, Recipe) else data
 
 
@@ -57,6 +63,13 @@ def generate(problem: Problem, test: Test, recipe: Recipe) -> bytes:
             )
         rng = Random(f"{recipe.seed}/{test.name}")
         return generators[recipe.generator].generate(rng, recipe.size, recipe.arguments)
+
+
+def _generated_by_package(problem: Problem, call: Invocation) -> bytes:
+    from judge.engine.outside import tools
+
+    name = cache.key(tools.tool(call.source, "generator").fingerprint, call.arguments, call.file)
+    return cached(name, lambda: to_plain(tools.generate(problem, call)))
 
 
 def validate(problem: Problem, test: Test, data: bytes) -> bytes:
@@ -79,7 +92,7 @@ def answer_of(problem: Problem, rules: BatchRules, test: Test, data: bytes) -> b
             return b""  # a checker of the author's may need none
         raise Fault("reference", f'{problem.path}: no answer to "{test.name}", and no reference.py')
     program = _reference(rules.reference)
-    return _cached(cache.key(program.fingerprint, data), lambda: _solve(problem, program, data))
+    return cached(cache.key(program.fingerprint, data), lambda: _solve(problem, program, data))
 
 
 def _reference(source: Source) -> Program:
@@ -101,7 +114,7 @@ def _solve(problem: Problem, program: Program, data: bytes) -> bytes:
     return output
 
 
-def _cached(name: str, make: Callable[[], bytes]) -> bytes:
+def cached(name: str, make: Callable[[], bytes]) -> bytes:
     data = cache.load("tests", name)
     if data is None:
         began = time.monotonic()

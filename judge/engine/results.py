@@ -40,6 +40,8 @@ class TestResult:
     message: str = ""
     hints: tuple[str, ...] = ()
     score: float = 0.0  # from 0 to 1
+    points: float = 0.0  # towards a package's grading
+    feedback: str = ""  # all that a package's validator wrote for the jury
     queries: int | None = None
     query_limit: int | None = None
     cpu_ms: int = 0
@@ -59,6 +61,13 @@ class GroupScore(NamedTuple):
     complete: bool  # every test of the group was asked for
 
 
+class Score(NamedTuple):
+    score: float
+    most: float
+    groups: tuple[GroupScore, ...] = ()
+    verdict: Verdict | None = None  # by a package's grading, which may forgive failed tests
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunResult:
     problem: str
@@ -73,6 +82,7 @@ class RunResult:
     groups: tuple[GroupScore, ...] = ()
     tests: tuple[TestResult, ...] = ()
     compiler_output: str = ""
+    graded_verdict: Verdict | None = None
 
     @property
     def failure(self) -> TestResult | None:

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from judge import cache
 from judge.engine.events import Aborted, Event, Finished, Progress, Spoken, Tested
 from judge.engine.faults import Fault
-from judge.engine.judging import fault_result, judge_test
+from judge.engine.judging import fault_result
 from judge.engine.results import RunResult
 from judge.engine.submission import Submission
-from judge.engine.suite import BUILD, Suite
+from judge.engine.suite import Suite
 from judge.errors import JudgeError
-from judge.languages.build import build
 from judge.process.pool import Message, Pool, describe_loss
 
 _PROGRESS_EVERY = 0.1
@@ -77,10 +76,8 @@ class _Scheduler:
 
     def _submit(self, suite: Suite, job: int) -> None:
         suite.started.add(job)
-        if job == BUILD:
-            self._pool.submit((suite, job), build, suite.submission.source)
-        else:
-            self._pool.submit((suite, job), judge_test, suite.trial(job))
+        function, arguments = suite.work(job)
+        self._pool.submit((suite, job), function, *arguments)
 
     def _cancel(self, suite: Suite, job: int) -> None:
         self._pool.cancel((suite, job))
@@ -91,14 +88,12 @@ class _Scheduler:
         (suite, job), value = message.key, message.value
         if message.kind == "lost":
             fault = Fault("internal", describe_loss(value))
-            value = fault if job == BUILD else fault_result(_label(suite, job), fault)
+            value = fault if job < 0 else fault_result(_label(suite, job), fault)
         aborted = isinstance(value, JudgeError)
-        if job == BUILD and not aborted:
-            suite.built = value
-        elif not aborted:
-            suite.take(job, value)
+        if not aborted:
+            suite.complete(job, value)
         for other, index in self._pool.running:
-            if other is suite and (aborted or suite.is_ruled_out(index)):
+            if other is suite and (aborted or suite.is_finished or suite.is_ruled_out(index)):
                 self._cancel(suite, index)
         for result in suite.release():
             yield Tested(suite.submission, result)
@@ -109,4 +104,4 @@ class _Scheduler:
 
 
 def _label(suite: Suite, job: int) -> str:
-    return "" if job == BUILD else suite.submission.tests[job].name
+    return "" if job < 0 else suite.submission.tests[job].name

@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 
-from judge.engine.results import GroupScore, TestResult
+from judge.engine.results import GroupScore, Score, TestResult
 from judge.formats.problem import Problem, Test
 
 FULL_MARKS = 100.0
 
 
-def rules_out(problem: Problem, failed: Test, later: Test) -> bool:
-    return not problem.groups or failed.group == later.group
+def ruled_out(problem: Problem, failed: Test, later: Sequence[Test]) -> list[bool]:
+    if problem.grading:
+        from judge.engine.outside.grading import pointless_after
+
+        pointless = pointless_after(problem.grading, failed.name)
+        return [test.name in pointless for test in later]
+    return [not problem.groups or failed.group == test.group for test in later]
 
 
-def score(
-    problem: Problem, asked: Sequence[Test], results: Sequence[TestResult]
-) -> tuple[float, float, tuple[GroupScore, ...]]:
-    """The score, the most that it could be, and each group's part."""
+def score(problem: Problem, asked: Sequence[Test], results: Sequence[TestResult]) -> Score:
+    if problem.grading:
+        from judge.engine.outside import grading
+
+        return grading.score(problem, asked, results)
     scores = {result.name: result.score for result in results}
     if not problem.groups:
-        return FULL_MARKS * min(scores.values(), default=0.0), FULL_MARKS, ()
+        return Score(FULL_MARKS * min(scores.values(), default=0.0), FULL_MARKS)
     asked_names = {test.name for test in asked if not test.supplied_as}
     parts = []
     for group in problem.groups:
@@ -26,4 +32,4 @@ def score(
         complete = asked_names.issuperset(names)
         lowest = min(scores.get(name, 0.0) for name in names) if complete else 0.0
         parts.append(GroupScore(group.name, group.points * lowest, group.points, complete))
-    return sum(part.score for part in parts), sum(part.points for part in parts), tuple(parts)
+    return Score(sum(p.score for p in parts), sum(p.points for p in parts), tuple(parts))

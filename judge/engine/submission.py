@@ -13,6 +13,7 @@ from judge.formats.problem import Limits, Problem, Recipe, Test
 from judge.languages.program import Source
 from judge.languages.table import Language
 from judge.process.sandbox import Sandbox
+from judge.protocol.verdict import Verdict
 
 
 class Submission(NamedTuple):
@@ -26,6 +27,7 @@ class Submission(NamedTuple):
     verbose: bool = False
     explain: bool = True
     keep_transcript: bool = False  # of the last test, if none fails
+    tolerated: frozenset[Verdict] = frozenset()  # failures after which judging goes on
 
 
 def limits_for(
@@ -72,5 +74,6 @@ def reseeded(test: Test, seed: int | None) -> Test:
 
 def sandbox_for(problem: Problem, *secrets: Path) -> Sandbox:
     """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
-    hidden = (problem.path, *problem_folders(), cache.root(), *secrets)
+    own = problem.package.secrets if problem.package else ()
+    hidden = (*(own or [problem.path]), *problem_folders(), cache.root(), *secrets)
     return Sandbox(hidden=tuple(dict.fromkeys(map(os.path.realpath, hidden))))

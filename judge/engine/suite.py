@@ -3,18 +3,23 @@
 Results are released in test order, so the outcome is the same for any number of workers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from judge.engine import scoring
-from judge.engine.results import RunResult, TestResult
+from judge.engine.judging import judge_test
+from judge.engine.results import RunResult, Score, TestResult
 from judge.engine.submission import Submission
 from judge.engine.trial import NEAR_MISS, Trial
+from judge.formats.problem import OutsideRules
+from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program
 from judge.protocol.text import printable
 from judge.protocol.verdict import Verdict
 
-BUILD = -1  # in place of a test's index
+# Jobs, in place of a test's index. Only packages have the last two.
+BUILD, BUILD_JUDGES, GRADE = -1, -2, -3
 _MOST_ATTEMPTS = 3
 
 
@@ -25,19 +30,26 @@ class Suite:
         self.started: set[int] = set()
         self._problem = submission.problem._replace(tests=())  # lighter to send with each job
         self._results: dict[int, TestResult] = {}
-        self._failures: set[int] = set()
+        self._ruled_out: set[int] = set()
+        self._unbuilt = {BUILD}
+        if isinstance(submission.problem.rules, OutsideRules):
+            self._unbuilt.add(BUILD_JUDGES)
+        self._score: Score | None = None
         self._released: list[TestResult] = []
         self._cursor = 0
 
     @property
     def is_finished(self) -> bool:
-        if self.built is None:
-            return False
-        return isinstance(self.built, CompileFailure) or self._cursor == len(self.submission.tests)
+        if isinstance(self.built, CompileFailure):
+            return True
+        graded = self._score is not None or not self.submission.problem.grading
+        return not self._unbuilt and self._cursor == len(self.submission.tests) and graded
 
     def next_job(self) -> int | None:
-        if not isinstance(self.built, Program):
-            return None if BUILD in self.started else BUILD
+        if self._unbuilt:
+            return max(self._unbuilt - self.started, default=None)
+        if self._cursor == len(self.submission.tests):
+            return None if GRADE in self.started or self.is_finished else GRADE
         waiting = range(self._cursor, len(self.submission.tests))
         return next(
             (i for i in waiting if i not in self.started and not self.is_ruled_out(i)), None
@@ -46,6 +58,28 @@ class Suite:
     def job_to_run_alone(self) -> int | None:
         result = self._results.get(self._cursor)
         return self._cursor if result and self._deserves_a_retry(result) else None
+
+    def work(self, job: int) -> tuple[Callable[..., object], tuple[object, ...]]:
+        """The function that a worker runs for the job, and its arguments."""
+        submission = self.submission
+        if job == BUILD:
+            return build, (submission.source,)
+        if job == BUILD_JUDGES:
+            from judge.engine.outside.tools import build_judges
+
+            return build_judges, (self._problem,)
+        if job == GRADE:
+            return scoring.score, (submission.problem, submission.tests, self._released)
+        return judge_test, (self.trial(job),)
+
+    def complete(self, job: int, value: Any) -> None:
+        self._unbuilt.discard(job)
+        if job == BUILD:
+            self.built = value
+        elif job == GRADE:
+            self._score = value
+        elif job >= 0:
+            self.take(job, value)
 
     def trial(self, index: int) -> Trial:
         submission = self.submission
@@ -66,8 +100,11 @@ class Suite:
             slower = result.verdict == Verdict.TLE and result.cpu_ms > earlier.cpu_ms
             result = replace(earlier if slower else result, attempts=earlier.attempts + 1)
         self._results[index] = result
-        if result.verdict != Verdict.AC and not self._deserves_a_retry(result):
-            self._failures.add(index)
+        submission, tests = self.submission, self.submission.tests
+        harmless = submission.keep_going or result.verdict in (Verdict.AC, *submission.tolerated)
+        if not harmless and not self._deserves_a_retry(result):
+            flags = scoring.ruled_out(submission.problem, tests[index], tests[index + 1 :])
+            self._ruled_out.update(later for later, out in enumerate(flags, index + 1) if out)
 
     def release(self) -> Iterator[TestResult]:
         """The results that have become final."""
@@ -81,15 +118,13 @@ class Suite:
             self._cursor += 1
 
     def is_ruled_out(self, index: int) -> bool:
-        submission, tests = self.submission, self.submission.tests
-        return not submission.keep_going and any(
-            failed < index and scoring.rules_out(submission.problem, tests[failed], tests[index])
-            for failed in self._failures
-        )
+        return index in self._ruled_out
 
     def result(self) -> RunResult:
         submission = self.submission
-        score, most, groups = scoring.score(submission.problem, submission.tests, self._released)
+        score, most, groups, graded = self._score or scoring.score(
+            submission.problem, submission.tests, self._released
+        )
         run = RunResult(
             problem=submission.problem.name,
             solution=submission.name,
@@ -98,6 +133,7 @@ class Suite:
             score=score,
             max_score=most,
             groups=groups,
+            graded_verdict=graded if self._released else None,
             tests=tuple(self._released),
         )
         if isinstance(self.built, CompileFailure):

@@ -26,7 +26,9 @@ class Trial(NamedTuple):
     keep_transcript: bool = False  # even if it passes
 
     def spec(self) -> Spec:
-        spec = self.program.spec(self.limits.time * NEAR_MISS, self.limits.memory)
+        spec = self.program.spec(
+            self.limits.time * NEAR_MISS, self.limits.memory, *self.test.extras.arguments
+        )
         return spec._replace(idle=self.limits.time + IDLE_GRACE, output=self.limits.output)
 
 
@@ -44,3 +46,6 @@ class Outcome(NamedTuple):
     commands: tuple[Command, ...] = ()
     answer: bytes = b""
     traceback: str = ""
+    points: float = 0.0
+    feedback: str = ""
+    last_input: bytes | None = None  # of a batch test that runs in several passes

@@ -1,13 +1,19 @@
 """Finds a problem by name or path, and hands it to the reader of its format."""
 
 import os
+import re
 from pathlib import Path
 
 import judge
 from judge.errors import UsageError, did_you_mean
+from judge.files import read_plain
 from judge.formats import native
-from judge.formats.problem import Problem
+from judge.formats.problem import OutsideRules, Problem
 from judge.languages.table import Languages
+
+_DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
+_IMPORTS_JUDGE = re.compile(rb"(?m)^\s*(?:from|import)\s+judge\b")
+_STANDS_ALONE = re.compile(rb"\bstdin\b|input\s*\(|\bargv\b|\bsubprocess\b")
 
 
 def bundled_root() -> Path:
@@ -35,7 +41,7 @@ def known_problems(start: Path | None = None) -> dict[str, Path]:
 
 
 def is_problem(path: Path) -> bool:
-    return os.path.isfile(path / "problem.toml")
+    return any(os.path.isfile(path / name) for name in _DESCRIPTIONS)
 
 
 def find_problem(name: str, start: Path | None = None) -> Path:
@@ -46,23 +52,45 @@ def find_problem(name: str, start: Path | None = None) -> Path:
                 return folder / name
     if name and os.path.exists(name):
         return Path(name).resolve()
-    if "/" in name or name.endswith(".py"):
+    if "/" in name or name.endswith((".py", ".cpp", ".zip")):
         raise UsageError(f"{name}: no such file or folder")
     advice = did_you_mean(name, known_problems(start)) or '; "judge list" shows the known ones'
     raise UsageError(f'unknown problem "{name}"{advice}')
 
 
-def read_problem(path: Path, languages: Languages) -> Problem:
-    if is_problem(path):
-        return native.read_folder(path, languages)
-    if path.name == "problem.toml":
-        return native.read_folder(path.parent, languages)
-    if path.suffix == ".py" and path.is_file():
-        return native.read_lone_interactor(path)
-    raise UsageError(
-        f"{path}: not a problem: expected a folder with problem.toml, or an interactor"
-    )
+def read_problem(
+    path: Path, languages: Languages, protocol: str | None = None, arguments: tuple[str, ...] = ()
+) -> Problem:
+    """`protocol` and `arguments` are for an interactor of another judge that stands alone."""
+    if os.path.isfile(path / "problem.toml"):
+        problem = native.read_folder(path, languages)
+    elif path.name == "problem.toml":
+        problem = native.read_folder(path.parent, languages)
+    elif not protocol and _is_native_interactor(path):
+        problem = native.read_lone_interactor(path)
+    else:
+        from judge.formats.foreign import read_foreign
+
+        problem = read_foreign(path, languages, protocol, arguments)
+    rules = problem.rules
+    if not (isinstance(rules, OutsideRules) and rules.interactor and rules.interactor.path == path):
+        only = "is only for a testlib, Kattis or Code Jam interactor that is given as PROBLEM"
+        if protocol:
+            raise UsageError(f"--protocol {only}")
+        if arguments:
+            raise UsageError(f'unexpected argument "{arguments[0]}": what follows -- {only}')
+    return problem
 
 
-def load_problem(name: str, languages: Languages) -> Problem:
-    return read_problem(find_problem(name), languages)
+def load_problem(
+    name: str, languages: Languages, protocol: str | None = None, arguments: tuple[str, ...] = ()
+) -> Problem:
+    return read_problem(find_problem(name), languages, protocol, arguments)
+
+
+def _is_native_interactor(path: Path) -> bool:
+    """Told from the text, since another judge's tool must never be imported."""
+    if path.suffix != ".py" or not path.is_file():
+        return False
+    text = read_plain(path, UsageError)
+    return bool(_IMPORTS_JUDGE.search(text)) or not _STANDS_ALONE.search(text)

@@ -33,6 +33,10 @@ _OVERRUNS = {
 
 def build(source: Source) -> Program | CompileFailure:
     """Raises UsageError if the source or its compiler is missing."""
+    if source.overlay is not None:
+        from judge.languages.overlay import build_copy
+
+        return build_copy(source, source.overlay)
     return _Build(source).result()
 
 
@@ -64,7 +68,7 @@ class _Build:
         # Which headers count is known only after a build, so a first key finds the list of them.
         listed = cache.load("headers", self._key)
         folder = self._folder_for(json.loads(listed) if listed else [])
-        if not _is_intact(folder):
+        if not is_intact(folder):
             outcome = self._compile()
             if isinstance(outcome, CompileFailure):
                 return outcome
@@ -183,7 +187,7 @@ def seal(draft: Path, folder: Path) -> None:
         try:
             draft.rename(folder)
         except OSError:
-            if _is_intact(folder):
+            if is_intact(folder):
                 return  # another command built it first
             cache.remove(folder)
         else:
@@ -191,7 +195,7 @@ def seal(draft: Path, folder: Path) -> None:
     draft.rename(folder)
 
 
-def _is_intact(folder: Path) -> bool:
+def is_intact(folder: Path) -> bool:
     try:
         return (folder / _MANIFEST).read_bytes() == _contents(folder).encode()
     except OSError:

@@ -7,7 +7,7 @@ from judge.errors import UsageError
 from judge.settings import Table
 
 FORMAT = 1
-KEYS = ("format", "languages")
+KEYS = ("format", "languages", "testlib")
 
 
 def config_files() -> list[Table]:

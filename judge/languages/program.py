@@ -21,6 +21,14 @@ CLEAN_ENVIRONMENT = {
 IDLE_GRACE = 2.0
 
 
+class Overlay(NamedTuple):
+    """The files of a program that is built from a copy, by their names in that copy."""
+
+    files: Mapping[str, Path]
+    entry: str
+    constants: Mapping[str, str] = {}  # replace `{{name}}`
+
+
 class Source(NamedTuple):
     """What to build. `path` is the entry point, and `others` are compiled along with it."""
 
@@ -30,6 +38,7 @@ class Source(NamedTuple):
     folder: Path | None = None  # readable besides the files, for headers and imports
     flags: tuple[str, ...] = ()  # after the language's own
     sandbox: Sandbox | None = Sandbox()  # None to run unconfined
+    overlay: Overlay | None = None
 
 
 class Program(NamedTuple):
@@ -38,6 +47,7 @@ class Program(NamedTuple):
     env: Mapping[str, str]
     readable: tuple[str, ...]
     fingerprint: str  # of all that went into it
+    copy: Path | None = None  # the folder of its overlay
 
     def command(self, memory: int) -> tuple[str, ...]:
         # The JVM allows no more than 1 GiB, and Node must notice the end of its stack first.

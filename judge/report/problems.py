@@ -1,16 +1,20 @@
 """`judge list` and `judge info`."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
 from judge.errors import JudgeError, ProblemError
-from judge.files import read_text
-from judge.formats.problem import Problem, Recipe, Test
+from judge.files import read_plain
+from judge.formats.problem import Invocation, OutsideRules, Problem, Recipe, Test
 from judge.protocol.text import printable
-from judge.report.console import prose, say
+from judge.report.console import open_console, prose, say, warn
 from judge.report.run import describe_limits
+from judge.units import MIB, format_size
+
+_MOST_WARNINGS = 10
 
 
 def plain_table(*headings: str) -> Table:
@@ -26,7 +30,7 @@ def print_list(console: Console, problems: Iterable[tuple[str, Problem | JudgeEr
         if isinstance(problem, JudgeError):
             cells = ["broken", "", "", str(problem)]
         else:
-            limits = describe_limits(problem.limits)
+            limits = _limits(problem)
             cells = [_kind(problem), limits, str(len(problem.tests)), problem.title]
         table.add_row(*map(printable, (name, *cells)))
     console.print(table)
@@ -34,9 +38,7 @@ def print_list(console: Console, problems: Iterable[tuple[str, Problem | JudgeEr
 
 def print_info(console: Console, problem: Problem) -> None:
     if problem.statement is not None:
-        _print_statement(
-            console, printable(read_text(problem.statement, ProblemError), multiline=True)
-        )
+        _print_statement(console, problem.statement)
         console.print()
     say(
         console,
@@ -45,7 +47,9 @@ def print_info(console: Console, problem: Problem) -> None:
     )
     if problem.credit:
         prose(console, ("Source: ", "dim"), printable(problem.credit))
-    say(console, ("Limits: ", "dim"), describe_limits(problem.limits))
+    if problem.package:
+        say(console, ("Format: ", "dim"), problem.package.format)
+    say(console, ("Limits: ", "dim"), _limits(problem))
     for language, limits in problem.allowances.items():
         say(console, (f"  allowance for {printable(language)}: ", "dim"), describe_limits(limits))
     if problem.groups:
@@ -61,8 +65,22 @@ def print_info(console: Console, problem: Problem) -> None:
     console.print(tests)
 
 
-def _print_statement(console: Console, text: str) -> None:
-    if console.is_terminal:
+def print_note(text: str) -> None:
+    prose(open_console(stderr=True), (printable(text), "dim"))
+
+
+def print_warnings(problem: Problem) -> None:
+    """What a package asks for and does not get."""
+    warnings = problem.package.warnings if problem.package else ()
+    for warning in warnings[:_MOST_WARNINGS]:
+        warn(warning)
+    if len(warnings) > _MOST_WARNINGS:
+        warn(f"and {len(warnings) - _MOST_WARNINGS} more")
+
+
+def _print_statement(console: Console, path: Path) -> None:
+    text = printable(read_plain(path, ProblemError, 4 * MIB), multiline=True)
+    if console.is_terminal and path.suffix == ".md":
         from rich.markdown import Markdown
 
         console.print(Markdown(text, hyperlinks=False), width=min(console.width, 100))
@@ -71,9 +89,16 @@ def _print_statement(console: Console, text: str) -> None:
 
 
 def _kind(problem: Problem) -> str:
-    return ("interactive" if problem.is_interactive else "batch") + ", scored" * bool(
-        problem.groups
-    )
+    kinds = ["interactive" if problem.is_interactive else "batch"]
+    if isinstance(problem.rules, OutsideRules) and problem.rules.passes > 1:
+        kinds.append("multi-pass")
+    return ", ".join(kinds + ["scored"] * bool(problem.groups or problem.grading))
+
+
+def _limits(problem: Problem) -> str:
+    if problem.package and problem.package.timing:
+        return f"time derived, {format_size(problem.limits.memory)}"
+    return describe_limits(problem.limits)
 
 
 def _origin(problem: Problem, test: Test) -> str:
@@ -81,6 +106,9 @@ def _origin(problem: Problem, test: Test) -> str:
     if isinstance(source, Recipe):
         arguments = "".join(f", {name}={value}" for name, value in source.arguments.items())
         return f"{source.generator}({source.size}{arguments})"
+    if isinstance(source, Invocation):
+        return " ".join((source.source.path.stem, *source.arguments))
     if isinstance(source, bytes):
         return ""
-    return str(source.relative_to(problem.path) if source.is_relative_to(problem.path) else source)
+    root = problem.package.root if problem.package else problem.path
+    return str(source.relative_to(root) if source.is_relative_to(root) else source)

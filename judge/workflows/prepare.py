@@ -1,6 +1,7 @@
 """From what a user names to a `Submission`: the first step of every command that runs code."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from judge.engine.submission import Submission, limits_for, sandbox_for
 from judge.errors import UsageError
 from judge.files import LARGEST_FILE, read_plain, to_plain
 from judge.formats.problem import Problem, Test
+from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 
@@ -36,13 +38,29 @@ def prepare(
 ) -> Submission:
     """With `own_folder`, a solution in one file may also read the files beside it."""
     source = source_at(solution, languages, terms.lang)
-    language = source.language
+    if own_folder and source.folder is None:
+        source = source._replace(folder=solution.resolve().parent)
+    return prepare_source(problem, source, solution, tests, languages, terms)
+
+
+def prepare_source(
+    problem: Problem,
+    source: Source,
+    solution: Path,
+    tests: tuple[Test, ...],
+    languages: Languages,
+    terms: Terms,
+) -> Submission:
+    problem, language = timed(problem, languages, terms), source.language
+    if problem.package and problem.package.includes:
+        from judge.formats.outside.programs import with_includes
+
+        source = with_includes(source, problem.package, whole_folder=solution.is_dir())
     if terms.sanitize and not language.sanitize_flags:
         raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
     secrets = [Path(test.supplied_as) for test in tests if test.supplied_as]
     source = source._replace(
-        folder=source.folder or (solution.resolve().parent if own_folder else None),
-        flags=language.sanitize_flags if terms.sanitize else (),
+        flags=(*source.flags, *(language.sanitize_flags if terms.sanitize else ())),
         sandbox=None if terms.no_sandbox else sandbox_for(problem, *secrets),
     )
     limits = limits_for(
@@ -53,6 +71,21 @@ def prepare(
         memory=terms.memory_limit,
     )
     return Submission(problem, source, tests, limits, name=str(solution))
+
+
+def timed(
+    problem: Problem, languages: Languages, terms: Terms, notify: Callable[[str], object] = len
+) -> Problem:
+    """With its time limit settled. `notify` is told if that takes runs of the jury's solutions."""
+    package = problem.package
+    if package is None or package.timing is None:
+        return problem
+    if terms.time_limit:
+        limits = problem.limits._replace(time=terms.time_limit)
+        return problem._replace(limits=limits, package=package._replace(timing=None))
+    from judge.workflows.timing import derive_time_limit
+
+    return derive_time_limit(problem, package, languages, notify)
 
 
 def supplied_test(path: Path) -> Test:

@@ -1,0 +1,83 @@
+"""What the options of `judge run` ask for."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from judge.cli import common
+from judge.engine import history
+from judge.engine.submission import reseeded, select_tests
+from judge.errors import UsageError
+from judge.formats.locate import load_problem
+from judge.formats.problem import OutsideRules, Problem, Recipe, Test
+from judge.languages.table import Languages
+from judge.workflows.prepare import Terms, supplied_test
+
+
+class Request(NamedTuple):
+    problem_name: str
+    solution: Path
+    tool_arguments: tuple[str, ...]
+    protocol: str | None
+    globs: tuple[str, ...]
+    input_file: Path | None
+    failed: bool
+    keep_going: bool
+    jobs: int | None
+    seed: int | None
+    as_json: bool
+    transcript: Path | None
+    verbose: bool
+    tty: bool
+    watch: bool
+    terms: Terms
+
+    def load(self, languages: Languages) -> Problem:
+        return load_problem(self.problem_name, languages, self.protocol, self.tool_arguments)
+
+
+def check_request(request: Request) -> None:
+    if request.input_file and (request.globs or request.failed):
+        raise UsageError("--input replaces the tests, so it cannot go with --test or --failed")
+    if request.watch and (request.as_json or str(request.input_file) == "-"):
+        raise UsageError("--watch cannot go with --json or with input from stdin")
+    if request.transcript:
+        inputs = filter(None, (request.solution, request.input_file, Path(request.problem_name)))
+        common.require_writable(request.transcript, *inputs)
+
+
+def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
+    if request.input_file:
+        if isinstance(problem.rules, OutsideRules) and problem.rules.convention == "codejam":
+            raise UsageError("a Code Jam tool makes its own tests, so it takes no --input")
+        return (supplied_test(request.input_file),)
+    failed = (
+        history.failed_tests(problem, request.solution) if request.failed or request.watch else ()
+    )
+    failed = tuple(reseeded(test, request.seed) for test in failed)
+    if request.failed and failed and not request.globs:
+        return failed
+    tests = select_tests(problem, request.globs, request.seed)
+    names = [test.name for test in failed]
+    if request.failed:
+        if again := tuple(test for test in failed if any(test.name == each.name for each in tests)):
+            return again
+        click.echo("No failure of this solution is remembered, so all tests run.", err=True)
+    return tuple(sorted(tests, key=lambda test: test.name not in names))
+
+
+def rerun_words(request: Request, test: Test) -> list[str]:
+    words = ["judge", "run", *map(common.path_word, (request.problem_name, str(request.solution)))]
+    if not test.supplied_as:
+        words += ["--test", test.name]
+    elif request.input_file and request.input_file.is_file():
+        words += ["--input", str(request.input_file)]
+    else:
+        words.append("--failed")
+    if isinstance(test.input, Recipe) and test.input.seed:
+        words += ["--seed", str(test.input.seed)]
+    words += [*common.terms_words(request.terms), *["--tty"] * request.tty]
+    if request.protocol:
+        words += ["--protocol", request.protocol]
+    return [*words, "--", *request.tool_arguments] if request.tool_arguments else words

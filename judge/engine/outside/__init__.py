@@ -1,0 +1,1 @@
+"""Judging by programs that were written for another judge."""

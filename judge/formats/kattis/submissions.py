@@ -1,0 +1,173 @@
+"""Reads `submissions/`: folders, `submissions.yaml` and `@EXPECTED_RESULTS@` comments."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from judge.errors import JudgeError, ProblemError
+from judge.files import read_bytes
+from judge.formats.outside.jury import (
+    ACCEPTED,
+    ANY,
+    CRASHED,
+    REJECTED,
+    TIMED_OUT,
+    WRONG,
+    Demand,
+    JurySolution,
+    Verdicts,
+    glob_matches,
+)
+from judge.formats.outside.programs import is_program, program_at
+from judge.formats.outside.tree import Tree
+from judge.formats.outside.yamlfile import Map, load_map
+from judge.formats.problem import Package
+from judge.languages.program import Source
+from judge.languages.table import Languages
+from judge.protocol.verdict import Verdict
+
+_CODES = {"AC": ACCEPTED, "WA": WRONG, "TLE": TIMED_OUT, "RTE": CRASHED}
+# As folders are called, and as DOMjudge spells its results.
+_OUTCOMES = {
+    name: verdicts
+    for names, verdicts in (
+        ("accepted correct", ACCEPTED),
+        ("wrong_answer no_output presentation_error", WRONG),
+        ("time_limit_exceeded timelimit", TIMED_OUT),
+        ("run_time_error run_error memory_limit memory_limit_exceeded", CRASHED),
+        ("output_limit output_limit_exceeded", frozenset({Verdict.OLE})),
+        ("compiler_error compile_error", frozenset({Verdict.CE})),
+        ("rejected", REJECTED),
+        ("brute_force", TIMED_OUT | CRASHED),
+        ("check_manually", ANY),
+    )
+    for name in names.split()
+}
+_LEGACY_ALSO = {"time_limit_exceeded": WRONG, "run_time_error": ANY}
+_ABOUT = ("language", "entrypoint", "authors", "model_solution")
+_RULES = ("permitted", "required", "score", "message", "use_for_time_limit")
+_TAG = re.compile(rb"@EXPECTED_RESULTS@:([ \t\w,-]+)")
+
+
+def read_submissions(package: Package, languages: Languages) -> list[JurySolution]:
+    tree = Tree(package.root)
+    top = tree.root / "submissions"
+    rules = load_map(tree, top / "submissions.yaml")
+    paths = [path for folder in tree.entries(top) for path in tree.entries(folder)]
+    reader = _Reader(tree, package, languages, rules)
+    return [reader.solution(path) for path in paths if is_program(path)]
+
+
+class _Reader:
+    def __init__(self, tree: Tree, package: Package, languages: Languages, rules: Map) -> None:
+        self._tree, self._package, self._languages, self._rules = tree, package, languages, rules
+        # The drafts' own tool held submissions to the older rules.
+        self._new = "2025" in package.format or bool(rules.values)
+
+    def solution(self, path: Path) -> JurySolution:
+        folder = path.parent.name
+        name = f"{folder}/{path.name}"
+        entries = {g: self._rules.table(g) for g in self._rules.values if glob_matches(g, name)}
+        source = self._source(path, list(entries.values()))
+        if tagged := self._tagged(path):
+            label, verdicts = tagged
+            demand = Demand(overall=verdicts, times=verdicts == ACCEPTED)
+            return JurySolution(name, path, source, label, (demand,))
+        default = self._default(folder)
+        demands = [default] if default and folder not in entries else []
+        for glob, entry in entries.items():
+            demands += _demands(entry, (default if glob == folder else None) or Demand())
+        thorough = self._new and any(d.scope or d.message or d.permitted != ANY for d in demands)
+        label = folder if demands == [default] or not demands else "submissions.yaml"
+        return JurySolution(name, path, source, label, tuple(demands), thorough)
+
+    def _source(self, path: Path, entries: list[Map]) -> Source | JudgeError:
+        code, entry = (
+            next((each.text(key) for each in reversed(entries) if key in each.values), "")
+            for key in ("language", "entrypoint")
+        )
+        try:
+            constants = self._package.constants
+            return program_at(self._tree, path, self._languages, constants, code=code, entry=entry)
+        except JudgeError as error:
+            return error
+
+    def _default(self, folder: str) -> Demand | None:
+        grading = self._package.grading
+        if folder == "partially_accepted":
+            return Demand(overall=ACCEPTED, partial=True)
+        verdicts = _OUTCOMES.get(folder.replace("-", "_"))
+        if verdicts is None:
+            return None
+        if verdicts == ACCEPTED:
+            lenient = grading and grading.ignore_sample and not self._new
+            return Demand(ACCEPTED, scope="secret" if lenient else "", times=True)
+        if Verdict.CE in verdicts or (grading and not self._new):
+            return Demand(overall=verdicts)
+        also = ACCEPTED if self._new else ACCEPTED | _LEGACY_ALSO.get(folder, ACCEPTED)
+        times = self._new and Verdict.TLE not in verdicts
+        return Demand(verdicts | also, verdicts, times=times)
+
+    def _tagged(self, path: Path) -> tuple[str, Verdicts] | None:
+        try:
+            files = self._tree.files(path).values()
+        except ProblemError:
+            return None  # its source says why
+        for file in files:
+            if found := _TAG.search(read_bytes(file, ProblemError)):
+                words = re.findall(r"\w[\w-]*", found[1].decode())
+                names = [word.lower().replace("-", "_") for word in words]
+                for word, name in zip(words, names, strict=True):
+                    if name not in _OUTCOMES:
+                        line = found.string.count(b"\n", 0, found.start()) + 1
+                        raise ProblemError(f'{file}:{line}: unknown expected result "{word}"')
+                return ", ".join(words), frozenset().union(*(_OUTCOMES[name] for name in names))
+        return None
+
+
+def _demands(entry: Map, default: Demand) -> Iterator[Demand]:
+    if default != Demand() or entry.values.keys() & _RULES:
+        yield _demand(entry, default)
+    for key, value in entry.values.items():
+        if key in (*_ABOUT, *_RULES):
+            continue
+        if not isinstance(value, dict):
+            entry.allow_only((*_ABOUT, *_RULES, *(k for k in entry.values if k != key)))
+        entry.table(key).allow_only(_RULES)
+        yield _demand(entry.table(key), Demand(scope=key))
+
+
+def _demand(entry: Map, default: Demand) -> Demand:
+    permitted = _verdicts(entry, "permitted", default.permitted)
+    required = _verdicts(entry, "required", default.required)
+    use = entry.text("use_for_time_limit").lower()
+    if use not in ("", "true", "false", "lower", "upper"):
+        entry.reject("use_for_time_limit", "use_for_time_limit must be true, false, lower or upper")
+    if use == "lower":
+        permitted -= {Verdict.TLE, Verdict.ILE}
+    return default._replace(
+        permitted=permitted,
+        required=TIMED_OUT if use == "upper" else required,
+        score=_score(entry),
+        message=entry.text("message"),
+        times=use != "false" and Verdict.TLE not in permitted,
+    )
+
+
+def _verdicts(entry: Map, key: str, default: Verdicts) -> Verdicts:
+    if key not in entry.values:
+        return default
+    for word in entry.words(key):
+        if word not in _CODES:
+            entry.reject(key, f'unknown verdict "{word:.40}" (known: {", ".join(_CODES)})')
+    return frozenset().union(*(_CODES[word] for word in entry.words(key)))
+
+
+def _score(entry: Map) -> tuple[float, float] | None:
+    try:
+        bounds = [float(word) for word in entry.words("score")]
+    except ValueError:
+        bounds = [0, 0, 0]
+    if len(bounds) > 2:
+        entry.reject("score", "score must be a number, or a list of two")
+    return (bounds[0], bounds[-1]) if bounds else None

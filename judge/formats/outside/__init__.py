@@ -1,0 +1,1 @@
+"""Parts that the readers of other judges' formats share, and the smaller readers."""

@@ -1,0 +1,53 @@
+"""The solutions that come with a package, and what it expects of them."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.errors import JudgeError
+from judge.languages.program import Source
+from judge.protocol.verdict import Verdict
+
+Verdicts = frozenset[Verdict]
+
+ACCEPTED = frozenset({Verdict.AC})
+# Other judges have fewer verdicts, and no agreed one for too much output.
+WRONG = frozenset({Verdict.WA, Verdict.OLE})
+TIMED_OUT = frozenset({Verdict.TLE, Verdict.ILE, Verdict.OLE})
+CRASHED = frozenset({Verdict.RTE, Verdict.MLE, Verdict.OLE})
+REJECTED = WRONG | TIMED_OUT | CRASHED
+ANY = ACCEPTED | REJECTED
+
+
+class Demand(NamedTuple):
+    """Every test in `scope` gets a permitted verdict, and at least one a required verdict."""
+
+    permitted: Verdicts = ANY
+    required: Verdicts = ANY
+    scope: str = ""  # a glob of tests or groups; empty for all
+    overall: Verdicts | None = None  # the verdict of the whole run, as the package grades it
+    score: tuple[float, float] | None = None
+    partial: bool = False  # the score is not the best one
+    message: str = ""  # that the checker wrote for some test
+    times: bool = False  # these runs set the time limit
+
+
+class JurySolution(NamedTuple):
+    name: str
+    path: Path
+    source: Source | JudgeError  # or why it cannot be built
+    label: str = ""  # the package's word for what it expects
+    demands: tuple[Demand, ...] = ()  # with none, it is not to be judged
+    thorough: bool = False  # the demands concern every test, also those after a failure
+
+
+def glob_matches(glob: str, name: str) -> bool:
+    """Of the name or a folder above it. `*` stops at `/`, and `{a,b}` is a choice."""
+    symbols = {"*": "[^/]*", "{": "(?:", "}": ")", ",": "|"}
+    parts, depth = [], 0
+    for piece in re.findall(r"\*+|\s*[{},]\s*|.", glob.rstrip("/")):
+        symbol = piece.strip()[:1]
+        special = symbol in ("*", "{") or (symbol in ("}", ",") and depth > 0)
+        depth += special * ((symbol == "{") - (symbol == "}"))
+        parts.append(symbols[symbol] if special else re.escape(piece))
+    return not glob or bool(re.match(f"{''.join(parts)}{')' * depth}(?:/|$)", name))

@@ -1,0 +1,273 @@
+"""Reads Polygon packages, standard or full."""
+
+import contextlib
+import math
+import re
+import shlex
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from judge.errors import JudgeError, ProblemError, UsageError
+from judge.files import read_bytes
+from judge.formats.outside import jury
+from judge.formats.outside.jury import Demand, JurySolution
+from judge.formats.outside.lone import with_testlib
+from judge.formats.outside.programs import program_at
+from judge.formats.outside.tree import Tree
+from judge.formats.outside.xmlfile import Document
+from judge.formats.problem import (
+    Extras,
+    Grading,
+    Group,
+    Invocation,
+    Limits,
+    OutsideRules,
+    Package,
+    Problem,
+    Test,
+)
+from judge.languages.program import Source
+from judge.languages.table import Languages
+from judge.languages.toolchain import MissingTool
+from judge.process.sandbox import Sandbox
+from judge.protocol.verdict import Verdict
+
+_OUT_OF_MEMORY = frozenset({Verdict.MLE})
+_TAGS = {
+    "main": Demand(jury.ACCEPTED),
+    "accepted": Demand(jury.ACCEPTED),
+    "wrong-answer": Demand(required=jury.WRONG),
+    "presentation-error": Demand(required=jury.WRONG),
+    "time-limit-exceeded": Demand(required=jury.TIMED_OUT),
+    "memory-limit-exceeded": Demand(required=_OUT_OF_MEMORY),
+    "time-limit-exceeded-or-accepted": Demand(jury.ACCEPTED | jury.TIMED_OUT),
+    "time-limit-exceeded-or-memory-limit-exceeded": Demand(
+        required=jury.TIMED_OUT | _OUT_OF_MEMORY
+    ),
+    "rejected": Demand(required=jury.REJECTED),
+    "failed": Demand(required=jury.REJECTED),
+}
+_LANGUAGES = {"python.pypy3": "pypy", "python.pypy2": "python2", "python.2": "python2"}
+_PATTERN = re.compile(r"([^%]*)%(0?\d?)d([^%]*)")
+
+
+def read_package(folder: Path, languages: Languages) -> Problem:
+    return _Reader(Tree(folder), languages).problem()
+
+
+def read_solutions(package: Package, languages: Languages) -> list[JurySolution]:
+    return _Reader(Tree(package.root), languages).solutions()
+
+
+class _Reader:
+    def __init__(self, tree: Tree, languages: Languages) -> None:
+        self._tree, self._languages = tree, languages
+        self._xml = xml = Document(tree.checked(tree.root / "problem.xml"))
+        self._judging = xml.child(xml.root, "judging")
+        self._generators: dict[str, Source] = {}
+
+    def problem(self) -> Problem:
+        tree, xml = self._tree, self._xml
+        main = self._judging.find("testset[@name='tests']")
+        testset = xml.child(self._judging, "testset") if main is None else main
+        for other in self._judging.findall("testset"):
+            if other is not testset and other.find("tests/test") is not None:
+                tree.warn(xml.place(other), f'the test set "{other.get("name")}" is not run')
+        elements = testset.findall("tests/test")
+        if not elements:
+            count = int(xml.number(xml.child(testset, "test-count"), low=1))
+            elements = [testset] * min(count, 100_000)  # old packages list none
+        tests = [self._test(testset, each, number) for number, each in enumerate(elements, 1)]
+        grading = self._grading(testset, tests)
+        limits = Limits(
+            xml.number(xml.child(testset, "time-limit"), low=1) / 1000,
+            int(xml.number(xml.child(testset, "memory-limit"), low=1024)),
+        )
+        rules, includes = self._rules(testset), self._includes()
+        names = {each.get("language"): each.get("value", "") for each in xml.root.iter("name")}
+        groups = grading.groups()[1:] if grading else []
+        return Problem(
+            tree.root.name,
+            tree.root,
+            rules,
+            tuple(tests),
+            limits,
+            groups=tuple(Group(group.name, group.most) for group in groups),
+            title=names.get("english") or next(iter(names.values()), ""),
+            statement=tree.statement("statements/english/problem.tex", "statements/*/problem.tex"),
+            package=Package(
+                "Polygon", tree.root, grading, includes=includes, warnings=tuple(tree.warnings)
+            ),
+        )
+
+    def solutions(self) -> list[JurySolution]:
+        found = []
+        for element in self._xml.root.findall("assets/solutions/solution"):
+            tag, name = element.get("tag", ""), self._xml.child(element, "source").get("path", "")
+            if tag not in (*_TAGS, "do-not-run"):
+                self._xml.reject(element, f'unknown tag "{tag:.60}"')
+            source: Source | JudgeError
+            try:
+                source = self._source(element)
+            except JudgeError as error:
+                source = error
+            demands = (_TAGS[tag],) if tag in _TAGS else ()
+            shown = name.removeprefix("solutions/")
+            found.append(JurySolution(shown, self._tree.root / name, source, tag, demands))
+        return found
+
+    def _rules(self, testset: Element) -> OutsideRules:
+        xml, judging = self._xml, self._judging
+        interactor, checker = (
+            xml.root.find(f"assets/{role}") for role in ("interactor", "checker")
+        )
+        if interactor is None and checker is None:
+            xml.reject(xml.root, "<assets> has no <checker>")
+        passes = int(xml.number(judging, "run-count", 1))
+        if passes > 1 and interactor is None:
+            xml.reject(judging, "a run-count above 1 is supported only with an interactor")
+        reference, validators = None, []
+        with contextlib.suppress(JudgeError):  # either is needed only now and then
+            if (main := xml.root.find("assets/solutions/solution[@tag='main']")) is not None:
+                reference = self._source(main)
+        with contextlib.suppress(JudgeError):
+            validators = [self._tool(e) for e in xml.root.findall("assets/validators/validator")]
+        percent = "treat-points-from-checker-as-percent"
+        return OutsideRules(
+            "testlib",
+            interactor=None if interactor is None else self._tool(interactor),
+            checkers=() if checker is None else (self._tool(checker),),
+            reference=reference,
+            validators=tuple(map(Invocation, validators)),
+            passes=passes,
+            input_file=self._file_name("input-file", "stdin") if interactor is None else "",
+            output_file=self._file_name("output-file", "stdout") if interactor is None else "",
+            percent_scores=any(
+                "true" in (each.get(percent), each.findtext(percent)) for each in (judging, testset)
+            ),
+        )
+
+    def _file_name(self, attribute: str, standard: str) -> str:
+        name = self._judging.get(attribute, "")
+        if "/" in name or name in (".", ".."):
+            self._xml.reject(self._judging, f'{attribute} must be a plain name, got "{name:.40}"')
+        return "" if name == standard else name
+
+    def _source(self, element: Element) -> Source:
+        described = self._xml.child(element, "source")
+        path, kind = self._path(described), described.get("type", "")
+        code = next((code for start, code in _LANGUAGES.items() if kind.startswith(start)), "")
+        source = program_at(self._tree, path, self._languages, {}, code=code)
+        if source.language.id == "cpp" and (year := re.search(r"\+\+(11|14|17|23)", kind)):
+            return source._replace(flags=(f"-std=gnu++{year[1].replace('23', '2b')}",))
+        return source
+
+    def _tool(self, element: Element) -> Source:
+        """A program of the jury's, which may use the package's resources."""
+        try:
+            source = self._source(element)
+        except MissingTool as error:
+            raise UsageError(str(error)) from None
+        resources = self._tree.root / "files"
+        source = source._replace(sandbox=Sandbox(self._resources()))
+        if b"testlib.h" in read_bytes(source.path, ProblemError):
+            return with_testlib(source, *filter(self._has_testlib, (resources, source.path.parent)))
+        return source
+
+    def _has_testlib(self, folder: Path) -> bool:
+        return self._tree.optional(folder / "testlib.h") is not None
+
+    def _resources(self) -> tuple[str, ...]:
+        folder = self._tree.optional(self._tree.root / "files")
+        return (str(folder),) if folder else ()
+
+    def _path(self, element: Element) -> Path:
+        name = element.get("path", "").replace("\\", "/")
+        path = self._tree.root / name
+        if not self._tree.holds(path):
+            self._xml.reject(element, f'the path "{name}" leads outside the package')
+        if not path.is_file():
+            self._xml.reject(element, f'there is no file "{name}"')
+        return path
+
+    def _includes(self) -> dict[str, dict[str, Path]]:
+        """The resources that are compiled with solutions, such as graders."""
+        includes: dict[str, dict[str, Path]] = {}
+        for element in self._xml.root.findall("files/resources/file"):
+            if element.find("assets/asset[@name='solution']") is not None:
+                path = self._path(element)
+                for kind in element.get("for-types", "").split(";"):
+                    language = re.sub(r"[^a-z].*", "", kind.strip()) or "default"
+                    includes.setdefault(language, {})[path.name] = path
+        return includes
+
+    def _test(self, testset: Element, element: Element, number: int) -> Test:
+        group = element.get("group", "")
+        prefix = group or "sample" * (element.get("sample") == "true")
+        stored = self._numbered(self._xml.child(testset, "input-path-pattern"), number)
+        given = self._tree.optional(stored) or self._generation(element, stored)
+        pattern = testset.find("answer-path-pattern")
+        answer = None if pattern is None else self._tree.optional(self._numbered(pattern, number))
+        points = self._xml.number(element, "points")
+        name = f"{prefix}/{number}" if prefix else str(number)
+        return Test(
+            name, given, answer, group, extras=Extras(worth=points, most=points or math.inf)
+        )
+
+    def _numbered(self, pattern: Element, number: int) -> Path:
+        found = _PATTERN.fullmatch((pattern.text or "").strip().replace("\\", "/"))
+        if found is None:
+            self._xml.reject(pattern, f"{pattern.tag} must be a path such as tests/%02d")
+        path = self._tree.root / f"{found[1]}{number:{found[2]}d}{found[3]}"
+        if not self._tree.holds(path):
+            self._xml.reject(pattern, f"{path} leads outside the package")
+        return path
+
+    def _generation(self, element: Element, stored: Path) -> Invocation:
+        try:
+            name, *arguments = shlex.split(element.get("cmd", "").replace("\\", "\\\\"))
+        except ValueError:
+            self._xml.reject(element, f"{stored} is missing, and no valid cmd generates it")
+        if name not in self._generators:
+            for program in self._xml.root.findall("files/executables/executable"):
+                path = Path(self._xml.child(program, "source").get("path", ""))
+                if name.removesuffix(".exe") in (path.stem, path.name):
+                    self._generators[name] = self._tool(program)
+        if name not in self._generators:
+            self._xml.reject(element, f'the generator "{name}" is not among the <executables>')
+        return Invocation(self._generators[name], tuple(arguments), element.get("from-file", ""))
+
+    def _grading(self, testset: Element, tests: list[Test]) -> Grading | None:
+        """Also prices the tests of a group that is scored as a whole."""
+        declared = {each.get("name", ""): each for each in testset.findall("groups/group")}
+        priced = any(self._xml.number(each, "points") for each in declared.values())
+        if not priced and not any(test.extras.worth for test in tests):
+            return None
+        items: list[Grading | str] = [test.name for test in tests if not test.group]
+        total = sum(test.extras.worth for test in tests if not test.group)
+        names = list(dict.fromkeys(test.group for test in tests if test.group))
+        for name in names:
+            places = [place for place, test in enumerate(tests) if test.group == name]
+            most = sum(tests[place].extras.worth for place in places)
+            group = Grading(name, tuple(tests[place].name for place in places), most=most)
+            if name in declared:
+                group = self._with_policy(group, declared[name], [*names, *declared])
+            for place in places if group.stops else ():
+                extras = Extras(worth=group.most, most=group.most or math.inf)
+                tests[place] = tests[place]._replace(extras=extras)
+            items.append(group)
+            total += group.most
+        return Grading("", tuple(items), most=total)
+
+    def _with_policy(self, group: Grading, element: Element, known: list[str]) -> Grading:
+        requires = tuple(each.get("group", "") for each in element.iter("dependency"))
+        for name in requires:
+            if name not in known:
+                self._xml.reject(element, f'the dependency "{name}" is not a group')
+        policy = element.get("points-policy", "each-test")
+        if policy not in ("each-test", "complete-group"):
+            self._xml.reject(element, f'unknown points-policy "{policy:.40}"')
+        if policy == "complete-group":
+            most = self._xml.number(element, "points") or group.most
+            group = group._replace(aggregate="min", stops=True, most=most)
+        return group._replace(requires=requires)

@@ -1,0 +1,123 @@
+"""Builds a program from a copy: with a package's included files, constants, or own scripts."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from judge import cache
+from judge.errors import UsageError
+from judge.files import read_bytes
+from judge.languages.build import build, is_intact, seal
+from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Overlay, Program, Source
+from judge.languages.table import Language, load_languages
+from judge.languages.toolchain import MissingTool, Toolchain, find_toolchain
+from judge.process.connection import run_to_end
+from judge.units import GIB, MIB
+
+SCRIPTS = Language("scripts", "build and run scripts")
+_CONSTANT = re.compile(rb"\{\{([A-Za-z_][\w.]*)\}\}")
+_FOR_SCRIPTS = ("python", "cpp", "c", "java", "pypy")
+
+
+def build_copy(source: Source, overlay: Overlay) -> Program | CompileFailure:
+    texts = {
+        name: substitute(read_bytes(path, UsageError), overlay.constants)
+        for name, path in sorted(overlay.files.items())
+    }
+    if source.language == SCRIPTS:
+        return _build_by_script(source, texts)
+    folder = cache.area("builds") / cache.key("copy", list(texts), *texts.values())
+    if not is_intact(folder):
+        with _draft_of(texts) as draft:
+            seal(draft, folder)
+    cache.touch(folder)
+    entry, language = folder / overlay.entry, source.language
+    kinds = (entry.suffix, *language.extensions) if "{sources}" in language.build else ()
+    others = [folder / name for name in texts if name != overlay.entry and name.endswith(kinds)]
+    built = build(source._replace(path=entry, others=tuple(others), folder=folder, overlay=None))
+    if isinstance(built, Program):
+        return built._replace(source=source, copy=folder)
+    output = built.output
+    for name, path in overlay.files.items():
+        output = output.replace(str(folder / name), str(path))
+    return built._replace(output=output)
+
+
+def substitute(text: bytes, constants: Mapping[str, str]) -> bytes:
+    def value(found: re.Match[bytes]) -> bytes:
+        name = found[1].decode()
+        return constants[name].encode() if name in constants else found[0]
+
+    return _CONSTANT.sub(value, text) if constants else text
+
+
+@contextlib.contextmanager
+def _draft_of(texts: Mapping[str, bytes]) -> Iterator[Path]:
+    draft = cache.area("builds") / f".draft-{os.urandom(6).hex()}"
+    try:
+        for name, text in texts.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(text)
+            (draft / name).chmod(0o700)
+        yield draft
+    finally:
+        cache.remove(draft)
+
+
+def _build_by_script(source: Source, texts: dict[str, bytes]) -> Program | CompileFailure:
+    for name in texts.keys() & {"build", "run"}:
+        if texts[name].startswith(b"#!"):
+            texts[name] = texts[name].replace(b"\r\n", b"\n")
+    tools = _tools_for_scripts()
+    folder = cache.area("builds") / cache.key(tools, source.sandbox, list(texts), *texts.values())
+    env = {**CLEAN_ENVIRONMENT, **tools.env}
+    if not is_intact(folder):
+        with _draft_of(texts) as draft:
+            builder = Program(source, _command(draft / "build"), env, tools.readable, "")
+            if "build" in texts and (failure := _run_build(builder, draft)):
+                return failure
+            run = draft / "run"
+            if run.is_symlink() and not run.resolve().is_relative_to(draft):
+                return CompileFailure("its run script is a link out of its folder", "")
+            if not run.is_file():
+                return CompileFailure('its build script made no file called "run"', "")
+            # A script that the build wrote may name the folder in which it was built.
+            if not (text := run.read_bytes()).startswith(b"\x7fELF"):
+                run.write_bytes(text.replace(os.fsencode(draft), os.fsencode(folder)))
+            seal(draft, folder)
+    cache.touch(folder)
+    readable = (*tools.readable, str(folder))
+    return Program(source, _command(folder / "run"), env, readable, folder.name, folder)
+
+
+def _run_build(builder: Program, draft: Path) -> CompileFailure | None:
+    spec = builder.spec(120, 2 * GIB)._replace(
+        stack=64 * MIB, file_bytes=512 * MIB, writable=(str(draft),), cwd=str(draft)
+    )
+    output, ending = run_to_end(spec)
+    if ending.usage.status == 0 and not ending.usage.stopped_for:
+        return None
+    text = (ending.stderr + output[:8192]).decode(errors="replace")
+    return CompileFailure("its build script failed", ending.usage.error or text)
+
+
+def _command(script: Path) -> tuple[str, ...]:
+    with contextlib.suppress(OSError), script.open("rb") as file:
+        if file.read(4).startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")):
+            return (str(script),)
+    return "/bin/sh", str(script)
+
+
+def _tools_for_scripts() -> Toolchain:
+    """Scripts may count on python3, cc and c++, and many call other compilers too."""
+    languages, found = load_languages(), []
+    for name in _FOR_SCRIPTS:
+        with contextlib.suppress(MissingTool):
+            found.append(find_toolchain(languages[name]))
+    folders = (folder for each in found for folder in each.env["PATH"].split(":"))
+    env = {key: value for each in found for key, value in each.env.items()}
+    readable = tuple(dict.fromkeys(path for each in found for path in each.readable))
+    identity = cache.key([each.identity for each in found])
+    return Toolchain({}, readable, env | {"PATH": ":".join(dict.fromkeys(folders))}, identity)

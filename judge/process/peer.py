@@ -1,0 +1,143 @@
+"""A running program that is served without ever waiting for it, so that two can be at once."""
+
+import contextlib
+import os
+import select
+from collections.abc import Callable, Collection
+
+from judge.process.connection import Connection, ready_descriptors
+from judge.process.spawn import Spec
+from judge.process.streams import CHUNK, Pipes
+from judge.process.ticker import TICK, Stopwatch
+from judge.process.tree import BUSY, READING
+from judge.protocol.rejections import Halted
+
+
+class Peer(Connection):
+    """Poll for `interests`, then `serve` it. `finish` and `stop` end it like any connection."""
+
+    def __init__(
+        self, spec: Spec, streams: Pipes, on_stderr: Callable[[bytes], None] | None = None
+    ) -> None:
+        super().__init__(spec, streams, on_stderr)
+        os.set_blocking(self._output, False)
+        self.output_fd = self._output
+        self.unsent = self._unsent
+        self._stopwatch = Stopwatch()
+        self._seen: tuple[str, int] | None = None
+        self._asleep_for = 0.0
+
+    def __enter__(self) -> "Peer":
+        return self
+
+    @property
+    def is_silent(self) -> bool:
+        """Nothing more will come from it."""
+        return self._output_ended
+
+    @property
+    def is_over(self) -> bool:
+        return self._output_ended and self.process.usage is not None
+
+    @property
+    def has_failed(self) -> bool:
+        usage = self.process.usage
+        return bool(self._halted_for or (usage and usage.status))
+
+    def send(self, data: bytes) -> None:
+        self._unsent += data
+        self._flush()
+
+    def end_input(self) -> None:
+        """After all that it has been sent."""
+        self.close_input()
+        self._flush()
+
+    def interests(self, *, listening: bool = True) -> dict[int, int]:
+        watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
+        if listening and not self._output_ended:
+            watched[self._output] = select.POLLIN
+        if not self._stderr_ended:
+            watched[self._errors] = select.POLLIN
+        if self._unsent and (fd := self._streams.input) is not None:
+            watched[fd] = watched.get(fd, 0) | select.POLLOUT
+        return watched
+
+    def serve(self, ready: Collection[int], *, listening: bool = True) -> bytes:
+        """Attends to what is ready, and returns any output."""
+        self._flush()
+        if self._errors in ready:
+            self._drain_stderr()
+        if self.process.usage is None and self.process.fileno() in ready:
+            self.process.wait()
+        if self._output_ended or not listening:
+            return b""
+        ended = self.process.usage is not None
+        chunk = self.take() if ended or self._output in ready else b""
+        if ended and not chunk:
+            self._output_ended = True  # only a child that escaped can still hold the pipe
+        return chunk
+
+    def take(self) -> bytes:
+        """The output that there is now. What fits the limit is still handed over."""
+        chunk = self._streams.read()
+        if chunk:
+            self._room -= len(chunk)
+            if self._room < 0:
+                self.give_up("output")
+                return chunk[: self._room]
+        elif chunk is not None:
+            self._output_ended = True
+        return chunk or b""
+
+    def give_up(self, reason: str) -> None:
+        self._output_ended = True
+        with contextlib.suppress(Halted):
+            self._halt(reason)
+
+    def stall(self, *, input_may_come: bool) -> str:
+        """Call this about once a tick while it is to blame for the silence."""
+        return self._stall.look(input_may_come=input_may_come and self._streams.input is not None)
+
+    def excuse(self) -> None:
+        """The time since the last look is not held against it."""
+        self._stall.resume()
+
+    def is_waiting(self, patience: float) -> bool:
+        """Whether it has dealt with all its input and wants more. It takes two calls to tell.
+
+        Where a blocked read cannot be seen, `patience` seconds of sleep count as one.
+        """
+        before, self._seen = self._seen, self.process.activity()
+        elapsed, state = self._stopwatch.lap(), self._seen[0]
+        if state == BUSY or before is None or before[0] == BUSY:
+            self._asleep_for = 0.0
+            return False
+        self._asleep_for += elapsed
+        blocked = state == READING and before == self._seen and not self._unsent
+        waiting = blocked or self._asleep_for > patience
+        return waiting and not ready_descriptors(self.interests(), 0)
+
+    def forget_looks(self) -> None:
+        self._seen = None
+
+    def listen(self, patience: float | None, *, most: int = 1 << 62) -> bytes:
+        """Its output until it is over, has written `most` bytes, or with `patience` is waiting."""
+        output, timeout_ms = bytearray(), 0.0
+        self.forget_looks()
+        self.excuse()
+        while not self.is_over and len(output) < most:
+            draining = self.process.usage is not None
+            ready = ready_descriptors(self.interests(), 0 if draining else timeout_ms)
+            output += self.serve(ready)
+            if ready or draining:
+                continue
+            if patience is not None and self.is_waiting(patience):
+                break
+            if timeout_ms >= TICK * 1000 and self.stall(input_may_come=False):
+                self.give_up("idle")
+            timeout_ms = min(timeout_ms + 1, TICK * 1000)
+        return bytes(output)
+
+    def is_congested(self) -> bool:
+        return len(self._unsent) >= CHUNK

@@ -1,0 +1,133 @@
+"""Carries a dialogue between a solution and an interactor that is a program of its own.
+
+The end of the solution's output is held back until the interactor has dealt with all that came
+before it. So whether it rejected what was written, or only that nothing more was, is no race.
+"""
+
+import select
+from collections.abc import Callable
+
+from judge.process.connection import ready_descriptors
+from judge.process.peer import Peer
+from judge.process.ticker import TICK
+from judge.process.tree import BUSY, READING
+
+# How long an interactor may sleep before it is taken to be waiting for input.
+PATIENCE = 2.0
+SHORT_PATIENCE = 0.1  # when no verdict depends on it
+
+
+class Relay:
+    def __init__(
+        self,
+        solution: Peer,
+        interactor: Peer,
+        heard: Callable[[bytes], None],
+        said: Callable[[bytes], None],
+    ) -> None:
+        self.end_delivered = False
+        self._solution, self._interactor = solution, interactor
+        self._heard, self._said = heard, said
+        self._glances = 0
+
+    def run(self) -> None:
+        """Until the interactor is over, or waits for a solution that has already failed."""
+        solution, interactor = self._solution, self._interactor
+        while not interactor.is_over:
+            if self._is_flowing():
+                self._hurry()
+            holding = solution.is_silent and not self.end_delivered
+            if self._step(min(self._glances, TICK * 1000) if holding else TICK * 1000):
+                solution.excuse()
+                interactor.excuse()
+            elif not holding:
+                self._look_for_stall()
+            elif self._is_time_for_the_end():
+                if solution.has_failed:
+                    return
+                self.end_delivered = True
+                interactor.end_input()
+
+    def _is_flowing(self) -> bool:
+        return not any(
+            peer.unsent or peer.is_silent or peer.process.usage
+            for peer in (self._solution, self._interactor)
+        )
+
+    def _hurry(self) -> None:
+        """The common case, once for each line: one side wrote, and the other takes it at once."""
+        solution, interactor = self._solution, self._interactor
+        poll = select.poll()
+        for fd, events in (solution.interests() | interactor.interests()).items():
+            poll.register(fd, events)
+        routes = {
+            solution.output_fd: (solution.take, self._heard, interactor.send, interactor.unsent),
+            interactor.output_fd: (interactor.take, self._said, solution.send, solution.unsent),
+        }
+        moved = False
+        while len(ready := poll.poll(1)) == 1 and (route := routes.get(ready[0][0])):
+            take, record, send, unsent = route
+            if not (chunk := take()):
+                break
+            moved = True
+            record(chunk)
+            send(chunk)
+            if unsent or solution.is_silent:
+                break
+        if moved:
+            solution.excuse()
+            interactor.excuse()
+
+    def _step(self, timeout_ms: float) -> bool:
+        """One round of everything. Returns whether any bytes of the dialogue moved."""
+        solution, interactor = self._solution, self._interactor
+        # As with plain pipes, a side that is not being read is made to wait.
+        to_solution, to_interactor = not interactor.unsent, not solution.is_congested()
+        to_interactor |= interactor.process.usage is not None or solution.is_silent
+        watched = solution.interests(listening=to_solution)
+        watched |= interactor.interests(listening=to_interactor)
+        draining = interactor.process.usage or (
+            solution.process.usage and to_solution and not solution.is_silent
+        )
+        backlog = len(solution.unsent), len(interactor.unsent)
+        ready = ready_descriptors(watched, 0 if draining else timeout_ms)
+        if said := interactor.serve(ready, listening=to_interactor):
+            self._said(said)
+            solution.send(said)
+        if interactor.is_silent:
+            solution.end_input()
+        if interactor.process.usage is not None:
+            return True
+        if heard := solution.serve(ready, listening=to_solution):
+            self._heard(heard)
+            interactor.send(heard)
+        return bool(said or heard) or backlog != (len(solution.unsent), len(interactor.unsent))
+
+    def _is_time_for_the_end(self) -> bool:
+        interactor, usage = self._interactor, self._solution.process.usage
+        self._glances += 1
+        clean = usage is not None and not self._solution.has_failed
+        return interactor.is_waiting(SHORT_PATIENCE if clean else PATIENCE)
+
+    def _look_for_stall(self) -> None:
+        """Charges the silence to the side that is not merely waiting for the other."""
+        solution, interactor = self._solution, self._interactor
+        before = interactor.process.activity()
+        if before[0] == BUSY:
+            solution.excuse()
+            interactor.excuse()
+        elif self.end_delivered or (
+            before[0] != READING and solution.process.activity()[0] == READING
+        ):
+            solution.excuse()
+            if interactor.stall(input_may_come=False):
+                interactor.give_up("idle")
+        else:
+            interactor.excuse()
+            stall = solution.stall(input_may_come=before[0] == READING)
+            watched = solution.interests(listening=not interactor.unsent)
+            watched |= interactor.interests(listening=not solution.is_congested())
+            # A side that is still writing to stderr has stalled all the same.
+            quiet = not ready_descriptors(watched, 0) or stall == "idle"
+            if stall and quiet and (stall == "idle" or interactor.process.activity() == before):
+                solution.give_up(stall)
