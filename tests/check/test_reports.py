@@ -96,7 +96,7 @@ def test_github_obeys_only_the_judge(repo):
 
 def test_the_job_summary_is_added_to_and_holds_no_markup_of_a_strangers(repo):
     repo.solution(ODD_NAME, SHOUTS)
-    repo.solution("right.py")
+    repo.solution("__init__ _a_.py")
     summary = repo.write("summary.md", "earlier\n")
     repo.env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)}
     repo.judge("check")

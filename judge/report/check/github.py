@@ -12,6 +12,8 @@ from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, 
 # GitHub drops a summary that is over 1 MiB.
 _ROOM_FOR_REMARKS = _ROOM_FOR_ROWS = 400_000
 _MARKS = {Status.OK: "✓", Status.SKIPPED: "-", Status.FAILED: "✗"}
+# Besides the plain signs: an underscore outside a word, and the starts of links and emoji.
+_MARKUP = re.compile(r"[&<>|*`\[\]\\~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?! )|(?<=www)\.")
 _TABLE_HEAD = (
     "| | Solution | Expected | Verdict | Score | Queries | CPU | Memory |",
     "|---|---|---|---|--:|--:|--:|--:|",
@@ -115,5 +117,5 @@ def _escape(text: str) -> str:
 
 def _code(text: str) -> str:
     """Text that neither Markdown nor HTML gives a meaning."""
-    inert = re.sub(r"[!-,:-@\[-`{-~]|(?<=www)\.", lambda m: f"&#{ord(m[0])};", shorten(text, 500))
+    inert = _MARKUP.sub(lambda found: f"&#{ord(found[0])};", shorten(text, 500))
     return f"<code>{inert}</code>"

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import judge
 from judge import cache
-from judge.engine.submission import Submission
 from judge.formats.locate import is_problem
 from judge.formats.problem import BatchRules, Problem, Recipe, Test
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.discovery import Entry, files_of
 from judge.workflows.check.layout import PROBLEMS
+from judge.workflows.prepare import Terms
 
 JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 
@@ -35,17 +35,14 @@ class Fingerprints:
         if isinstance(problem.rules, BatchRules) and problem.rules.reference:
             with contextlib.suppress(MissingTool):  # whatever needs the reference reports it
                 tools = self.of_toolchain(problem.rules.reference.language)
-        return cache.key(self._judge, _contents(files, problem.path.parent), seeds, tools)
+        limits = problem.limits, problem.allowances
+        return cache.key(self._judge, _contents(files, problem.path.parent), seeds, limits, tools)
 
-    def of_solution(self, entry: Entry, submission: Submission, problem_fingerprint: str) -> str:
-        """Raises MissingTool."""
-        return cache.key(
-            problem_fingerprint,
-            self.of_toolchain(submission.source.language),
-            _contents(files_of(entry.path), entry.path.parent),
-            entry.expectation.description,
-            (submission.limits, submission.keep_going, submission.source.flags),
-        )
+    def of_solution(self, entry: Entry, language: Language, terms: Terms, problem: str) -> str:
+        """`problem` is the problem's fingerprint. Raises MissingTool."""
+        files = _contents(files_of(entry.path), entry.path.parent)
+        expected = entry.expectation.description, entry.expectation.needs_all_tests
+        return cache.key(problem, self.of_toolchain(language), terms, files, expected)
 
     def of_toolchain(self, language: Language) -> str:
         if language.id not in self._toolchains:

@@ -88,7 +88,7 @@ def _check_answer(problem: Problem, rules: BatchRules, test: Test, data: bytes) 
     try:
         batch.check(problem, rules, test, data, output, answer)
     except WrongAnswer as error:
-        if test.answer:
+        if isinstance(test.answer, Path):
             cause = f"{test.answer}: {rules.reference.path.name} disagrees with this answer"
         else:
             cause = f'{rules.reference.path}: the checker rejects its answer to "{test.name}"'

@@ -12,7 +12,7 @@ from judge.engine.scheduler import judge_all
 from judge.engine.submission import Submission, matches, select_tests
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.locate import read_problem
-from judge.formats.problem import Limits, Problem, Test
+from judge.formats.problem import Problem, Test
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
@@ -127,22 +127,23 @@ class _Runner:
         if problem is None or ready.check.flaws or not ready.tests:
             self._settle(place, _held_back(entry, ready.check, self._languages))
             return None
-        submission = prepare(
-            problem, entry.path, ready.tests, self._languages, terms, own_folder=False
-        )._replace(keep_going=entry.expectation.needs_all_tests)
         fingerprint = ""
         # Without the sandbox, any file on the machine may have a say in the result.
         if self._options.use_cache and not terms.no_sandbox:
-            fingerprint = self._fingerprints.of_solution(entry, submission, ready.fingerprint)
+            language = source_at(entry.path, self._languages, terms.lang).language
+            fingerprint = self._fingerprints.of_solution(entry, language, terms, ready.fingerprint)
             if record := records.load(fingerprint):
-                self._settled[place] = partial(self._recall, entry, record, submission.limits)
+                self._settled[place] = partial(self._recall, entry, record)
                 return None
+        submission = prepare(
+            problem, entry.path, ready.tests, self._languages, terms, own_folder=False
+        )._replace(keep_going=entry.expectation.needs_all_tests)
         self._running[id(submission)] = place, fingerprint
         return submission
 
-    def _recall(self, entry: Entry, record: bytes, limits: Limits) -> SolutionCheck:
+    def _recall(self, entry: Entry, record: bytes) -> SolutionCheck:
         run = records.restore(record, str(entry.path))
-        return _assess(entry, self._problems[entry.problem], run, limits)._replace(cached=True)
+        return _assess(entry, self._problems[entry.problem], run)._replace(cached=True)
 
     def _take(self, event: Finished | Aborted) -> None:
         place, fingerprint = self._running.pop(id(event.submission))
@@ -150,7 +151,11 @@ class _Runner:
         if isinstance(event, Aborted):
             self._settle(place, self._refusal(entry, event.error))
             return
-        check = _assess(entry, self._problems[entry.problem], event.result, limits)
+        check = _assess(entry, self._problems[entry.problem], event.result)
+        if check.status == Status.OK and event.result.verdict == Verdict.AC:
+            check = check._replace(
+                warnings=(*records.close_calls(event.result, limits), *check.warnings)
+            )
         # A surprise is never kept: it is judged again, and so has its transcript.
         if check.status == Status.OK and fingerprint and records.is_steady(event.result, limits):
             records.store(fingerprint, event.result)
@@ -190,7 +195,7 @@ def _held_back(entry: Entry, owner: ProblemCheck, languages: Languages) -> Solut
     return SolutionCheck(entry, Status.FAULT, message, owner.problem, run, held_back=True)
 
 
-def _assess(entry: Entry, ready: _Ready, run: RunResult, limits: Limits) -> SolutionCheck:
+def _assess(entry: Entry, ready: _Ready, run: RunResult) -> SolutionCheck:
     problem = ready.check.problem
     assert problem is not None
     if fault := next((test for test in run.tests if test.verdict == Verdict.JE), None):
@@ -199,7 +204,7 @@ def _assess(entry: Entry, ready: _Ready, run: RunResult, limits: Limits) -> Solu
     if mismatch := entry.expectation.mismatch(run, partial=narrowed):
         mismatch += " (--test left some tests out)" * (narrowed and run.verdict == Verdict.AC)
         return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
-    warnings = records.close_calls(run, limits) if run.verdict == Verdict.AC else ()
     if narrowed and entry.expectation.mismatch(run):
-        warnings += ("its score was not compared, because --test left some tests out",)
-    return SolutionCheck(entry, Status.OK, "", problem, run, warnings)
+        warning = "its score was not compared, because --test left some tests out"
+        return SolutionCheck(entry, Status.OK, "", problem, run, (warning,))
+    return SolutionCheck(entry, Status.OK, "", problem, run)
