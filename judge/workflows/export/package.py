@@ -32,7 +32,7 @@ def short_name(problem: Problem) -> str:
 
 def export(problem: Problem, languages: Languages, target: Path) -> list[str]:
     """Returns a note for each thing that the package cannot say. It appears whole or not at all."""
-    if not isinstance(problem.rules, InteractorRules | BatchRules) or not _is_native(problem):
+    if not _is_native(problem):
         raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
     if os.path.lexists(target):
         raise UsageError(f"{target}: this exists already; remove it or choose another --output")

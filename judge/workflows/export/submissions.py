@@ -11,8 +11,9 @@ from judge.files import read_plain
 from judge.formats.problem import Problem
 from judge.languages.table import Languages
 from judge.protocol.verdict import Verdict
-from judge.workflows.check.discovery import SOLUTIONS, Entry, discover
+from judge.workflows.check.discovery import Entry, discover
 from judge.workflows.check.expectations import Declared
+from judge.workflows.check.layout import SOLUTIONS
 
 _FOLDERS = {
     Verdict.AC: "accepted",
