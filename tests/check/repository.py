@@ -32,12 +32,13 @@ def secret(rng, size):
 RIGHT = 'print("ask", flush=True)\nprint("is", input())\n'
 WRONG = 'print("is", 0)\n'
 GREEDY = 'print("ask\\n" * 3, flush=True)\ninput()\n'
+ROOMY = '[limits]\ntime = "20s"\n'  # so that a busy machine keeps no result out of the cache
 DOUBLES = "print(2 * int(input()))\n"
 
 
 class Repository(Workspace):
     def add_echo(self, name="echo"):
-        self.write(f"problems/{name}/problem.toml", '[limits]\ntime = "20s"\n')
+        self.write(f"problems/{name}/problem.toml", ROOMY)
         self.write(f"problems/{name}/interactor.py", INTERACTOR)
         self.write(f"problems/{name}/tests/sample/1.in", "7\n")
 
@@ -45,12 +46,12 @@ class Repository(Workspace):
         """Gives `echo` the tests `made/a` and `made/b`."""
         self.write("problems/echo/generator.py", GENERATOR.format(expression) + prelude)
         tests = (f'"made/{name}" = {{ generator = "secret", size = 1000 }}\n' for name in "ab")
-        self.write("problems/echo/problem.toml", "[tests]\n" + "".join(tests))
+        self.write("problems/echo/problem.toml", ROOMY + "[tests]\n" + "".join(tests))
 
     def add_double(self):
         """A batch problem with two groups."""
         groups = "[groups.small]\npoints = 25\n[groups.large]\npoints = 75\n"
-        self.write("problems/double/problem.toml", groups)
+        self.write("problems/double/problem.toml", ROOMY + groups)
         self.write("problems/double/reference.py", DOUBLES)
         self.write(
             "problems/double/validator.py",
