@@ -68,6 +68,8 @@ def test_two_problems_may_each_have_a_neighbour_of_one_name(here, encoding):
         result = judge.run(here.path / name / "interactor.py", solution, input="")
         assert result.verdict == verdict
     assert not list(here.path.rglob("__pycache__"))
+    here.write("2/shared.py", "WANTED = 1\n")
+    assert judge.run(here.path / "2/interactor.py", solution, input="").verdict == "AC"
 
 
 RECIPE = '{ generator = "g", size = 1 }'
@@ -137,6 +139,7 @@ CLASS = "class I(Interactor):\n    def interact(self, test): self.serve()\n"
     ("code", "cause"),
     [
         ("def (", ":3: invalid syntax"),
+        ("\0", ":3: a null byte"),
         ("import nowhere", ":3: ModuleNotFoundError"),
         ("", ": expected one subclass of judge.Interactor, found none"),
         (CLASS + CLASS.replace("I(", "J("), ": expected one subclass of judge.Interactor, found I"),
@@ -160,7 +163,7 @@ CLASS = "class I(Interactor):\n    def interact(self, test): self.serve()\n"
             CLASS + "    @query('?')\n    def f(self): ...\n    @answer('?')\n    def g(self): ...",
             ':7: g: another method already handles "?"',
         ),
-        ("@generator\ndef g(rng, n): ...", ":3: TypeError: give the sizes, as in @generator("),
+        ("@generator\ndef g(rng, n): ...", ":3: TypeError: generator() takes 0 positional"),
         ("@generator(max_size=1e5)\ndef g(rng, n): ...", ":3: TypeError: min_size and max_size"),
         ("@generator(max_size=0)\ndef g(rng, n): ...", ":3: ValueError: min_size 1 is above"),
     ],

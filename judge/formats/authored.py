@@ -1,12 +1,14 @@
 """Loads a problem's Python files, and words what goes wrong in them."""
 
 import contextlib
+import itertools
 import os
 import sys
 from collections.abc import Callable
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 import judge
@@ -22,17 +24,28 @@ _OWN_FOLDER = os.path.dirname(judge.__file__)
 class Module(NamedTuple):
     namespace: dict[str, Any]
     texts: tuple[str, ...]  # of the file and of the neighbours that it imports
+    neighbours: tuple[Path, ...]
 
 
-_loaded: dict[tuple[Path, str], Module] = {}
+class _PlainLoader(SourceFileLoader):
+    """Imports a neighbour however it was saved, and with no bytecode to leave or to go stale."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        text = read_text(Path(self.path), ProblemError)
+        return compile(text, self.path, "exec", dont_inherit=True)
+
+
+_loaded: dict[Path, Module] = {}
+_numbers = itertools.count()
 
 
 def load_module(path: Path) -> Module:
     """Runs the file, once for each version of it. Raises ProblemError."""
     text = read_text(path, ProblemError)
-    if (path, text) not in _loaded:
-        _loaded[path, text] = _execute(path, text)
-    return _loaded[path, text]
+    module = _loaded.get(path)
+    if module is None or module.texts != (text, *map(_content, module.neighbours)):
+        module = _loaded[path] = _execute(path, text)
+    return module
 
 
 def interactors_in(path: Path) -> frozenset[type[Interactor]]:
@@ -119,19 +132,27 @@ def _require_arguments(function: Callable[..., Any], path: Path, name: str, *wan
 
 
 def _execute(path: Path, text: str) -> Module:
-    module = ModuleType(f"_judge_problem_{len(_loaded)}")
+    if "\0" in text:  # for which Python names no place
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise ProblemError(f"{path}:{line}: a null byte; save the file as UTF-8 text")
+    module = ModuleType(f"_judge_problem_{next(_numbers)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     folder, known = str(path.parent), set(sys.modules)
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     sys.path.append(folder)  # last, so that a solution called random.py hides nothing
+    loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (_PlainLoader, [".py"])
+    sys.path_importer_cache[folder] = FileFinder(folder, *loaders)
     try:
         with contextlib.redirect_stdout(sys.stderr):
             exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+    except ProblemError:
+        raise
     except (Exception, SystemExit) as error:
         raise ProblemError(describe_crash(error)[0]) from None
     finally:
         sys.path.remove(folder)
+        sys.path_importer_cache.pop(folder, None)
         sys.dont_write_bytecode = wrote_bytecode
         # Forgotten again, because another problem may have a neighbour of the same name.
         neighbours = [
@@ -139,7 +160,14 @@ def _execute(path: Path, text: str) -> Module:
             for name in sorted(set(sys.modules) - known)
             if _is_neighbour(name, folder)
         ]
-    return Module(vars(module), (text, *(each.read_text(errors="replace") for each in neighbours)))
+    return Module(vars(module), (text, *map(_content, neighbours)), tuple(neighbours))
+
+
+def _content(path: Path) -> str:
+    try:
+        return read_text(path, ProblemError)
+    except ProblemError:
+        return ""  # a compiled module, or a file that is gone
 
 
 def _is_neighbour(name: str, folder: str) -> bool:

@@ -21,8 +21,8 @@ class AuthorMistake(Exception):
 
 
 def place_of(function: Callable[..., object]) -> str:
-    code = inspect.unwrap(function).__code__
-    return f"{code.co_filename}:{code.co_firstlineno}: {code.co_name}"
+    code = getattr(inspect.unwrap(function), "__code__", None)  # a `partial` has none
+    return f"{code.co_filename}:{code.co_firstlineno}: {code.co_name}" if code else repr(function)
 
 
 class Command(NamedTuple):

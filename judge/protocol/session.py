@@ -1,6 +1,9 @@
 """Runs one interactor over one channel."""
 
+from collections.abc import Callable
+
 from judge.protocol.budget import Budget
+from judge.protocol.commands import AuthorMistake
 from judge.protocol.dialogue import Channel, Dialogue, Listener
 from judge.protocol.interactor import Interactor
 from judge.protocol.randomness import Random
@@ -39,7 +42,7 @@ class Session:
         """
         interactor = self.interactor
         try:
-            score = checked_score(interactor.interact(self._test))
+            score = checked_score(interactor.interact(self._test), interactor.interact)
             self._test.end()
             self.dialogue.conclude(interactor._server.is_query)
         except WrongAnswer:
@@ -49,7 +52,8 @@ class Session:
         return score
 
 
-def checked_score(returned: object) -> float:
+def checked_score(returned: object, by: Callable[..., object] | None = None) -> float:
+    """`by` is the author's function that returned the value, for the message to name."""
     if returned is None:
         return 1.0
     # False would read as "accepted with no points", which no author means.
@@ -58,8 +62,9 @@ def checked_score(returned: object) -> float:
         or not isinstance(returned, int | float)
         or not 0 <= returned <= 1
     ):
-        raise ValueError(
+        cause = (
             f"returned {returned!r:.40}; return None or a score from 0 to 1 to accept, "
             "and raise WrongAnswer to reject"
         )
+        raise AuthorMistake(by, cause) if by else ValueError(cause)
     return float(returned)

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -87,6 +88,8 @@ def _become(code: CodeType, stdin: int, stdout: int) -> NoReturn:
         for target, fd in enumerate((stdin, stdout, os.open(os.devnull, os.O_WRONLY))):
             os.dup2(fd, target)
         os.closerange(3, 256)
+        os.chdir(tempfile.mkdtemp())
+        os.rmdir(os.getcwd())  # so that it cannot leave a file in the user's folder
         sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
         sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
         sys.argv, sys.dont_write_bytecode = [code.co_filename], True

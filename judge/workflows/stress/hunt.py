@@ -101,8 +101,9 @@ def _check(submission: Submission, plan: Plan) -> None:
         raise _no_generator(submission)
     if problem.is_interactive and plan.against:
         raise UsageError(f"--against is for batch problems, and {problem.name} is interactive")
-    unanswered = isinstance(rules, BatchRules) and not (rules.reference or plan.against)
-    if unanswered and not isinstance(getattr(rules, "checker", None), Path):
+    if not isinstance(rules, BatchRules) or rules.reference or plan.against:
+        return
+    if not isinstance(rules.checker, Path):  # a checker of the author's may need no answer
         raise UsageError(f"{problem.name} has no reference; name a solution with --against FILE")
 
 
