@@ -12,7 +12,7 @@ from judge.engine.scheduler import judge_all, result_of
 from judge.engine.submission import select_tests
 from judge.errors import UsageError
 from judge.files import to_plain
-from judge.formats.locate import find_problem, read_problem
+from judge.formats.locate import load_problem
 from judge.formats.problem import Problem, Test
 from judge.languages.table import load_languages
 from judge.process import cores
@@ -23,7 +23,7 @@ from judge.protocol.script import Script
 from judge.protocol.session import Session
 from judge.protocol.verdict import Verdict
 from judge.units import parse_duration, parse_size
-from judge.workflows.prepare import SUPPLIED, Terms, prepare
+from judge.workflows.prepare import SUPPLIED, Terms, prepare, timed
 
 _Interactor = TypeVar("_Interactor", bound=Interactor)
 
@@ -70,9 +70,10 @@ def run(
         raise UsageError(f"jobs must be at least 1, got {jobs}")
     languages = load_languages()
     name = problem if isinstance(problem, str) else os.path.abspath(problem)
-    loaded = read_problem(find_problem(name), languages)
+    loaded = load_problem(name, languages)
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
     terms = Terms(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
+    loaded = timed(loaded, languages, terms)
     submission = prepare(loaded, Path(solution), chosen, languages, terms)
     with Pool(jobs or cores.count()) as pool:
         result = result_of(judge_all(pool, [submission._replace(keep_going=keep_going)]))

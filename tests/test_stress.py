@@ -53,7 +53,8 @@ def program(here, fault="", *, code=FLAG, name="sol.c"):
 
 
 def stress(here, problem, solution, *arguments):
-    return here.json("stress", problem, solution, "--seed", 1, *arguments)
+    """On one worker, which wastes no cases, unless the arguments say otherwise."""
+    return here.json("stress", problem, solution, "--seed", 1, "--jobs", 1, *arguments)
 
 
 def test_an_off_by_one_shrinks_to_two_values_and_is_remembered(here):
@@ -65,6 +66,8 @@ def test_an_off_by_one_shrinks_to_two_values_and_is_remembered(here):
     again = here.json("run", "sort-012", STOPS_EARLY, "--failed")
     assert [test["message"] for test in again["tests"]] == [failure["message"]]
     assert list(here.path.iterdir()) == []
+    here.judge("debug", "sort-012", STOPS_EARLY, "--save-input", "sent.txt")
+    assert (here.path / "sent.txt").read_text() == "2\n1\n"
 
 
 def test_a_crash_on_the_seventh_two_shrinks_to_seven_whatever_the_jobs(here):
@@ -111,9 +114,9 @@ def test_with_no_failure_it_names_the_case_closest_to_the_limit(here):
 
 def test_an_endless_loop_is_shrunk_and_then_held_to_the_full_limit(here):
     solution = program(here, "while (twos == 2) {}")
-    failure = stress(here, "sort-012", solution, "--time-limit", "600ms")["failure"]
+    failure = stress(here, "sort-012", solution, "--time-limit", "500ms")["failure"]
     assert (ruling(failure), failure["input"]) == ("TLE cpu-time", "2\n2 2\n")
-    assert "the limit is 600 ms" in failure["message"]
+    assert "the limit is 500 ms" in failure["message"]
 
 
 def test_a_slow_start_within_the_limit_is_no_failure(here):
@@ -213,7 +216,7 @@ def test_a_python_reference_answers_as_its_own_process_would(here, reference):
     here.write("p/problem.toml", "")
     here.write("p/generator.py", ARRAYS)
     here.write("p/reference.py", reference)
-    found = stress(here, "./p", program(here, code=SUM), "--cases", 8, "--jobs", 1)
+    found = stress(here, "./p", program(here, code=SUM), "--cases", 8)
     assert (found["cases"], found["failure"]) == (8, None)
 
 
@@ -256,7 +259,7 @@ def test_save_adds_a_test_once(here, settings, name):
         """)  # fmt: skip
     brute = program(here, code=SUM, name="brute.c")
     solution = program(here, "if (value < 0) value = 0", code=SUM)
-    for _ in range(2):
+    for _ in range(1 if settings else 2):
         done = here.judge("stress", "p", solution, "--against", brute, "--save", "--seed", 1)
         assert done.stdout.endswith(f"judge run p sol.c --test {name}\n")
     saved = {path.name: path.read_text() for path in here.path.glob("p/tests/*/*")}

@@ -57,6 +57,6 @@ def check(
     reader = OutputReader(output)
     with guarded("checker", problem, test, lambda: reader._line_number):
         checker = load_function(rules.checker, "check", "test", "output", "answer")
-        score = checked_score(checker(Reader(data), reader, AnswerReader(answer)))
+        score = checked_score(checker(Reader(data), reader, AnswerReader(answer)), checker)
         reader.end()
     return score

@@ -16,7 +16,7 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, result_of
 from judge.engine.submission import Submission
 from judge.errors import UsageError
-from judge.formats.problem import BatchRules, Test
+from judge.formats.problem import BatchRules, OutsideRules, Test
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.pool import Pool
@@ -108,10 +108,11 @@ def _check(submission: Submission, plan: Plan) -> None:
 
 
 def _no_generator(submission: Submission) -> UsageError:
-    return UsageError(
-        f"{submission.problem.path}: there is nothing to make cases with; "
-        "write a function marked @generator in generator.py"
-    )
+    problem = submission.problem
+    advice = "write a function marked @generator"
+    if isinstance(problem.rules, OutsideRules) or problem.package:
+        advice = "stress needs a problem in judge's own format, with a function marked @generator"
+    return UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
 
 
 def _test_of(specimen: Specimen, answer: bytes | None) -> Test:
