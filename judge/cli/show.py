@@ -1,3 +1,4 @@
+import os
 import re
 from itertools import chain
 from pathlib import Path
@@ -69,7 +70,8 @@ def command(
     transcript = history.load_transcript(path)
     own = None if file else history.last_problem()
     if html:
-        common.require_writable(html, path, Path(transcript.header.solution))
+        inputs = filter(os.path.exists, (path, Path(transcript.header.solution)))
+        common.require_writable(html, *inputs)
         _write_page(transcript, html, problem_name, own)
     elif query is None:
         _print(transcript, selection)

@@ -12,7 +12,7 @@ from judge.protocol.text import shorten
 from judge.workflows.film import Bars, Frame
 
 _BLOCK = 1000  # queries
-_DIALOGUE_BYTES = 3_600_000
+_DIALOGUE_BYTES = 3_800_000
 _FILM_BYTES = 700_000
 _MOST_BLOCKS = 1001
 _MOST_CHARACTERS = 40_000_000  # which a browser has to hold once it has unpacked them
@@ -82,4 +82,5 @@ def _changes(before: dict[str, Bars | str], after: dict[str, Bars | str]) -> dic
 
 
 def _pack(text: str) -> str:
-    return base64.b64encode(zlib.compress(text.encode())).decode()
+    packer = zlib.compressobj(strategy=zlib.Z_FILTERED)  # a tenth smaller on random digits
+    return base64.b64encode(packer.compress(text.encode()) + packer.flush()).decode()

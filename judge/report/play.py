@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from judge.formats.problem import Problem, Test
 from judge.protocol.exchanges import Row
@@ -22,7 +23,10 @@ def print_rules(console: Console, problem: Problem, test: Test, position: Positi
     for usage, summary in position.commands:
         table.add_row(printable(usage), printable(summary))
     if position.commands:
-        console.print(table)
+        for line in console.render_lines(table, pad=False):
+            text = Text.assemble(*((part.text, part.style or "") for part in line))
+            text.rstrip()
+            say(console, text)
     else:
         prose(console, '"judge info" has the statement, which says what to type.')
     prose(console, ('A typo costs nothing. "help" repeats this; Ctrl-D gives up.', "dim"))

@@ -3,10 +3,12 @@
 This is all that `debug` and `play` know of a problem's rules.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from judge.engine.diagnosis import excerpts
 from judge.engine.faults import Fault, guarded
+from judge.engine.results import Excerpt
 from judge.formats.authored import describe_crash, load_interactor
 from judge.formats.problem import InteractorRules, Problem, Test
 from judge.protocol.commands import commands_of
@@ -17,6 +19,8 @@ from judge.protocol.text import shorten
 from judge.protocol.verdict import Facts, Finding
 
 State = Mapping[str, object]
+
+_WHOLE_LIST = 1000
 
 
 class Held(NamedTuple):
@@ -69,3 +73,16 @@ def revealed(session: Session) -> State:
         return dict(session.interactor.reveal())
     except Exception as error:  # the state may be half made at this moment
         return {"reveal()": describe_crash(error)[0]}
+
+
+def in_full(state: State, positions: list[int]) -> Iterator[Excerpt]:
+    """More than the failure panel has room for: each list whole, or around every position."""
+    for name, value in state.items():
+        (brief,) = excerpts({name: value}, positions)
+        if not isinstance(value, list | tuple):
+            yield brief
+        elif len(value) <= _WHOLE_LIST:
+            yield brief._replace(first=1, items=tuple(shorten(str(item), 20) for item in value))
+        else:
+            for position in dict.fromkeys(brief.marked or (1,)):
+                yield from excerpts({name: value}, [position, *brief.marked])

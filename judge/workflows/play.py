@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.engine.diagnosis import excerpts, positions_in, short_input
+from judge.engine.diagnosis import positions_in, short_input
 from judge.engine.faults import guarded
 from judge.engine.materials import input_of
 from judge.engine.results import Excerpt
@@ -18,7 +18,7 @@ from judge.process.pool import Pool
 from judge.protocol.exchanges import Row
 from judge.protocol.rejections import Halted
 from judge.protocol.verdict import Ruling, decide
-from judge.workflows.hosting import hold
+from judge.workflows.hosting import hold, in_full
 
 _TYPOS = ("bad-query", "extra-output")
 
@@ -102,6 +102,6 @@ def _position(
     keyboard.hear(held.unsent)
     ruling = None if held.halted else decide(held.facts)
     with guarded("interactor", problem, test):
-        hidden = tuple(excerpts(held.reveal(), positions_in(ruling.message if ruling else "", ())))
+        hidden = tuple(in_full(held.reveal(), positions_in(ruling.message if ruling else "", ())))
     replies = tuple(keyboard.replies)
     return Position(replies, held.spent, held.limit, held.commands, ruling, held.score, hidden)

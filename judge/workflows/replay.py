@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from judge.engine.diagnosis import excerpts, positions_in
+from judge.engine.diagnosis import positions_in
 from judge.engine.faults import Fault, guarded
 from judge.engine.results import Excerpt
 from judge.errors import UsageError
@@ -20,7 +20,7 @@ from judge.protocol.session import Session
 from judge.protocol.text import quote
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import Verdict
-from judge.workflows.hosting import State, revealed
+from judge.workflows.hosting import State, in_full, revealed
 
 _Result = TypeVar("_Result")
 
@@ -29,7 +29,7 @@ Observer = Callable[[int, State, Budget], int | None]
 
 
 def hidden_at(problem: Problem, transcript: Transcript, query: int) -> tuple[Excerpt, ...]:
-    """The state once the query has been handled, with long lists cut to the part it names."""
+    """The state once the query has been handled, with very long lists cut to what it names."""
     return in_worker(_hidden_at, problem, transcript, query)
 
 
@@ -101,7 +101,7 @@ def _hidden_at(problem: Problem, transcript: Transcript, query: int) -> tuple[Ex
     found: list[Excerpt] = []
 
     def observe(number: int, state: State, budget: Budget) -> int | None:
-        found[:] = excerpts(state, named)
+        found[:] = in_full(state, named)
         return None if number >= query else query
 
     replay(problem, transcript, query, observe)

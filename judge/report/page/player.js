@@ -171,7 +171,7 @@ class Player {
 
   showState(query) {
     const moment = query ? `after query ${grouped(query)}` : "at the start";
-    byId("moment").textContent = moment + (query === this.query ? "" : ", the latest snapshot");
+    byId("moment").textContent = moment + (query === this.query ? "" : " (snapshot)");
     const words = this.dialogue.texts(this.query)[0].split(" ");
     const named = words.filter((word) => /^[1-9]\d*$/.test(word)).map(Number);
     const state = byId("state");

@@ -53,7 +53,7 @@ class Session:
         self._writes.condition, self._writes.enabled = "$_judge(0)", False
         arm = f"silent\nenable {self._writes.number}\ncontinue"
         _catch("catch signal SIGUSR2", arm)
-        _catch("break *main", arm).condition = "$_judge(1)"
+        _catch("break -qualified main", arm).condition = "$_judge(1)"
 
     def land(self) -> None:
         """Lets the library return, so that "next" goes on from the solution's own line."""
