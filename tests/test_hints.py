@@ -27,7 +27,7 @@ HINTS = {
     "python flush": Case(
         READ + "print('swap 1 2')\nprint('get 3')\nread()",
         DEADLOCK,
-        'wrote "get 3" but did not flush it, so it never arrived. Use print(..., flush=True)',
+        'query 2, the solution wrote "get 3" but did not flush it, so it never arrived. Use print(',
     ),
     "flush forgotten later on": Case(
         READ + "print('get 1', flush=True)\nread()\nprint('get 2')\nread()", DEADLOCK, '"get 2"'

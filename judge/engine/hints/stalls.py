@@ -81,9 +81,12 @@ def _stuck_line(case: Case) -> str:
     awaited = next(filter(is_awaited, lines), None)
     if awaited is None:
         return _no_reply(case, lines[-1])
+    begun = bool(case.exchanges.solution.rpartition(b"\n")[2].strip())
+    number = case.exchanges.count - begun + lines.index(awaited) + 1
     advice = idioms.for_language(idioms.FLUSH, case.family)
     return (
-        f"The solution wrote {quote(awaited)} but did not flush it, so it never arrived. {advice}"
+        f"For query {number}, the solution wrote {quote(awaited)} but did not flush it, so it "
+        f"never arrived. {advice}"
     )
 
 
