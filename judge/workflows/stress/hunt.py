@@ -15,7 +15,7 @@ from judge.engine.events import Event
 from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, result_of
 from judge.engine.submission import Submission
-from judge.errors import UsageError
+from judge.errors import JudgeError, UsageError
 from judge.formats.problem import BatchRules, OutsideRules, Test
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
@@ -28,7 +28,7 @@ from judge.workflows.stress.scanning import scan, settle
 from judge.workflows.stress.shrinking import shrink
 
 DEFAULT_SECONDS = 15.0
-SHRINK_SECONDS = 10.0
+SHRINK_SECONDS = 15.0
 _PATIENCE = 0.4
 _REPEATS = 3
 _TIMED = ("cpu-time", "idle")
@@ -246,7 +246,8 @@ class _Hunt:
                     return place, batch.hit
             return None
 
-        with contextlib.suppress(_OutOfTime):
+        # A candidate that kills its worker must not cost the failure in hand.
+        with contextlib.suppress(_OutOfTime, JudgeError):
             shrink(found, self._shapes, attempt)
             findings.fully_shrunk = True
         settle(self._pool)

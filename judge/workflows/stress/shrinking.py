@@ -4,6 +4,7 @@ Hypothesis shrinks the same way, but it tries one candidate at a time and gives 
 more than a few thousand choices.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -100,10 +101,11 @@ def _zeroed(best: Specimen) -> Iterator[list[Case]]:
 def _shortened(best: Specimen, lowest: dict[str, int]) -> Iterator[list[Case]]:
     """Takes a stretch of choices out, with the share of the size that they stand for."""
     count, spare = len(best.choices), best.size - lowest[best.generator]
-    each = max(count // max(best.size, 1), 1)
+    share = count / max(best.size, 1)
+    shares = sorted({math.floor(share), math.ceil(share)} - {0})
     for items in _halvings(min(spare, best.size // 2 + 1)):
         for start in range(0, count, items):
-            widths = (items * each, items * (each + 1))
+            widths = (items * each for each in shares)
             yield [_edit(best, start, width)._replace(size=best.size - items) for width in widths]
     # A generator may also draw a length of its own, just before the items.
     for width in _halvings(count // 2):
