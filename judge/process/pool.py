@@ -179,7 +179,7 @@ def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
             signal.signal(number, leave)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         _redirect_standard_streams()
-        spawn.warm_up()
+        _attempt(spawn.warm_up, ())  # if this fails, so will the first job, which reports it
         while True:
             function, arguments = pickle.loads(wire.receive(connection)[0])
             with ticker.ticking(leave_if_orphaned):

@@ -70,7 +70,7 @@ class _Launcher:
                     *((os.POSIX_SPAWN_DUP2, fd, 3 + place) for place, fd in enumerate(sources)),
                     *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)),
                 ],
-                setsid=True,  # out of reach of whatever kills the judge's process group
+                setpgroup=0,  # out of reach of whatever kills the judge's process group
                 setsigdef=signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP},
                 setsigmask=(),
             )

@@ -1,7 +1,5 @@
 """The judge's ends of a program's standard input and output."""
 
-import contextlib
-import fcntl
 import os
 
 from judge.process.ticker import TICK
@@ -70,17 +68,13 @@ class HeadAndTail:
 
 def _file_of(data: bytes) -> int:
     # A file and not a pipe, since fast-input idioms ask for its size or map it.
-    if is_portable():
-        import tempfile
-
-        with tempfile.TemporaryFile() as file:
-            fd = os.dup(file.fileno())
-    else:
-        fd = os.memfd_create("input", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-    with open(fd, "wb", closefd=False) as sink:
-        sink.write(data)
-    os.lseek(fd, 0, os.SEEK_SET)
     if not is_portable():
-        with contextlib.suppress(OSError):
-            fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
-    return fd
+        from judge.process.linux.memory_file import memory_file
+
+        return memory_file(data)
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        return os.dup(file.fileno())
