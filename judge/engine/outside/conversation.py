@@ -4,8 +4,9 @@ from typing import Protocol
 
 from judge.engine.outside.bench import Bench
 from judge.process.peer import Peer
-from judge.process.relay import SHORT_PATIENCE
+from judge.process.relay import PATIENCE, SHORT_PATIENCE
 from judge.process.streams import Pipes
+from judge.process.tree import is_portable
 from judge.protocol.dialogue import Channel, Listener
 from judge.protocol.recording import SPILL_AT, Recording
 
@@ -93,18 +94,24 @@ def converse(bench: Bench, player: Player, scribe: Scribe) -> None:
         scribe.restart()
 
 
+class Seat(Channel, Protocol):
+    def finish(self, data: bytes, /) -> object:
+        """Delivers the last words of a pass, to which no answer is expected."""
+
+
 class ChannelPlayer:
     """A solution that can only be waited for: a debuggee's pipes, or a person. They take turns."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Seat) -> None:
         self.saw_end = False
         self.unsent = b""  # the interactor's last words
         self._channel = channel
 
     def talk(self, interactor: Peer, scribe: Scribe) -> None:
         self.saw_end = False
+        patience = SHORT_PATIENCE if is_portable() else PATIENCE
         while True:
-            self.unsent = interactor.listen(None if self.saw_end else 5 * SHORT_PATIENCE)
+            self.unsent = interactor.listen(None if self.saw_end else patience)
             if self.unsent:
                 scribe.said(self.unsent)
             if interactor.is_over:
@@ -120,11 +127,7 @@ class ChannelPlayer:
                 interactor.end_input()
 
     def leave(self, *, again: bool) -> None:
-        if not again:
-            return
-        if not self.saw_end:
-            self._channel.close_input()
-            while self._channel.exchange(self.unsent):
-                self.unsent = b""
-        self.unsent = b""
-        self._channel.restart()
+        if again:
+            self._channel.finish(self.unsent)
+            self.unsent = b""
+            self._channel.restart()

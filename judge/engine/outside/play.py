@@ -60,7 +60,7 @@ def answer_for(problem: Problem, test: Test, data: bytes) -> bytes:
     limits = problem.limits._replace(time=max(4 * problem.limits.time, rules.limits.time))
     trial = Trial(problem, test, tools.tool(source, "reference"), limits)
     judge = rules.interactor and tools.tool(rules.interactor, "interactor").fingerprint
-    name = cache.key(trial.program.fingerprint, judge, test.extras.arguments, data)
+    name = cache.key(trial.program.fingerprint, judge, rules.passes, test.extras, data)
     return cached(name, lambda: _solve(trial, data))
 
 

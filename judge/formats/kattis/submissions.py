@@ -1,5 +1,6 @@
 """Reads `submissions/`: folders, `submissions.yaml` and `@EXPECTED_RESULTS@` comments."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -95,7 +96,9 @@ class _Reader:
     def _default(self, folder: str) -> Demand | None:
         grading = self._package.grading
         if folder == "partially_accepted":
-            return Demand(overall=ACCEPTED, partial=True)
+            # With no stated maximum, there is no telling a partial score from the best.
+            bounded = grading is None or math.isfinite(grading.most)
+            return Demand(overall=ACCEPTED, partial=bounded)
         verdicts = _OUTCOMES.get(folder.replace("-", "_"))
         if verdicts is None:
             return None

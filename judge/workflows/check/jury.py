@@ -1,0 +1,114 @@
+"""Holds a package's own solutions to what the package expects of them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge.engine.results import RunResult, TestResult, plain_number
+from judge.formats.outside.jury import ACCEPTED, ANY, Demand, JurySolution, Verdicts, glob_matches
+from judge.protocol.text import quote
+from judge.protocol.verdict import Verdict
+
+_CLOSE = 1e-4
+_IMPLIED_BY = {
+    Verdict.ILE: {Verdict.TLE},
+    Verdict.MLE: {Verdict.RTE},
+    Verdict.OLE: {Verdict.WA, Verdict.TLE, Verdict.RTE},
+}
+
+
+class JuryExpectation(NamedTuple):
+    solution: JurySolution
+
+    @property
+    def description(self) -> str:
+        demands = self.solution.demands
+        if any(each.partial for each in demands):
+            return "partial score"
+        if len(demands) != 1 or demands[0].score or demands[0].message:
+            return self.solution.label
+        demand = demands[0]
+        return _either(demand.overall or demand.permitted & demand.required)
+
+    @property
+    def needs_all_tests(self) -> bool:
+        return False
+
+    @property
+    def tolerated(self) -> Verdicts:
+        """The failures that do not settle the matter."""
+        demands = self.solution.demands
+        if any(each.overall for each in demands):
+            return frozenset()
+        permitted = ANY.intersection(*(each.permitted for each in demands if not each.scope))
+        if self.solution.thorough:
+            return permitted - ACCEPTED
+        return permitted - ACCEPTED - ANY.intersection(*(each.required for each in demands))
+
+    def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
+        demands = self.solution.demands
+        if run.verdict == Verdict.CE:
+            expected = any(Verdict.CE in (each.overall or ()) for each in demands)
+            return "" if expected else f"expected {self.description}, got CE"
+        for demand in demands:
+            tests = [test for test in run.tests if glob_matches(demand.scope, test.name)]
+            if complaint := _forbidden(demand, tests):
+                return complaint
+            if not partial and (complaint := _unmet(demand, run, tests) or _score(demand, run)):
+                return complaint
+        return ""
+
+
+def _forbidden(demand: Demand, tests: Sequence[TestResult]) -> str:
+    for test in tests:
+        if test.verdict not in demand.permitted:
+            wanted = demand.permitted & demand.required or demand.permitted
+            return f"expected {_either(wanted)}{_within(demand)}, got {_ruling(test)}"
+    return ""
+
+
+def _unmet(demand: Demand, run: RunResult, tests: Sequence[TestResult]) -> str:
+    failure = next((test for test in tests if test.verdict != Verdict.AC), None)
+    got = _ruling(failure) if failure else "AC" if tests else "no such test"
+    if demand.overall and (run.graded_verdict or run.verdict) not in demand.overall:
+        if run.graded_verdict:
+            got = f"{run.graded_verdict} with the score {plain_number(run.score)}"
+        return f"expected {'a partial score' if demand.partial else _either(demand.overall)}, got {got}"
+    if demand.required != ANY and not any(test.verdict in demand.required for test in tests):
+        return f"expected {_either(demand.required)}{_within(demand)}, got {got}"
+    if demand.message and not any(demand.message in test.feedback for test in tests):
+        return f"expected {quote(demand.message)} in a judgemessage.txt{_within(demand)}"
+    return ""
+
+
+def _score(demand: Demand, run: RunResult) -> str:
+    if demand.partial and math.isclose(run.score, run.max_score):
+        return f"expected a partial score, got the full {plain_number(run.score)}"
+    if demand.score is None:
+        return ""
+    scores = {"secret": run.score} | {group.name: group.score for group in run.groups}
+    chosen = [s for name, s in scores.items() if glob_matches(demand.scope, name)]
+    if glob_matches(demand.scope, "secret"):
+        chosen = [run.score]
+    low, high = demand.score
+    wanted = " to ".join(dict.fromkeys(str(plain_number(each)) for each in demand.score))
+    if not chosen:
+        return f'expected the score {wanted} in "{demand.scope}", which is no scored group'
+    wrong = [score for score in chosen if not low - _CLOSE <= score <= high + _CLOSE]
+    got = plain_number(wrong[0]) if wrong else None
+    return f"expected the score {wanted}{_within(demand)}, got {got}" if wrong else ""
+
+
+def _either(verdicts: Verdicts) -> str:
+    if verdicts == ANY - ACCEPTED:
+        return "a failure"
+    shown = (v for v in Verdict if v in verdicts and verdicts.isdisjoint(_IMPLIED_BY.get(v, ())))
+    return " or ".join(shown)
+
+
+def _within(demand: Demand) -> str:
+    return f" in {demand.scope}" if demand.scope else ""
+
+
+def _ruling(test: TestResult) -> str:
+    return " ".join(filter(None, (test.verdict.value, test.reason, "on", test.name)))

@@ -1,0 +1,251 @@
+"""Kattis and Polygon packages, and folders of samples."""
+
+import subprocess
+import sys
+
+import pytest
+
+from judge.formats.kattis.comparison import default_validator
+from judge.protocol.rejections import WrongAnswer
+from tests.packages import (
+    DOUBLES,
+    NEW,
+    SMALL_ONLY,
+    TIMED,
+    doubling,
+    doubling_tests,
+    judged,
+    polygon,
+    write_all,
+    zipped,
+)
+from tests.support import needs, ruling
+
+
+def names(run):
+    return [test["name"] for test in run["tests"]]
+
+
+def test_a_package_is_judged_from_a_folder_or_a_zip_and_left_untouched(here):
+    package = doubling(here)
+    before = sorted(package.rglob("*"))
+    run = judged(here, package, DOUBLES)
+    assert (run["score"], names(run)) == (100, ["sample/1", "secret/a", "secret/b"])
+    run = judged(here, zipped(package, "inner/"), SMALL_ONLY)
+    assert (run["problem"], run["message"]) == ("pkg", 'line 1, token 1: expected "60", got "0"')
+    assert sorted(package.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "output", "answer", "passes"),
+    [
+        ("", b"YES  1\n", b"yes\n1", True),
+        ("", b"1.0", b"1", False),
+        ("case_sensitive", b"YES", b"yes", False),
+        ("space_change_sensitive", b"a  b\n", b"a b\n", False),
+        ("space_change_sensitive", b" a b\n", b"a b\n", False),
+        ("space_change_sensitive", b"A b\n", b"a b\n", True),
+        ("float_tolerance 1e-3", b"1000.9", b"1000", True),
+        ("float_absolute_tolerance 1e-3", b"1000.9", b"1000", False),
+        ("float_relative_tolerance 1e-3", b"0.0001", b"0", False),
+        ("float_tolerance 1", b"nan", b"1", False),
+    ],
+)
+def test_the_default_validator(flags, output, answer, passes):
+    validator = default_validator(flags.split())
+    if passes:
+        assert validator.check(output, answer) is None
+    else:
+        with pytest.raises(WrongAnswer):
+            validator.check(output, answer)
+
+
+def test_a_groups_flags_reach_its_tests(here):
+    files = {"data/secret/testdata.yaml": "output_validator_flags: float_tolerance 0.1\n"}
+    run = judged(here, doubling(here, files=files), "print(2.01 * int(input()))", "--all")
+    assert [test["verdict"] for test in run["tests"]] == ["WA", "AC", "AC"]
+
+
+def test_a_validator_may_bring_scripts_and_use_constants(here):
+    needs("gcc")
+    files = {
+        "output_validator/v.c": '#include <stdio.h>\nint main() { int n; scanf("%d", &n);'
+        " return n == {{magic}} ? 42 : 43; }",
+        "output_validator/build": '#!/bin/sh\ncc v.c -o v\necho "exec $PWD/v" > run\n',
+    }
+    package = zipped(doubling(here, NEW + TIMED + "constants: {magic: 7}\n", files))
+    assert judged(here, package, "print(7)")["verdict"] == "AC"
+    assert judged(here, package, "print(8)")["verdict"] == "WA"
+
+
+def test_included_files_arguments_and_a_tests_files_reach_the_solution(here):
+    files = {
+        "include/python3/main.py": "import sys, sol\n"
+        "print(sol.times(int(input()), int(sys.argv[1]) + int(open('more').read())))",
+        "data/secret/a.yaml": "args: [1]\n",
+        "data/secret/a.files/more": "1\n",
+    }
+    package = doubling(here, NEW + TIMED, files)
+    run = judged(here, package, "def times(a, b): return a * b", "--test", "secret/a")
+    assert run["verdict"] == "AC", run
+
+
+def test_a_batch_problem_may_take_several_passes(here):
+    validator = """
+        import sys
+        number = int(input())
+        if number < 8:
+            open(sys.argv[3] + "nextpass.in", "w").write(str(number))
+        sys.exit(42)
+    """
+    settings = "validation: custom multi-pass\nlimits: {time_limit: 1, validation_passes: 3}\n"
+    package = doubling(here, settings, {"output_validators/v.py": validator})
+    assert judged(here, package, DOUBLES)["verdict"] == "AC"
+    run = judged(here, package, "print(1)")
+    assert ruling(run) == "JE checker" and "over 3 passes" in run["message"]
+
+
+def legacy_groups(here, files=None, settings=""):
+    tests = doubling_tests(
+        sample__1=50, secret__g1__a=1, secret__g1__b=2, secret__g2__a=20, secret__g2__b=3
+    )
+    own = {
+        "problem.yaml": "type: scoring\n" + TIMED + settings,
+        "data/testdata.yaml": "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample",
+        "data/secret/testdata.yaml": "grader_flags: first_error accept_if_any_accepted",
+        "data/secret/g1/testdata.yaml": "on_reject: break\naccept_score: 30\nrange: 0 30\n"
+        "grader_flags: min",
+        "data/secret/g2/testdata.yaml": "on_reject: break\naccept_score: 70\nrange: 0 70\n"
+        "grader_flags: min",
+    }
+    return write_all(here, "pkg", tests | own | (files or {}))
+
+
+def test_legacy_groups_are_scored_and_a_lost_group_is_left(here):
+    run = judged(here, legacy_groups(here), SMALL_ONLY)
+    assert (run["score"], run["max_score"], names(run)[-1]) == (30, 100, "secret/g2/a")
+    assert [group["score"] for group in run["groups"]] == [30, 0]
+
+
+def test_a_validator_and_a_grader_may_set_the_score(here):
+    files = {
+        "output_validators/v.py": "import sys\nopen(sys.argv[3] + 'score.txt', 'w').write(input())"
+        "\nsys.exit(42)",
+        "graders/g.py": "import sys\nprint('AC', sum(map(float, sys.stdin.read().split()[1::2]))"
+        " + len(sys.argv))",
+        "data/secret/testdata.yaml": "grading: custom\ngrader_flags: x y",
+    }
+    package = legacy_groups(here, files, "validation: custom score\n")
+    assert (
+        judged(here, package, DOUBLES)["score"] == (6 + 2) + (46 + 2) + 3
+    )  # the groups inherit it
+    here.write("pkg/graders/g.py", "print('hello')")
+    done = here.judge("run", package, "sol.py")
+    assert done.returncode == 3 and "g.py" in done.stderr
+
+
+def test_new_groups_share_their_points_and_wait_for_those_they_require(here):
+    files = doubling_tests(
+        secret__a__1=1, secret__a__2=20, secret__b__1=2, secret__c__1=3, secret__c__2=30
+    ) | {
+        "problem.yaml": NEW + "type: scoring\n" + TIMED,
+        "data/secret/a/test_group.yaml": "max_score: 20",
+        "data/secret/b/test_group.yaml": "max_score: 30\nrequire_pass: secret/a",
+        "data/secret/c/test_group.yaml": "max_score: 50\nscore_aggregation: sum",
+    }
+    package = write_all(here, "pkg", files)
+    run = judged(here, package, SMALL_ONLY)
+    assert run["score"] == 25 and "secret/b/1" not in names(run)
+    assert judged(here, package, SMALL_ONLY, "--all")["score"] == 25
+    assert judged(here, package, DOUBLES)["score"] == 100
+
+
+def test_a_time_limit_is_derived_once(here):
+    slow = "import time\nwhile time.process_time() < 0.25: pass\n" + DOUBLES
+    settings = "limits: {time_multiplier: 20, time_resolution: 4}\n"
+    doubling(here, settings, {"submissions/accepted/slow.py": slow})
+    first, second = (here.judge("run", "pkg", here.write("sol.py", DOUBLES)) for _ in range(2))
+    assert "8 s, 2048 MiB" in first.stdout and "8 s, 2048 MiB" in second.stdout
+    assert "derive" in first.stderr and not second.stderr
+
+
+def test_an_input_of_the_users_is_validated_and_answered_by_the_package(here):
+    files = {
+        "submissions/accepted/a.py": DOUBLES,
+        "input_validators/v.py": "import sys\nsys.exit(42 if int(input()) < 99 else 'too large')",
+    }
+    package = doubling(here, files=files)
+    run = judged(here, package, SMALL_ONLY, "--input", here.write("t.txt", "11\n"))
+    assert 'expected "22"' in run["message"]
+    done = here.judge("run", package, "sol.py", "--input", here.write("t.txt", "100\n"))
+    assert done.returncode == 2 and "too large" in done.stderr
+
+
+def test_what_is_not_honoured_is_said(here):
+    package = doubling(here, NEW + TIMED + "limts: 3\n", {"static_validator/v.py": ""})
+    done = here.judge("info", package)
+    assert done.returncode == 0 and "Kattis 2025-09" in done.stdout
+    assert 'problem.yaml:4: ignored the key "limts"' in done.stderr
+    assert "static_validator: not run" in done.stderr
+
+
+def test_polygon_generates_what_is_missing(here):
+    tests = '<test sample="true"/><test cmd="gen 4"/><test cmd="gen 1" from-file="7"/>'
+    package = zipped(polygon(here, tests, files={"tests/01": b"3\r\n"}))
+    run = judged(here, package, SMALL_ONLY)
+    assert (names(run), run["message"]) == (["sample/1", "2", "3"], "expected 140")
+
+
+def test_polygon_groups_points_and_dependencies(here):
+    tests = "".join(
+        f'<test cmd="gen {number}" group="{group}" points="10"/>'
+        for number, group in ((1, "a"), (20, "a"), (2, "b"), (3, "c"), (4, "c"), (30, "c"))
+    )
+    groups = """
+        <group name="a" points-policy="complete-group"/>
+        <group name="b" points-policy="complete-group">
+          <dependencies><dependency group="a"/></dependencies></group>
+        <group name="c" points-policy="each-test"/>
+    """
+    code = "n = int(input())\nprint('half' if n == 4 else 2 * n if n < 10 else 0)"
+    run = judged(here, polygon(here, tests, groups=groups), code)
+    assert (run["score"], run["max_score"]) == (15, 60) and "b/3" not in names(run)
+
+
+def test_polygon_runs_the_checker_on_what_the_interactor_wrote(here):
+    interactor = """
+        import sys
+        print(open(sys.argv[1]).read().strip(), flush=True)
+        open(sys.argv[2], "w").write(input())
+    """
+    assets = '<interactor><source path="files/i.py"/></interactor>'
+    package = polygon(here, '<test cmd="gen 21"/>', assets=assets, files={"files/i.py": interactor})
+    assert judged(here, package, DOUBLES)["verdict"] == "AC"
+    assert judged(here, package, SMALL_ONLY)["message"] == "expected 42"
+    polygon(here, '<test cmd="gen 21"/>', assets=assets, judging='run-count="2"')
+    assert judged(here, package, SMALL_ONLY)["message"] == "pass 2: expected 84"
+
+
+def test_polygon_may_name_the_input_and_output_files(here):
+    package = polygon(here, '<test cmd="gen 4"/>', judging='input-file="a.in" output-file="a.out"')
+    code = "open('a.out', 'w').write(str(2 * int(open('a.in').read())))"
+    assert judged(here, package, code)["verdict"] == "AC"
+
+
+def test_a_folder_of_samples_may_hold_the_solution_and_its_modules(here):
+    files = {"10.in": "10\n", "10.ans": "20\n", "2.in": b"2\r\n", "2.out": "4\n", "3.in": "3\n"}
+    write_all(here, ".", files | {"input7.txt": "7", "output7.txt": "14", "helper.py": "K = 2"})
+    run = judged(here, ".", "from helper import K\nprint(K * int(input()))")
+    assert (run["verdict"], names(run)) == ("AC", ["2", "10", "input7"])
+    here.write("sol.py", f"print(open({str(here.path / '2.out')!r}).read())")
+    done = here.judge("run", ".", "sol.py")
+    assert "PermissionError" in done.stdout and "3.in: not a test" in done.stderr
+
+
+def test_a_native_run_loads_no_other_format(here):
+    here.write("sol.py", "print('Sorted!')")
+    command = [sys.executable, "-X", "importtime", "-m", "judge", "run", "sort-012", "sol.py"]
+    imports = subprocess.run(command, cwd=here.path, capture_output=True, text=True).stderr
+    assert "judge.engine.suite" in imports
+    for name in ("yaml", "zipfile", "outside", "foreign", "relay", "overlay"):
+        assert f"{name}\n" not in imports
