@@ -20,7 +20,9 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 
 def read(path):
     problem = read_problem(path, load_languages())
-    jury_of(problem, load_languages())
+    for solution in jury_of(problem, load_languages()):
+        if isinstance(solution.source, JudgeError):
+            raise solution.source
     return problem
 
 

@@ -76,7 +76,7 @@ def test_the_end_of_the_interactors_output_is_passed_on_and_large_texts_cross(he
 def test_two_sides_that_only_write_stall(here):
     validator = "import sys\nfor line in sys.stdin: print(line * 50, flush=True)"
     run = judged(here, guessing(here, validator), "while True: print('x' * 500)")
-    assert run["verdict"] == "ILE"
+    assert run["verdict"] == "ILE" and "never reads" in run["hints"][0]
 
 
 def test_a_missing_flush_gets_its_hint_and_the_dialogue_can_be_shown(here):

@@ -127,6 +127,17 @@ def test_legacy_groups_are_scored_and_a_lost_group_is_left(here):
     assert [group["score"] for group in run["groups"]] == [30, 0]
 
 
+def test_a_test_that_is_linked_into_several_groups_runs_once(here):
+    package = legacy_groups(here)
+    for suffix in (".in", ".ans"):
+        (package / f"data/secret/g2/a{suffix}").unlink()
+        (package / f"data/secret/g2/a{suffix}").symlink_to(f"../g1/a{suffix}")
+    run = judged(here, package, DOUBLES + "import os, sys\nprint(os.urandom(8), file=sys.stderr)")
+    assert run["score"] == 100
+    shown = here.judge("run", package, "sol.py", "--verbose").stdout
+    assert len(run["tests"]) == 5 and shown.count("stderr") == 4
+
+
 def test_a_validator_and_a_grader_may_set_the_score(here):
     files = {
         "output_validators/v.py": "import sys\nopen(sys.argv[3] + 'score.txt', 'w').write(input())"

@@ -40,7 +40,7 @@ class TestResult:
     message: str = ""
     hints: tuple[str, ...] = ()
     score: float = 0.0  # from 0 to 1
-    points: float = 0.0  # towards a package's grading
+    points: float | None = None  # if a package's checker named them outright
     feedback: str = ""  # all that a package's validator wrote for the jury
     queries: int | None = None
     query_limit: int | None = None

@@ -75,5 +75,8 @@ def reseeded(test: Test, seed: int | None) -> Test:
 def sandbox_for(problem: Problem, *secrets: Path) -> Sandbox:
     """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
     own = problem.package.secrets if problem.package else ()
-    hidden = (*(own or [problem.path]), *problem_folders(), cache.root(), *secrets)
+    *nearest, bundled = problem_folders()
+    # A contestant's own folder may be called `problems` too.
+    neighbours = [bundled, *filter(problem.path.is_relative_to, nearest)]
+    hidden = (*(own or [problem.path]), *neighbours, cache.root(), *secrets)
     return Sandbox(hidden=tuple(dict.fromkeys(map(os.path.realpath, hidden))))

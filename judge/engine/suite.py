@@ -37,6 +37,9 @@ class Suite:
         self._score: Score | None = None
         self._released: list[TestResult] = []
         self._cursor = 0
+        self._alike: dict[str, list[int]] = {}
+        for index, test in enumerate(submission.tests):
+            self._alike.setdefault(test.extras.identity, []).append(index)
 
     @property
     def is_finished(self) -> bool:
@@ -51,9 +54,8 @@ class Suite:
         if self._cursor == len(self.submission.tests):
             return None if GRADE in self.started or self.is_finished else GRADE
         waiting = range(self._cursor, len(self.submission.tests))
-        return next(
-            (i for i in waiting if i not in self.started and not self.is_ruled_out(i)), None
-        )
+        open_ones = (i for i in waiting if i not in self.started and not self.is_ruled_out(i))
+        return next((i for i in open_ones if self._twin_of(i) is None), None)
 
     def job_to_run_alone(self) -> int | None:
         result = self._results.get(self._cursor)
@@ -110,6 +112,7 @@ class Suite:
         """The results that have become final."""
         while self._cursor < len(self.submission.tests):
             if not self.is_ruled_out(self._cursor):
+                self._copy_from_twin(self._cursor)
                 result = self._results.get(self._cursor)
                 if result is None or self._deserves_a_retry(result):
                     return
@@ -148,6 +151,23 @@ class Suite:
         return replace(
             run, verdict=test.verdict, reason=test.reason, message=test.message, hints=test.hints
         )
+
+    def _twin_of(self, index: int) -> int | None:
+        """An earlier test with the same files. Packages link each test into many groups."""
+        tests = self.submission.tests
+        identity = tests[index].extras.identity
+        if not identity or (self.submission.keep_transcript and index == len(tests) - 1):
+            return None
+        return next(
+            (i for i in self._alike[identity] if i < index and i not in self._ruled_out), None
+        )
+
+    def _copy_from_twin(self, index: int) -> None:
+        if index not in self._results and (twin := self._twin_of(index)) is not None:
+            test, result = self.submission.tests[index], self._results[twin]
+            score = result.score if result.points is None else test.extras.share_of(result.points)
+            passed = result.verdict == Verdict.AC
+            self.take(index, replace(result, name=test.name, score=score if passed else 0.0))
 
     def _deserves_a_retry(self, result: TestResult) -> bool:
         near = result.cpu_ms < round(self.submission.limits.time * NEAR_MISS * 1000)

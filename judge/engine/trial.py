@@ -46,6 +46,7 @@ class Outcome(NamedTuple):
     commands: tuple[Command, ...] = ()
     answer: bytes = b""
     traceback: str = ""
-    points: float = 0.0
+    jammed: bool = False  # both sides kept writing until their pipes were full
+    points: float | None = None
     feedback: str = ""
     last_input: bytes | None = None  # of a batch test that runs in several passes

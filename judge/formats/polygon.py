@@ -238,7 +238,7 @@ class _Reader:
         return Invocation(self._generators[name], tuple(arguments), element.get("from-file", ""))
 
     def _grading(self, testset: Element, tests: list[Test]) -> Grading | None:
-        """Also prices the tests of a group that is scored as a whole."""
+        """Also prices the tests of a group that is scored, or only priced, as a whole."""
         declared = {each.get("name", ""): each for each in testset.findall("groups/group")}
         priced = any(self._xml.number(each, "points") for each in declared.values())
         if not priced and not any(test.extras.worth for test in tests):
@@ -252,9 +252,11 @@ class _Reader:
             group = Grading(name, tuple(tests[place].name for place in places), most=most)
             if name in declared:
                 group = self._with_policy(group, declared[name], [*names, *declared])
-            for place in places if group.stops else ():
-                extras = Extras(worth=group.most, most=group.most or math.inf)
-                tests[place] = tests[place]._replace(extras=extras)
+            worth = group.most if group.stops else group.most / len(places)
+            for place in places if group.stops or not most else ():
+                tests[place] = tests[place]._replace(
+                    extras=Extras(worth=worth, most=worth or math.inf)
+                )
             items.append(group)
             total += group.most
         return Grading("", tuple(items), most=total)
@@ -267,7 +269,7 @@ class _Reader:
         policy = element.get("points-policy", "each-test")
         if policy not in ("each-test", "complete-group"):
             self._xml.reject(element, f'unknown points-policy "{policy:.40}"')
+        stated = self._xml.number(element, "points")
         if policy == "complete-group":
-            most = self._xml.number(element, "points") or group.most
-            group = group._replace(aggregate="min", stops=True, most=most)
-        return group._replace(requires=requires)
+            group = group._replace(aggregate="min", stops=True, most=stated or group.most)
+        return group._replace(requires=requires, most=group.most or stated)

@@ -42,6 +42,10 @@ class Extras(NamedTuple):
     files: Mapping[str, Path] = {}  # for the solution's working folder
     worth: float = 1.0  # in points, if it passes and the checker names no score
     most: float = math.inf  # that the checker may give it
+    identity: str = ""  # the same for tests that are links to one another
+
+    def share_of(self, points: float) -> float:
+        return min(max(points / self.most, 0), 1) if 0 < self.most < math.inf else 1
 
 
 class Test(NamedTuple):

@@ -60,8 +60,9 @@ class _Build:
             *map(str, self._paths),
             *([str(source.folder.absolute())] if source.folder else []),
         )
+        reach = source.sandbox and source.sandbox.readable
         self._key = cache.key(
-            language, self._toolchain, source.flags, self._readable, source.sandbox, *self._texts
+            language, self._toolchain, source.flags, self._readable, reach, *self._texts
         )
 
     def result(self) -> Program | CompileFailure:

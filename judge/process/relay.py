@@ -26,6 +26,7 @@ class Relay:
         said: Callable[[bytes], None],
     ) -> None:
         self.end_delivered = False
+        self.jammed = False  # the solution stalled because neither side was reading
         self._solution, self._interactor = solution, interactor
         self._heard, self._said = heard, said
         self._glances = 0
@@ -130,4 +131,5 @@ class Relay:
             # A side that is still writing to stderr has stalled all the same.
             quiet = not ready_descriptors(watched, 0) or stall == "idle"
             if stall and quiet and (stall == "idle" or interactor.process.activity() == before):
+                self.jammed = solution.is_congested() and bool(interactor.unsent)
                 solution.give_up(stall)

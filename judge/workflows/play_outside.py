@@ -48,8 +48,8 @@ class LiveGame:
             raise JudgeError(pool.describe_loss(message.value))
         if message.kind == "failed":
             raise message.value
-        rows: tuple[Row, ...]
-        rows, ruling, score = message.value
+        rows: tuple[Row, ...] = message.value[0]
+        ruling, score = message.value[1:]
         replies = self.position.replies + rows
         self.position = self.position._replace(replies=replies, ruling=ruling, score=score)
         if ruling:

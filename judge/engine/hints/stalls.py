@@ -12,6 +12,9 @@ from judge.protocol.verdict import Verdict
 def hints(case: Case) -> Iterator[str]:
     if not case.trial.problem.is_interactive:
         return
+    if case.outcome.jammed:
+        yield "The solution keeps writing and never reads the judge's replies, so both are stuck."
+        return
     if _outstayed(case):
         advice = idioms.for_language(idioms.EXIT, case.family)
         yield f"The dialogue was over, but the solution did not exit. {advice}"

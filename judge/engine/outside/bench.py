@@ -27,9 +27,10 @@ class Bench:
         self.rules = tools.rules_of(problem)
         self.input = data  # of this pass
         self.pass_number = 1
-        self.points = test.extras.worth
+        self.points: float | None = None
         self.score = 1.0
-        self.feedback = ""
+        self.feedback = ""  # judgemessage.txt
+        self.remarks = ""  # that, or else the stderr of the program that spoke last
         self._problem, self._test, self._answer, self._room = problem, test, answer, room
         self._arguments = test.extras.judge_arguments
         if test.supplied_as:
@@ -118,6 +119,7 @@ class Bench:
             opinion = conventions.of_testlib(code, stderr)
         else:
             opinion = conventions.of_codejam(code, stderr)
+        self.remarks = (self.feedback or stderr).replace(f"{self._room}/", "")
         try:
             if opinion.kind == "fails":
                 raise ValueError(printable(opinion.message))
@@ -147,10 +149,9 @@ class Bench:
             share = min(points / 100 if percent else points, 1)
             points = None
         if points is not None:
-            self.points = points
-            self.score = min(max(points / extras.most, 0), 1) if 0 < extras.most < math.inf else 1
+            self.points, self.score = points, extras.share_of(points)
         elif share is not None:
-            self.points, self.score = extras.worth * share, share
+            self.score = share
         return opinion
 
     def _kattis_score(self) -> tuple[float | None, float | None]:

@@ -22,6 +22,7 @@ _RAN_DRY = re.compile(
     r"|(?:could ?n.t|could not|can ?not|failed to|unable to) read|read.{0,20}fail"
 )
 _SURPLUS = re.compile(r"(?i)(?:trailing|extra|additional) (?:\w+ )?(?:output|input|inform|data)")
+_SENTENCE = re.compile(r"(?!/).{0,200}?[^\W\d]{2}")
 
 
 class Opinion(NamedTuple):
@@ -87,4 +88,6 @@ def rejection(opinion: Opinion, *, interactive: bool, saw_end: bool, mute: bool)
 
 
 def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2].strip()
+    """The last that reads like a sentence, and not a stray quote or path."""
+    lines = [line.strip() for line in text.strip().split("\n")[-10:]]
+    return next((line for line in reversed(lines) if _SENTENCE.match(line)), lines[-1])

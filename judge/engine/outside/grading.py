@@ -48,7 +48,7 @@ def score(problem: Problem, asked: Sequence[Test], results: Sequence[TestResult]
     asked_names = {test.name for test in asked if not test.supplied_as}
     grader = _Grader(problem, root, {r.name: r for r in results if r.name in asked_names})
     overall = grader.grade(root)
-    worths = {test.name: test.extras.worth for test in problem.tests}
+    worths = grader.worths
     shown = {group.name for group in problem.groups}
     parts = []
     for group in (each for each in root.groups() if each.name in shown):
@@ -77,6 +77,7 @@ def _aggregate(group: Grading, scores: list[float]) -> float:
 class _Grader:
     def __init__(self, problem: Problem, root: Grading, results: dict[str, TestResult]) -> None:
         self.scores: dict[str, float] = {}
+        self.worths = {test.name: test.extras.worth for test in problem.tests}
         self._problem, self._results = problem, results
         self._groups = {group.name: group for group in root.groups()}
 
@@ -101,8 +102,10 @@ class _Grader:
         result = self._results.get(name)
         if result is None:
             return _Grade(Verdict.WA, 0.0)
-        passed = result.verdict == Verdict.AC
-        return _Grade(result.verdict, result.points if passed else group.reject_score)
+        if result.verdict != Verdict.AC:
+            return _Grade(result.verdict, group.reject_score)
+        points = self.worths[name] * result.score if result.points is None else result.points
+        return _Grade(Verdict.AC, points)
 
     def _is_blocked(self, group: Grading, seen: set[str]) -> bool:
         for name in (name for name in group.requires if name in self._groups and name not in seen):

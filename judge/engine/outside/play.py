@@ -36,8 +36,8 @@ def play(trial: Trial, data: bytes) -> Outcome:
         prefix = f"pass {bench.pass_number}: "
         named = (each and Finding(each.reason, prefix + each.message) for each in outcome.facts)
         outcome = outcome._replace(facts=Facts(*named))
-    if outcome.rejection and "\n" in bench.feedback.strip():
-        outcome = outcome._replace(traceback=printable(bench.feedback[-2000:], multiline=True))
+    if outcome.rejection and "\n" in bench.remarks.strip():
+        outcome = outcome._replace(traceback=printable(bench.remarks[-2000:], multiline=True))
     half = _FEEDBACK_KEPT // 2
     feedback = bench.feedback[:half] + bench.feedback[half:][-half:]
     return outcome._replace(
@@ -60,7 +60,7 @@ def answer_for(problem: Problem, test: Test, data: bytes) -> bytes:
     limits = problem.limits._replace(time=max(4 * problem.limits.time, rules.limits.time))
     trial = Trial(problem, test, tools.tool(source, "reference"), limits)
     judge = rules.interactor and tools.tool(rules.interactor, "interactor").fingerprint
-    name = cache.key(trial.program.fingerprint, judge, rules.passes, test.extras, data)
+    name = cache.key(trial.program.fingerprint, judge, rules.passes, test.extras.arguments, data)
     return cached(name, lambda: _solve(trial, data))
 
 
@@ -106,7 +106,8 @@ def _interactive(trial: Trial, bench: Bench, room: Path, *, checked: bool = True
         outcome = _faulted(outcome, fault)
     if rejection and not rejection.cut_short and not player.concluded and scribe.awaits_one_reply:
         outcome = outcome._replace(marked_query=Exchanges.of(scribe.recording).count)
-    return outcome._replace(queries=scribe.lines, concluded=player.concluded and not rejection)
+    concluded = player.concluded and not rejection
+    return outcome._replace(queries=scribe.lines, concluded=concluded, jammed=player.jammed)
 
 
 def _reject_arguments(trial: Trial, bench: Bench, scribe: Scribe, fault: Fault) -> None:

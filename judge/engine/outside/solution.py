@@ -52,6 +52,7 @@ class ProcessPlayer(contextlib.ExitStack):
         super().__init__()
         self.saw_end = False
         self.concluded = False  # the interactor had accepted this pass
+        self.jammed = False
         self.endings: list[Ending] = []
         self._trial, self._room = trial, room
         self._peer: Peer | None = None
@@ -69,7 +70,7 @@ class ProcessPlayer(contextlib.ExitStack):
             solution.send(opening)
         relay = Relay(solution, interactor, scribe.heard, scribe.said)
         relay.run()
-        self.saw_end = relay.end_delivered
+        self.saw_end, self.jammed = relay.end_delivered, relay.jammed
         if not interactor.is_over:
             raise Halted
 

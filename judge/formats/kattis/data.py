@@ -114,6 +114,8 @@ class Data:
         files = tree.optional(path.with_suffix(".files"))
         extras = Extras(arguments, settings.words("args"), tree.files(files) if files else {})
         answer = tree.optional(path.with_suffix(".ans"))
+        real = (str(each.resolve()) for each in (path, answer, files) if each)
+        extras = extras._replace(identity=repr((*real, arguments, extras.arguments)))
         group = self._name(path.parent)
         self._tests[name] = Test(name, tree.checked(path), answer, group, extras=extras)
         return name

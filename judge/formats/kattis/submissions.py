@@ -47,7 +47,7 @@ _OUTCOMES = {
 _LEGACY_ALSO = {"time_limit_exceeded": WRONG, "run_time_error": ANY}
 _ABOUT = ("language", "entrypoint", "authors", "model_solution")
 _RULES = ("permitted", "required", "score", "message", "use_for_time_limit")
-_TAG = re.compile(rb"@EXPECTED_RESULTS@:([ \t\w,-]+)")
+_TAG = re.compile(rb"@EXPECTED_(?:RESULTS|SCORE)@:[ \t]*([A-Za-z][ \t\w,-]+)")
 
 
 def read_submissions(package: Package, languages: Languages) -> list[JurySolution]:
@@ -70,7 +70,11 @@ class _Reader:
         name = f"{folder}/{path.name}"
         entries = {g: self._rules.table(g) for g in self._rules.values if glob_matches(g, name)}
         source = self._source(path, list(entries.values()))
-        if tagged := self._tagged(path):
+        try:
+            tagged = self._tagged(path)
+        except ProblemError as error:
+            return JurySolution(name, path, error, folder, (Demand(),))
+        if tagged:
             label, verdicts = tagged
             demand = Demand(overall=verdicts, times=verdicts == ACCEPTED)
             return JurySolution(name, path, source, label, (demand,))
@@ -112,11 +116,7 @@ class _Reader:
         return Demand(verdicts | also, verdicts, times=times)
 
     def _tagged(self, path: Path) -> tuple[str, Verdicts] | None:
-        try:
-            files = self._tree.files(path).values()
-        except ProblemError:
-            return None  # its source says why
-        for file in files:
+        for file in self._tree.files(path).values():
             if found := _TAG.search(read_bytes(file, ProblemError)):
                 words = re.findall(r"\w[\w-]*", found[1].decode())
                 names = [word.lower().replace("-", "_") for word in words]

@@ -25,7 +25,7 @@ _STARTS_PROGRAMS = re.compile(
 _CONVENTIONS = (
     ("testlib", rb"\bregisterInteraction\b"),
     ("kattis", rb"judgemessage|\binit_io\s*\(|(?:[eE]xit\s*\(|return)\s*4[23]\b"),
-    ("codejam", rb"JUDGE_ERROR|interactive_runner|\bRunCases?\s*\("),
+    ("codejam", rb"JUDGE_ERROR|interactive_runner|\bRunCases?\s*\(|int\(sys\.argv\[1\]\)|Case #"),
 )
 
 

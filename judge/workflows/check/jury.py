@@ -73,7 +73,8 @@ def _unmet(demand: Demand, run: RunResult, tests: Sequence[TestResult]) -> str:
     if demand.overall and (run.graded_verdict or run.verdict) not in demand.overall:
         if run.graded_verdict:
             got = f"{run.graded_verdict} with the score {plain_number(run.score)}"
-        return f"expected {'a partial score' if demand.partial else _either(demand.overall)}, got {got}"
+        wanted = "a partial score" if demand.partial else _either(demand.overall)
+        return f"expected {wanted}, got {got}"
     if demand.required != ANY and not any(test.verdict in demand.required for test in tests):
         return f"expected {_either(demand.required)}{_within(demand)}, got {got}"
     if demand.message and not any(demand.message in test.feedback for test in tests):
