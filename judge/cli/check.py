@@ -67,6 +67,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.test
 @options.seed
 @options.jobs
+@options.time_limit
 @click.option("--no-cache", is_flag=True, help="Neither use nor keep earlier results.")
 @click.option(
     "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
@@ -83,8 +84,9 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 def command(**given: Any) -> int:
     """Check problems and solutions, as in CI.
 
-    Each PATH is a problem, a folder of problems, or a path in solutions/<problem>/. The default
-    is problems/ and solutions/. A solution must be accepted, unless it is in wrong/ and has a
+    Each PATH is a problem, a Kattis or Polygon package with its jury's solutions, a folder of
+    these, or a path in solutions/<problem>/. The default is problems/ and solutions/.
+    A solution must be accepted, unless it is in wrong/ and has a
     comment such as "judge: expect WA query-limit".
 
     Exit code: 0 all as expected, 1 a solution is not, 2 something cannot be judged or the

@@ -56,6 +56,8 @@ def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
         return polygon.read_package(folder, languages)
     if os.path.lexists(folder / "problem.toml"):
         raise UsageError(f"{given}: a problem with problem.toml must be a folder; unpack it")
+    if os.path.lexists(folder / "interactor.py"):
+        raise UsageError(f"{given}: not a problem: it has an interactor.py, but no problem.toml")
     from judge.formats.outside.samples import read_samples
 
     if problem := read_samples(folder):

@@ -11,7 +11,7 @@ from judge.formats import native
 from judge.formats.problem import OutsideRules, Problem
 from judge.languages.table import Languages
 
-_DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
+DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
 _IMPORTS_JUDGE = re.compile(rb"(?m)^\s*(?:from|import)\s+judge\b")
 _STANDS_ALONE = re.compile(rb"\bstdin\b|input\s*\(|\bargv\b|\bsubprocess\b")
 
@@ -41,7 +41,7 @@ def known_problems(start: Path | None = None) -> dict[str, Path]:
 
 
 def is_problem(path: Path) -> bool:
-    return any(os.path.isfile(path / name) for name in _DESCRIPTIONS)
+    return any(os.path.isfile(path / name) for name in DESCRIPTIONS)
 
 
 def find_problem(name: str, start: Path | None = None) -> Path:

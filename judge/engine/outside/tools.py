@@ -23,10 +23,14 @@ _built: dict[str, Program | CompileFailure] = {}
 
 def build_judges(problem: Problem) -> None:
     """A job of its own, so that it runs beside the solution's build and is never cancelled."""
+    with contextlib.suppress(Fault):  # the first test reports it
+        require_judges(problem)
+
+
+def require_judges(problem: Problem) -> None:
     rules = rules_of(problem)
     for source in filter(None, (rules.interactor, *rules.checkers)):
-        with contextlib.suppress(Fault):  # the first test reports it
-            tool(source, "checker")
+        tool(source, "interactor" if source is rules.interactor else "checker")
 
 
 def rules_of(problem: Problem) -> OutsideRules:

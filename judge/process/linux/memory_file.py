@@ -1,7 +1,5 @@
 """A file with no name, which a confined program may still reopen as /dev/stdin."""
 
-import os
-
 from judge.process.linux import libc
 
 # Not through `os` and `fcntl`: conda's builds of Python lack these names.

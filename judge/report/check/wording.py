@@ -73,6 +73,9 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
     if isinstance(check, ProblemCheck):
         for flaw in check.flaws:
             yield _on_problem(check.path, flaw.status, flaw.message, flaw.traceback)
+        package = check.problem.package if check.problem else None
+        for warning in package.warnings if package else ():
+            yield Remark("warning", "Warning", nearby(check.path), None, warning)
         return
     path, run = check.entry.path, check.run
     if check.status == Status.FAULT and check.entry.problem:
@@ -82,7 +85,9 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
     elif check.status == Status.FAILED:
         yield Remark("error", "Not as expected", nearby(path), None, check.message, details(run))
     elif check.status == Status.SKIPPED:
-        yield Remark("warning", "Skipped", nearby(path), None, f"skipped: {check.message}")
+        yield Remark(
+            "warning", "Skipped", nearby(path), None, f"skipped: {_placed(path, check.message)[2]}"
+        )
     elif check.status != Status.OK:
         yield Remark("error", "Cannot be judged", *_placed(path, check.message))
     for warning in check.warnings:

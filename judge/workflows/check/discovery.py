@@ -9,14 +9,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.errors import UsageError, did_you_mean
-from judge.formats.locate import is_problem, known_problems
+from judge.errors import JudgeError, UsageError, did_you_mean
+from judge.formats.foreign import jury_of
+from judge.formats.locate import DESCRIPTIONS, is_problem, known_problems, read_problem
 from judge.formats.native import natural_key
+from judge.formats.outside.jury import JurySolution
 from judge.languages.config import config_files
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
 from judge.units import MIB, format_size
 from judge.workflows.check.expectations import WRONG, Declared, Expectation, declared_in
+from judge.workflows.check.jury import JuryExpectation
 from judge.workflows.check.layout import PROBLEMS, SOLUTIONS, certain_root, solutions_root
 
 _NOTE_SUFFIXES = (".md", ".rst", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
@@ -33,6 +36,7 @@ class Entry(NamedTuple):
     label: str  # its name within that folder
     expectation: Expectation = Declared()
     error: str = ""
+    jury: JurySolution | None = None  # if it comes with a package
 
 
 class Plan(NamedTuple):
@@ -90,6 +94,12 @@ def _expanded(path: Path) -> list[Path]:
     return [path / name for name in (PROBLEMS, SOLUTIONS) if os.path.lexists(path / name)] or [path]
 
 
+def _package_around(path: Path) -> Path | None:
+    """For a path among a Kattis package's submissions."""
+    folders = (each for each in (path, *path.parents) if each.name == "submissions")
+    return next((each.parent for each in folders if is_problem(each.parent)), None)
+
+
 def _require_plain(path: Path) -> None:
     if path.is_symlink():
         raise UsageError(f"{path}: a symbolic link is not allowed among solutions")
@@ -111,10 +121,14 @@ class _Finder:
         if root := solutions_root(path):
             self._add_solutions(path, root)
         elif is_problem(path) or (path.is_file() and self._may_be_a_problem(path)):
-            self._add_problem(path.parent if path.name == "problem.toml" else path)
+            self._add_problem(path.parent if path.name in DESCRIPTIONS else path)
+        elif package := _package_around(path):
+            self._add_jury(package, only=Path(os.path.abspath(path)))
         elif path.is_dir() and (path.name == PROBLEMS or any(map(is_problem, path.iterdir()))):
+            # A contest's folder of packages holds other things too.
+            strict = any(path.glob("*/problem.toml")) or not any(map(is_problem, path.iterdir()))
             for child in _children(path):
-                if is_problem(child) or (child.is_dir() and child.name[0] not in "._"):
+                if is_problem(child) or (strict and child.is_dir() and child.name[0] not in "._"):
                     self._add_problem(child)
         else:
             raise UsageError(
@@ -124,6 +138,25 @@ class _Finder:
 
     def _add_problem(self, path: Path) -> None:
         self.problems.append(path.resolve())
+        if not (path / "problem.toml").exists():
+            self._add_jury(path)
+
+    def _add_jury(self, package: Path, only: Path | None = None) -> None:
+        try:
+            problem = read_problem(package.resolve(), self._languages)
+            solutions = jury_of(problem, self._languages)
+        except JudgeError:
+            self.problems.append(package.resolve())  # its check reports it
+            return
+        for each in solutions:
+            path = each.path
+            if path.is_relative_to(problem.path):
+                path = package / path.relative_to(problem.path)
+            if only is None or Path(os.path.abspath(path)).is_relative_to(only):
+                expectation = JuryExpectation(each)
+                self.entries.append(
+                    Entry(path, problem.name, problem.path, each.name, expectation, jury=each)
+                )
 
     def _may_be_a_problem(self, file: Path) -> bool:
         # Reading a lone interactor runs it, which must never happen to a misplaced solution.

@@ -25,8 +25,8 @@ class Expectation(Protocol):
         """As reports show it: `WA query-limit`."""
 
     @property
-    def needs_all_tests(self) -> bool:
-        """Whether judging must go on after a failure."""
+    def tolerated(self) -> frozenset[Verdict]:
+        """The failures after which judging must go on."""
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
         """What is not as expected, or nothing. A `partial` run has no score worth comparing."""
@@ -45,8 +45,8 @@ class Declared(NamedTuple):
         return _describe(self.verdict, self.reason, self.score)
 
     @property
-    def needs_all_tests(self) -> bool:
-        return False  # what a failure rules out cannot change the score
+    def tolerated(self) -> frozenset[Verdict]:
+        return frozenset()  # what a failure rules out cannot change the score
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
         same_ruling = run.verdict == self.verdict and self.reason in (None, run.reason)

@@ -41,7 +41,7 @@ class Fingerprints:
     def of_solution(self, entry: Entry, language: Language, terms: Terms, problem: str) -> str:
         """`problem` is the problem's fingerprint. Raises MissingTool."""
         files = _contents(files_of(entry.path), entry.path.parent)
-        expected = entry.expectation.description, entry.expectation.needs_all_tests
+        expected = entry.expectation.description, entry.expectation.tolerated
         return cache.key(problem, self.of_toolchain(language), terms, files, expected)
 
     def of_toolchain(self, language: Language) -> str:

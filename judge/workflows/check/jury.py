@@ -31,10 +31,6 @@ class JuryExpectation(NamedTuple):
         return _either(demand.overall or demand.permitted & demand.required)
 
     @property
-    def needs_all_tests(self) -> bool:
-        return False
-
-    @property
     def tolerated(self) -> Verdicts:
         """The failures that do not settle the matter."""
         demands = self.solution.demands

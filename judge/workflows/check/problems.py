@@ -10,7 +10,7 @@ from judge.engine import batch
 from judge.engine.faults import Fault
 from judge.engine.materials import answer_of, input_of
 from judge.errors import JudgeError, ProblemError, UsageError
-from judge.formats.problem import BatchRules, InteractorRules, Problem, Recipe, Test
+from judge.formats.problem import BatchRules, InteractorRules, OutsideRules, Problem, Recipe, Test
 from judge.process.pool import Pool, describe_loss
 from judge.protocol.rejections import WrongAnswer
 from judge.workflows.check import determinism
@@ -73,7 +73,11 @@ def _run(pool: Pool, jobs: Sequence[_Job], name: str) -> Generator[Working, None
 def _check_test(problem: Problem, test: Test) -> str:
     """The digest of the test's input. Runs in a worker."""
     data = input_of(problem, test)
-    if isinstance(problem.rules, InteractorRules):
+    if isinstance(problem.rules, OutsideRules):
+        from judge.engine.outside.tools import require_judges
+
+        require_judges(problem)
+    elif isinstance(problem.rules, InteractorRules):
         rehearse(problem, problem.rules, test, data)
     elif isinstance(problem.rules, BatchRules):
         _check_answer(problem, problem.rules, test, data)

@@ -11,8 +11,10 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all
 from judge.engine.submission import Submission, matches, select_tests
 from judge.errors import JudgeError, ProblemError, UsageError
+from judge.formats.foreign import jury_of
 from judge.formats.locate import read_problem
-from judge.formats.problem import Problem, Test
+from judge.formats.problem import OutsideRules, Problem, Test
+from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
@@ -23,7 +25,7 @@ from judge.workflows.check.discovery import Entry, Plan
 from judge.workflows.check.fingerprints import Fingerprints
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import find_flaws, flaw_of
-from judge.workflows.prepare import Terms, prepare
+from judge.workflows.prepare import Terms, prepare_source, timed
 
 CheckEvent = Working | ProblemCheck | SolutionCheck
 
@@ -94,6 +96,8 @@ class _Runner:
         try:
             problem = read_problem(path, self._languages)
             tests = self._tests(problem)
+            if problem.package:
+                return (yield from self._check_package(path, problem, tests))
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
         fingerprint = self._fingerprints.of_problem(problem, tests)
@@ -102,6 +106,19 @@ class _Runner:
         if self._options.use_cache and not flaws and not cached:
             records.mark_sound(fingerprint)
         return _Ready(ProblemCheck(path, problem, len(tests), flaws, cached), tests, fingerprint)
+
+    def _check_package(
+        self, path: Path, problem: Problem, tests: tuple[Test, ...]
+    ) -> Generator[Working, None, _Ready]:
+        """It gets no fingerprint: its programs may be random, so no result of its is cached."""
+        if not isinstance(problem.rules, OutsideRules):
+            raise UsageError(f"{path}: not a problem: it has samples, but no problem.toml")
+        jury_of(problem, self._languages)  # raises if what it expects cannot be read
+        flaws = yield from find_flaws(self._pool, problem, tests)
+        if not flaws:
+            yield Working(f"settling the time limit of {problem.name}")
+            problem = timed(problem, self._languages, self._options.terms)
+        return _Ready(ProblemCheck(path, problem, len(tests), flaws), tests)
 
     def _tests(self, problem: Problem) -> tuple[Test, ...]:
         if not problem.tests:
@@ -127,17 +144,22 @@ class _Runner:
         if problem is None or ready.check.flaws or not ready.tests:
             self._settle(place, _held_back(entry, ready.check, self._languages))
             return None
+        if entry.jury and not entry.jury.demands:
+            cause = f'the package expects nothing of "{entry.jury.label}"'
+            self._settle(place, SolutionCheck(entry, Status.SKIPPED, cause, problem))
+            return None
         fingerprint = ""
         # Without the sandbox, any file on the machine may have a say in the result.
-        if self._options.use_cache and not terms.no_sandbox:
+        if self._options.use_cache and ready.fingerprint and not terms.no_sandbox:
             language = source_at(entry.path, self._languages, terms.lang).language
             fingerprint = self._fingerprints.of_solution(entry, language, terms, ready.fingerprint)
             if record := records.load(fingerprint):
                 self._settled[place] = partial(self._recall, entry, record)
                 return None
-        submission = prepare(
-            problem, entry.path, ready.tests, self._languages, terms, own_folder=False
-        )._replace(keep_going=entry.expectation.needs_all_tests)
+        source = _source_of(entry, self._languages)
+        submission = prepare_source(
+            problem, source, entry.path, ready.tests, self._languages, terms
+        )._replace(tolerated=entry.expectation.tolerated)
         self._running[id(submission)] = place, fingerprint
         return submission
 
@@ -179,6 +201,13 @@ class _Runner:
             self._reported += 1
 
 
+def _source_of(entry: Entry, languages: Languages) -> Source:
+    source = entry.jury.source if entry.jury else source_at(entry.path, languages)
+    if isinstance(source, JudgeError):
+        raise source
+    return source
+
+
 def _held_back(entry: Entry, owner: ProblemCheck, languages: Languages) -> SolutionCheck:
     if owner.status != Status.FAULT:
         cause = "cannot be checked" if owner.flaws else "has no test that matches --test"
@@ -187,7 +216,7 @@ def _held_back(entry: Entry, owner: ProblemCheck, languages: Languages) -> Solut
     run = RunResult(
         problem=owner.name,
         solution=str(entry.path),
-        language=source_at(entry.path, languages).language.id,
+        language=_source_of(entry, languages).language.id,
         verdict=Verdict.JE,
         reason=owner.flaws[0].reason,
         message=owner.flaws[0].message,
@@ -205,6 +234,7 @@ def _assess(entry: Entry, ready: _Ready, run: RunResult) -> SolutionCheck:
         mismatch += " (--test left some tests out)" * (narrowed and run.verdict == Verdict.AC)
         return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
     if narrowed and entry.expectation.mismatch(run):
-        warning = "its score was not compared, because --test left some tests out"
+        what = "not all that is expected was" if entry.jury else "its score was not"
+        warning = f"{what} compared, because --test left some tests out"
         return SolutionCheck(entry, Status.OK, "", problem, run, (warning,))
     return SolutionCheck(entry, Status.OK, "", problem, run)
