@@ -85,9 +85,9 @@ def command(**given: Any) -> int:
     """Check problems and solutions, as in CI.
 
     Each PATH is a problem, a Kattis or Polygon package with its jury's solutions, a folder of
-    these, or a path in solutions/<problem>/. The default is problems/ and solutions/.
-    A solution must be accepted, unless it is in wrong/ and has a
-    comment such as "judge: expect WA query-limit".
+    these, or a path in solutions/<problem>/. The default is problems/ and solutions/. A solution
+    must be accepted, unless it is in wrong/ and has a comment such as "judge: expect WA
+    query-limit".
 
     Exit code: 0 all as expected, 1 a solution is not, 2 something cannot be judged or the
     command is wrong, 3 a problem or the judge is at fault.

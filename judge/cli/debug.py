@@ -23,6 +23,7 @@ from judge.workflows.prepare import Terms, prepare, supplied_test
 @click.command("debug")
 @options.problem
 @options.solution
+@options.tool_arguments
 @options.test
 @options.input_file
 @click.option(
@@ -39,17 +40,20 @@ from judge.workflows.prepare import Terms, prepare, supplied_test
 )
 @options.seed
 @options.lang
+@options.protocol
 @options.sanitize
 @options.no_sandbox
 def command(
     problem_name: str,
     solution: Path,
+    tool_arguments: tuple[str, ...],
     globs: tuple[str, ...],
     input_file: Path | None,
     break_at: int | None,
     save_input: Path | None,
     seed: int | None,
     lang: str | None,
+    protocol: str | None,
     sanitize: bool,
     no_sandbox: bool,
 ) -> int:
@@ -63,12 +67,15 @@ def command(
     if save_input and break_at:
         raise UsageError("--save-input starts no debugger, so it cannot go with --break-at")
     languages = load_languages()
-    problem = load_problem(problem_name, languages)
+    problem = load_problem(problem_name, languages, protocol, tool_arguments)
     if input_file:
         test, why = supplied_test(input_file), ""
     else:
         test, why = _choose_test(problem, solution, globs, seed)
     terms = Terms(lang=lang, sanitize=sanitize, no_sandbox=no_sandbox)
+    if not save_input:  # under a debugger no time limit applies, so none need be derived
+        terms = terms._replace(time_limit=problem.limits.time)
+    problem = common.settled(problem, languages, terms)
     submission = prepare(problem, solution, (test,), languages, terms)
     if save_input:
         code = _save_input(submission, save_input, [solution, input_file or solution, problem.path])

@@ -15,35 +15,47 @@ from judge.workflows.prepare import supplied_test
 
 @click.command("play")
 @options.problem
+@options.tool_arguments
 @options.test
 @options.input_file
 @options.seed
+@options.protocol
 def command(
-    problem_name: str, globs: tuple[str, ...], input_file: Path | None, seed: int | None
+    problem_name: str,
+    tool_arguments: tuple[str, ...],
+    globs: tuple[str, ...],
+    input_file: Path | None,
+    seed: int | None,
+    protocol: str | None,
 ) -> int:
     """Be the solution yourself.
 
     Plays the first test, or the first that --test matches. A typo is explained and costs nothing.
-    The hidden data is shown at the end.
+    The hidden data is shown at the end. Another judge's interactor offers neither.
     """
     from judge.report import play as report
     from judge.report.console import open_console
     from judge.workflows.play import Game, Typo
+    from judge.workflows.play_outside import LiveGame
 
     if input_file and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if str(input_file) == "-":
         raise UsageError("play reads your queries from stdin, so --input must name a file")
-    problem = load_problem(problem_name, load_languages())
+    problem = load_problem(problem_name, load_languages(), protocol, tool_arguments)
     test = supplied_test(input_file) if input_file else select_tests(problem, globs, seed)[0]
     console = open_console()
     with Pool(1) as pool:
-        game = Game(pool, problem, test)
+        game = (LiveGame if problem.package and problem.is_interactive else Game)(
+            pool, problem, test
+        )
         report.print_rules(console, problem, test, game.position)
         report.print_replies(console, game.position.replies)
         while game.position.ruling is None:
             if (line := _read_line(report.prompt(game.position))) is None:
-                break
+                if not isinstance(game, LiveGame):
+                    break
+                report.print_replies(console, game.end_output())
             try:
                 if line:
                     report.print_replies(console, game.move(line))

@@ -10,7 +10,7 @@ from judge.engine import history
 from judge.engine.submission import reseeded, select_tests
 from judge.errors import UsageError
 from judge.formats.locate import load_problem
-from judge.formats.problem import OutsideRules, Problem, Recipe, Test
+from judge.formats.problem import Problem, Recipe, Test
 from judge.languages.table import Languages
 from judge.workflows.prepare import Terms, supplied_test
 
@@ -49,8 +49,6 @@ def check_request(request: Request) -> None:
 
 def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
     if request.input_file:
-        if isinstance(problem.rules, OutsideRules) and problem.rules.convention == "codejam":
-            raise UsageError("a Code Jam tool makes its own tests, so it takes no --input")
         return (supplied_test(request.input_file),)
     failed = (
         history.failed_tests(problem, request.solution) if request.failed or request.watch else ()

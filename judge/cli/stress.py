@@ -81,6 +81,8 @@ def command(**given: Any) -> int:
 def _prepare(request: _Request) -> tuple[Submission, Plan]:
     languages = load_languages()
     problem = load_problem(request.problem_name, languages)
+    if problem.package:  # it will be refused, so its time limit is not worth deriving
+        problem = problem._replace(package=problem.package._replace(timing=None))
     submission = prepare(problem, request.solution, (), languages, request.terms)
     plain = Terms(no_sandbox=request.terms.no_sandbox)
     brute = prepare(problem, request.against, (), languages, plain) if request.against else None

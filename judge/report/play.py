@@ -13,6 +13,7 @@ from judge.protocol.verdict import TITLES, Verdict
 from judge.report.console import prose, say, verdict_style
 from judge.report.failure import excerpt_text
 from judge.workflows.play import Game, Position
+from judge.workflows.play_outside import LiveGame
 
 
 def print_rules(console: Console, problem: Problem, test: Test, position: Position) -> None:
@@ -29,7 +30,10 @@ def print_rules(console: Console, problem: Problem, test: Test, position: Positi
             say(console, text)
     else:
         prose(console, '"judge info" has the statement, which says what to type.')
-    prose(console, ('A typo costs nothing. "help" repeats this; Ctrl-D gives up.', "dim"))
+    if problem.package:
+        prose(console, ('Every line counts. Ctrl-D ends your output; "quit" gives up.', "dim"))
+    else:
+        prose(console, ('A typo costs nothing. "help" repeats this; Ctrl-D gives up.', "dim"))
     console.print()
 
 
@@ -51,7 +55,7 @@ def print_typo(console: Console, cause: str) -> None:
     prose(console, ("Not counted: ", "yellow"), printable(cause))
 
 
-def print_ending(console: Console, game: Game) -> None:
+def print_ending(console: Console, game: Game | LiveGame) -> None:
     position, ruling = game.position, game.position.ruling
     console.print()
     if ruling is None:

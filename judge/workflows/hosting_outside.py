@@ -1,10 +1,12 @@
 """`hosting` for problems that outside programs judge."""
 
+from pathlib import Path
+
 from judge.engine.faults import Fault
 from judge.engine.outside.bench import Bench
 from judge.engine.outside.conversation import ChannelPlayer, Scribe, Seat, converse
 from judge.engine.outside.play import answer_for
-from judge.engine.outside.workroom import workroom
+from judge.engine.outside.workroom import workroom, written
 from judge.errors import ProblemError
 from judge.formats.problem import Problem, Test
 from judge.protocol.dialogue import Channel
@@ -14,8 +16,10 @@ from judge.protocol.verdict import Facts, Finding
 from judge.workflows.hosting import Held, rejected
 
 
-def hold_outside(problem: Problem, test: Test, data: bytes, channel: Seat) -> Held:
-    """For workers only."""
+def hold_outside(
+    problem: Problem, test: Test, data: bytes, channel: Seat, desk: Path | None = None
+) -> Held:
+    """For workers only. `desk` is the solution's working folder."""
     player, scribe = ChannelPlayer(channel), Scribe(Recording())
     try:
         with workroom() as room:
@@ -23,7 +27,7 @@ def hold_outside(problem: Problem, test: Test, data: bytes, channel: Seat) -> He
             if bench.rules.interactor:
                 converse(bench, player, scribe)
                 bench.check(bench.log)
-            elif not _check_passes(bench, channel, problem.limits.output):
+            elif not _check_passes(bench, channel, problem.limits.output, desk):
                 return Held(Facts(excess=Finding("output-limit", "the output is over its limit")))
         held = Held(score=bench.score)
     except WrongAnswer as error:
@@ -38,7 +42,7 @@ def hold_outside(problem: Problem, test: Test, data: bytes, channel: Seat) -> He
     return held._replace(unsent=player.unsent, spent=scribe.lines)
 
 
-def _check_passes(bench: Bench, channel: Channel, limit: int) -> bool:
+def _check_passes(bench: Bench, channel: Channel, limit: int, desk: Path | None) -> bool:
     """False if the output is over the limit. A lone pass has been given its input already."""
     while True:
         channel.close_input()
@@ -48,7 +52,8 @@ def _check_passes(bench: Bench, channel: Channel, limit: int) -> bool:
             data = b""
             if len(output) > limit:
                 return False
-        bench.check(bytes(output))
+        name = bench.rules.output_file
+        bench.check((written(desk / name) if desk and name else None) or bytes(output))
         if not bench.advance():
             return True
         channel.restart()

@@ -1,5 +1,6 @@
 """Judges one test with an outside interactor or checker."""
 
+import re
 from pathlib import Path
 
 from judge import cache
@@ -25,6 +26,7 @@ from judge.protocol.text import printable
 from judge.protocol.verdict import Facts, Finding
 
 _FEEDBACK_KEPT = 1 << 16
+_MISUSE = re.compile(r"AssertionError|IndexError|(?i:usage)|argv")
 
 
 def play(trial: Trial, data: bytes) -> Outcome:
@@ -96,8 +98,8 @@ def _interactive(trial: Trial, bench: Bench, room: Path, *, checked: bool = True
         except Halted:
             pass
         player.end(at_once=bool(rejection or fault) and not player.saw_end)
-    if fault:
-        _reject_arguments(trial, bench, scribe, fault)
+    if (fault or rejection) and not len(scribe.recording.judge):
+        _reject_arguments(trial, bench)
     if fault and not player.endings:
         raise fault
     outcome = _outcome(trial, player.endings, scribe.recording, rejection)
@@ -110,13 +112,16 @@ def _interactive(trial: Trial, bench: Bench, room: Path, *, checked: bool = True
     return outcome._replace(queries=scribe.lines, concluded=concluded, jammed=player.jammed)
 
 
-def _reject_arguments(trial: Trial, bench: Bench, scribe: Scribe, fault: Fault) -> None:
-    """A Code Jam tool that dies before its first word was given a test set that it lacks."""
-    words = bench.rules.own_arguments
-    misuse = any(name in fault.traceback for name in ("AssertionError", "IndexError", "ValueError"))
-    if bench.rules.convention == "codejam" and misuse and not len(scribe.recording.judge):
-        given = f'"{" ".join(words)}" after --' if words else "to run with nothing after --"
-        raise UsageError(f"{trial.problem.path.name} refuses {given}\n{fault.traceback.rstrip()}")
+def _reject_arguments(trial: Trial, bench: Bench) -> None:
+    """A Code Jam tool that gives up before its first word lacks the test set that was named."""
+    if bench.rules.convention != "codejam" or not _MISUSE.search(bench.remarks):
+        return
+    name, words = trial.problem.path.name, " ".join(bench.rules.own_arguments)
+    cause = f'refuses "{words}"' if words else "needs arguments"
+    said = bench.remarks.strip().rpartition("\n")[2]
+    raise UsageError(
+        f"{name} {cause} ({said}). Name a test set, counted from 0: judge run {name} SOLUTION -- 0"
+    )
 
 
 def _batch(trial: Trial, bench: Bench, room: Path) -> Outcome:

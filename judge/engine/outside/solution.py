@@ -11,6 +11,8 @@ from judge.engine.outside.tools import rules_of
 from judge.engine.outside.workroom import written
 from judge.engine.trial import Trial
 from judge.formats.outside.tree import Tree
+from judge.formats.problem import OutsideRules, Test
+from judge.languages.program import Program
 from judge.process import scratch
 from judge.process.connection import Ending, open_streams, run_to_end
 from judge.process.peer import Peer
@@ -19,20 +21,29 @@ from judge.process.spawn import Spec
 from judge.protocol.rejections import Halted
 
 
-def furnished(trial: Trial, room: Path, data: bytes) -> Spec:
-    """With a fresh working folder, if the package gives the solution any files."""
-    rules, copy, spec = rules_of(trial.problem), trial.program.copy, trial.spec()
-    files = {**(Tree(copy).files(copy) if copy else {}), **trial.test.extras.files}
-    if not (files or rules.input_file or rules.output_file):
-        return spec
-    desk = room / "desk"
-    scratch.remove(str(desk))
-    desk.mkdir()
+def files_for(program: Program, test: Test) -> dict[str, Path]:
+    """What a package puts in the solution's working folder."""
+    copy = program.copy
+    return {**(Tree(copy).files(copy) if copy else {}), **test.extras.files}
+
+
+def lay_out(desk: Path, files: dict[str, Path], rules: OutsideRules, data: bytes) -> None:
     for name, path in files.items():
         (desk / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, desk / name)
     if rules.input_file:
         (desk / rules.input_file).write_bytes(data)
+
+
+def furnished(trial: Trial, room: Path, data: bytes) -> Spec:
+    """With a fresh working folder, if the package gives the solution any files."""
+    rules, spec, desk = rules_of(trial.problem), trial.spec(), room / "desk"
+    files = files_for(trial.program, trial.test)
+    if not (files or rules.input_file or rules.output_file):
+        return spec
+    scratch.remove(str(desk))
+    desk.mkdir()
+    lay_out(desk, files, rules, data)
     allowed = spec.file_bytes + scratch.size_of(str(desk))
     return spec._replace(cwd=str(desk), writable=(str(desk),), file_bytes=allowed)
 

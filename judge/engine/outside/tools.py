@@ -97,6 +97,8 @@ def generate(problem: Problem, call: Invocation) -> bytes:
 def validate_supplied(problem: Problem, test: Test, data: bytes) -> None:
     """Each validator must take it, with the arguments of at least one group."""
     rules = rules_of(problem)
+    if rules.convention == "codejam":
+        raise UsageError("a Code Jam tool makes its own tests, so it takes no --input")
     valid = 42 if rules.convention == "kattis" else 0
     complaints: dict[Path, str] = {}
     satisfied = set()

@@ -42,11 +42,6 @@ def read_interactor(
         source = with_testlib(source, path.parent)
     tests: tuple[Test, ...] = ()
     if convention == "codejam":
-        if not arguments and re.search(rb"argv\[1\]", text):
-            raise UsageError(
-                f"{path.name} needs the number of a test set, counted from 0. Give it after the "
-                f"solution: judge run {shlex.quote(path.name)} SOLUTION -- 0"
-            )
         name = f"set/{arguments[0]}" if arguments else "run"
         tests = (Test(name, b"", extras=Extras(arguments)),)
     warnings = []

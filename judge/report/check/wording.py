@@ -85,9 +85,8 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
     elif check.status == Status.FAILED:
         yield Remark("error", "Not as expected", nearby(path), None, check.message, details(run))
     elif check.status == Status.SKIPPED:
-        yield Remark(
-            "warning", "Skipped", nearby(path), None, f"skipped: {_placed(path, check.message)[2]}"
-        )
+        cause = check.message.removeprefix(f"{os.path.abspath(path)}: ")
+        yield Remark("warning", "Skipped", nearby(path), None, f"skipped: {cause}")
     elif check.status != Status.OK:
         yield Remark("error", "Cannot be judged", *_placed(path, check.message))
     for warning in check.warnings:

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,12 +50,16 @@ def debugger_for(source: Source) -> str:
     return name
 
 
-def launch_of(program: Program, memory: int, scratch: str, break_at: int | None) -> Launch:
+def launch_of(
+    program: Program, memory: int, scratch: str, break_at: int | None, arguments: Sequence[str] = ()
+) -> Launch:
     command = program.command(memory)
     env = {**program.env, "HOME": scratch, "TMPDIR": scratch}
     if _DEBUGGERS[program.source.language.family] == "pdb":
         env |= {name: os.environ[name] for name in _KEPT if name in os.environ}
-        return Launch([*_LAUNCHER, *command[:-1], str(_INSIDE / "judge_pdb.py"), command[-1]], env)
+        return Launch(
+            [*_LAUNCHER, *command[:-1], str(_INSIDE / "judge_pdb.py"), command[-1], *arguments], env
+        )
     # A sanitizer's report should stop in the debugger, like any other crash.
     env["ASAN_OPTIONS"] += ":abort_on_error=1:handle_segv=0:verify_asan_link_order=0"
     env["UBSAN_OPTIONS"] += ":abort_on_error=1"
@@ -71,7 +76,7 @@ def launch_of(program: Program, memory: int, scratch: str, break_at: int | None)
     gdb = "rust-gdb" if is_rust and _output_of("rust-gdb", "--version") else "gdb"
     early = ["-iex", "set style enabled off"] if os.environ.get("NO_COLOR") else []
     options = [word for step in steps for word in ("-ex", step)]
-    return Launch([gdb, "-q", *early, *options, "--args", *command], env)
+    return Launch([gdb, "-q", *early, *options, "--args", *command, *arguments], env)
 
 
 def _line_buffering() -> dict[str, str]:

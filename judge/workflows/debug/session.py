@@ -6,13 +6,17 @@ import signal
 import socket
 import subprocess
 import tempfile
+from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
 from judge.engine import batch
 from judge.engine.faults import Fault
 from judge.engine.materials import answer_of, input_of
+from judge.engine.outside.play import answer_for
+from judge.engine.outside.solution import files_for, lay_out
+from judge.engine.outside.tools import require_judges
 from judge.errors import JudgeError
-from judge.formats.problem import BatchRules, Problem, Test
+from judge.formats.problem import BatchRules, OutsideRules, Problem, Test
 from judge.languages.program import Program
 from judge.process import pool
 from judge.protocol.rejections import Halted, WrongAnswer
@@ -22,6 +26,7 @@ from judge.workflows.debug.debuggee import Debuggee, Describe
 from judge.workflows.debug.debuggers import launch_of
 from judge.workflows.debug.inside.judge_link import VARIABLE
 from judge.workflows.hosting import Held, hold, rejected
+from judge.workflows.hosting_outside import hold_outside
 
 
 class Sitting(NamedTuple):
@@ -42,9 +47,12 @@ def debug(sitting: Sitting, keyboard: IO[bytes] | None) -> LastRun:
     ours, theirs = socket.socketpair()
     with ours, theirs, tempfile.TemporaryDirectory(prefix="judge-") as scratch, pool.Pool(1) as one:
         data = one.call(_checked_input, sitting.problem, sitting.test)
-        one.submit("host", _host, sitting, data, ours.fileno())
+        one.submit("host", _host, sitting, data, ours.fileno(), Path(scratch))
         ours.close()
-        launch = launch_of(sitting.program, sitting.memory, scratch, sitting.break_at)
+        arguments = sitting.test.extras.arguments
+        launch = launch_of(sitting.program, sitting.memory, scratch, sitting.break_at, arguments)
+        if isinstance(rules := sitting.problem.rules, OutsideRules):
+            lay_out(Path(scratch), files_for(sitting.program, sitting.test), rules, data)
         settings = {
             "socket": theirs.fileno(),
             "env": launch.env,
@@ -87,18 +95,22 @@ def _attend(workers: pool.Pool, debugger: subprocess.Popen[bytes]) -> LastRun:
 def _checked_input(problem: Problem, test: Test) -> bytes:
     """Finds an invalid input before the debugger has started."""
     data = input_of(problem, test)
-    if problem.is_interactive:
+    if isinstance(problem.rules, OutsideRules):
+        require_judges(problem)
+        answer_for(problem, test, data)
+    elif problem.is_interactive:
         hold(problem, test, data, Script(pause=True))
     return data
 
 
-def _host(sitting: Sitting, data: bytes, link: int) -> NoReturn:
+def _host(sitting: Sitting, data: bytes, link: int, desk: Path) -> NoReturn:
     problem, test, rules = sitting.problem, sitting.test, sitting.problem.rules
     answer = answer_of(problem, rules, test, data) if isinstance(rules, BatchRules) else b""
+    has_passes = isinstance(rules, OutsideRules) and rules.passes > 1
     debuggee = Debuggee(
         socket.socket(fileno=link),
         sitting.describe,
-        None if problem.is_interactive else data,
+        None if problem.is_interactive or has_passes else data,
         None if sitting.program.source.language.family == "python" else sitting.break_at,
     )
     while True:
@@ -106,6 +118,8 @@ def _host(sitting: Sitting, data: bytes, link: int) -> NoReturn:
         pool.note(LastRun())
         if isinstance(rules, BatchRules):
             held = _check_output(sitting, rules, data, answer, debuggee)
+        elif isinstance(rules, OutsideRules):
+            held = hold_outside(problem, test, data, debuggee, desk)
         else:
             held = hold(problem, test, data, debuggee, lambda: debuggee.waits)
         _conclude(held, debuggee)

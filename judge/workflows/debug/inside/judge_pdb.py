@@ -201,7 +201,7 @@ def _catch_stops(debugger: Debugger) -> None:
 def _execute(debugger: Debugger, path: str) -> int:
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = path
-    sys.argv[:], sys.path[0] = [path], os.path.dirname(path)
+    sys.argv[:], sys.path[0] = sys.argv[1:], os.path.dirname(path)
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec", dont_inherit=True)
     try:
