@@ -12,23 +12,21 @@ from collections.abc import Iterator
 from judge.process.tree import is_portable
 
 _MOST_SHARERS = 16
-_pinned: tuple[int, ...] = ()
 
 
 def count() -> int:
     return (os.cpu_count() or 1) if is_portable() else len(os.sched_getaffinity(0))
 
 
-def pinned() -> tuple[int, ...]:
-    """The core of the enclosing `claim`, if any."""
-    return _pinned
+def current() -> tuple[int, ...]:
+    """Where this process may run: one core inside `claim`. Empty if the system cannot say."""
+    return () if is_portable() else tuple(os.sched_getaffinity(0))
 
 
 @contextlib.contextmanager
 def claim() -> Iterator[None]:
     """Runs the block, and the programs that it starts, on the least used core."""
-    global _pinned
-    if is_portable() or _pinned:
+    if len(current()) <= 1:
         yield
         return
     allowed = os.sched_getaffinity(0)
@@ -37,10 +35,8 @@ def claim() -> Iterator[None]:
         try:
             if core is not None:
                 os.sched_setaffinity(0, (core,))
-                _pinned = (core,)
             yield
         finally:
-            _pinned = ()
             os.sched_setaffinity(0, allowed)
 
 

@@ -58,6 +58,8 @@ class Launcher:
             if request["writable"] or request["terminal"]:
                 confinement.forget()
             confinement.prepare(readable, (*writable, *devices, *request["terminal"]), hidden)
+        if request["cores"]:  # here and not in the child, so that nothing is passed between cores
+            os.sched_setaffinity(0, request["cores"])
         errors, error_sink = os.pipe()
         began = time.monotonic()
         pid = os.fork()
@@ -131,8 +133,6 @@ class Launcher:
             os.chdir(request["cwd"] or self._folder)
             for number in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(number, signal.SIG_DFL)
-            if request["cores"]:
-                os.sched_setaffinity(0, request["cores"])
             _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps into a pipe
             _limit(resource.RLIMIT_STACK, request["stack"])
             _limit(resource.RLIMIT_FSIZE, request["file_bytes"] + 1)

@@ -103,7 +103,7 @@ class Process:
         request["env"] = {k: v.replace(SCRATCH, launcher.folder) for k, v in spec.env.items()}
         request["stack"] = spec.stack or spec.memory
         request["tasks"] = MOST_TASKS
-        request["cores"] = cores.pinned()
+        request["cores"] = cores.current()
         request["terminal"] = (os.ttyname(stdin),) if os.isatty(stdin) else ()
         if spec.sandbox is not None:
             readable = (*sandbox.system_paths(), *spec.sandbox.readable)
