@@ -26,7 +26,8 @@ _SHORT_INPUT = 400  # bytes
 def diagnose(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) -> TestResult:
     exchanges = Exchanges.of(outcome.recording)
     stderr = printable(outcome.ending.stderr, multiline=True)
-    if result.verdict == Verdict.WA and outcome.concluded:
+    # An outside interactor ends the solution's input by exiting, whatever it has decided.
+    if result.verdict == Verdict.WA and (outcome.concluded or trial.problem.package):
         stderr = crashes.without_end_of_input(stderr)
     case = Case(trial, outcome, result, exchanges, stderr)
     marked = outcome.marked_query if result.verdict == Verdict.WA else None
@@ -57,7 +58,7 @@ def last_rows(exchanges: Exchanges, last: int) -> tuple[Row, ...]:
 
 
 def short_input(test: bytes) -> tuple[str, ...]:
-    lines = test.rstrip().split(b"\n") if len(test) <= _SHORT_INPUT else []
+    lines = test.rstrip().split(b"\n") if 0 < len(test) <= _SHORT_INPUT else []
     return tuple(printable(line.expandtabs(4)) for line in lines) if len(lines) <= 12 else ()
 
 

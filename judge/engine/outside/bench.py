@@ -110,7 +110,7 @@ class Bench:
 
     def _opinion(self, source: Source, role: str, ending: Ending, spec: Spec) -> Opinion:
         code = tools.require_exit(ending, spec, source, role)
-        stderr = ending.stderr.decode(errors="replace")
+        stderr = ending.stderr.decode(errors="replace").replace(f"{self._room}/", "")
         if self.rules.convention == "kattis":
             messages = (written(self._out / name, 8 * MIB) for name in _MESSAGE_FILES)
             self.feedback = next(filter(None, messages), b"").decode(errors="replace")
@@ -119,7 +119,7 @@ class Bench:
             opinion = conventions.of_testlib(code, stderr)
         else:
             opinion = conventions.of_codejam(code, stderr)
-        self.remarks = (self.feedback or stderr).replace(f"{self._room}/", "")
+        self.remarks = self.feedback or stderr
         try:
             if opinion.kind == "fails":
                 raise ValueError(printable(opinion.message))
