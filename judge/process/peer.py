@@ -45,6 +45,14 @@ class Peer(Connection):
         return bool(self._halted_for or (usage and usage.status))
 
     def send(self, data: bytes) -> None:
+        if not self._unsent and (fd := self._streams.input) is not None:
+            try:
+                written = os.write(fd, data)
+            except OSError:
+                written = 0
+            if written == len(data):
+                return
+            data = data[written:]
         self._unsent += data
         self._flush()
 

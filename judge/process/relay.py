@@ -15,6 +15,7 @@ from judge.process.tree import BUSY, READING
 # How long an interactor may sleep before it is taken to be waiting for input.
 PATIENCE = 2.0
 SHORT_PATIENCE = 0.1  # when no verdict depends on it
+_TICK_MS = int(TICK * 1000)
 
 
 class Relay:
@@ -38,7 +39,7 @@ class Relay:
             if self._is_flowing():
                 self._hurry()
             holding = solution.is_silent and not self.end_delivered
-            if self._step(min(self._glances, TICK * 1000) if holding else TICK * 1000):
+            if self._step(min(self._glances, _TICK_MS) if holding else _TICK_MS):
                 solution.excuse()
                 interactor.excuse()
             elif not holding:
@@ -66,7 +67,7 @@ class Relay:
             interactor.output_fd: (interactor.take, self._said, solution.send, solution.unsent),
         }
         moved = False
-        while len(ready := poll.poll(1)) == 1 and (route := routes.get(ready[0][0])):
+        while len(ready := poll.poll(_TICK_MS)) == 1 and (route := routes.get(ready[0][0])):
             take, record, send, unsent = route
             if not (chunk := take()):
                 break
