@@ -90,6 +90,18 @@ def test_included_files_arguments_and_a_tests_files_reach_the_solution(here):
     assert run["verdict"] == "AC", run
 
 
+def test_constants_are_replaced_in_the_packages_files_only(here):
+    files = {
+        "include/default/k.py": "K = {{k}}",
+        "submissions/accepted/a.py": "print({{k}} * int(input()))",
+    }
+    package = doubling(here, NEW + TIMED + "constants: {k: 2}\n", files)
+    code = "from k import K\nprint(K * int(input()) if len('{{k}}') == 5 else 0)"
+    assert judged(here, package, code, "--test", "sample")["verdict"] == "AC"
+    run = here.json("run", "pkg", "pkg/submissions/accepted/a.py", "--test", "sample")
+    assert run["verdict"] == "AC"
+
+
 def test_a_batch_problem_may_take_several_passes(here):
     validator = """
         import sys

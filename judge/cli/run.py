@@ -15,11 +15,10 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all
 from judge.engine.submission import Submission
 from judge.errors import JudgeError
-from judge.languages.sources import source_at
 from judge.languages.table import load_languages
 from judge.process import cores
 from judge.process.pool import Pool
-from judge.workflows.prepare import Terms, prepare
+from judge.workflows.prepare import Terms, prepare, source_for
 
 
 @click.command("run")
@@ -74,7 +73,7 @@ def _judge(request: Request, is_outdated: Callable[[], bool] = bool) -> RunResul
     languages = load_languages()
     problem = request.load(languages)
     tests = chosen_tests(request, problem)
-    source_at(request.solution, languages, request.terms.lang)  # a typo is reported at once
+    source_for(problem, request.solution, languages, request.terms)  # a typo is reported at once
     problem = common.settled(problem, languages, request.terms)
     submission = prepare(problem, request.solution, tests, languages, request.terms)
     submission = submission._replace(

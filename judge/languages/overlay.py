@@ -23,7 +23,9 @@ _FOR_SCRIPTS = ("python", "cpp", "c", "java", "pypy")
 
 def build_copy(source: Source, overlay: Overlay) -> Program | CompileFailure:
     texts = {
-        name: substitute(read_bytes(path, UsageError), overlay.constants)
+        name: substitute(
+            read_bytes(path, UsageError), {} if name in overlay.verbatim else overlay.constants
+        )
         for name, path in sorted(overlay.files.items())
     }
     if source.language == SCRIPTS:

@@ -27,6 +27,7 @@ class Overlay(NamedTuple):
     files: Mapping[str, Path]
     entry: str
     constants: Mapping[str, str] = {}  # replace `{{name}}`
+    verbatim: tuple[str, ...] = ()  # the files in which they do not
 
 
 class Source(NamedTuple):

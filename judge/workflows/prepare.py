@@ -1,12 +1,13 @@
 """From what a user names to a `Submission`: the first step of every command that runs code."""
 
+import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.submission import Submission, limits_for, sandbox_for
-from judge.errors import UsageError
+from judge.errors import JudgeError, UsageError
 from judge.files import LARGEST_FILE, read_plain, to_plain
 from judge.formats.problem import Problem, Test
 from judge.languages.program import Source
@@ -37,10 +38,23 @@ def prepare(
     own_folder: bool = True,
 ) -> Submission:
     """With `own_folder`, a solution in one file may also read the files beside it."""
-    source = source_at(solution, languages, terms.lang)
+    source = source_for(problem, solution, languages, terms)
     if own_folder and source.folder is None:
         source = source._replace(folder=solution.resolve().parent)
     return prepare_source(problem, source, solution, tests, languages, terms)
+
+
+def source_for(problem: Problem, solution: Path, languages: Languages, terms: Terms) -> Source:
+    """A package's own solution is built as the package says."""
+    path = solution.parent.resolve() / solution.name
+    if problem.package and not terms.lang and problem.package.root in path.parents[1:]:
+        from judge.formats.foreign import jury_of
+
+        with contextlib.suppress(JudgeError):
+            for each in jury_of(problem, languages):
+                if each.path == path and isinstance(each.source, Source):
+                    return each.source
+    return source_at(solution, languages, terms.lang)
 
 
 def prepare_source(

@@ -182,7 +182,8 @@ class Data:
         most = math.inf if file.text(keys[0]) == "unbounded" else file.number(keys[0], most, 0)
         modes = ("pass-fail", "sum", "min") if parent else ("sum", "pass-fail", "min")
         mode = file.choice(keys[1], *modes)
-        if parent and math.isinf(most) and mode == "pass-fail":
+        unpriced = mode == "pass-fail" or (self._terms.compared and not self._groups(group))
+        if math.isinf(most) and unpriced:
             file.reject(keys[0], f'the group "{group.name}" needs a max_score')
         group = Grading(
             group.name,

@@ -116,7 +116,7 @@ class _Reader:
         return Demand(verdicts | also, verdicts, times=times)
 
     def _tagged(self, path: Path) -> tuple[str, Verdicts] | None:
-        for file in self._tree.files(path).values():
+        for file in self._tree.files(path, shared_headers=True).values():
             if found := _TAG.search(read_bytes(file, ProblemError)):
                 words = re.findall(r"\w[\w-]*", found[1].decode())
                 names = [word.lower().replace("-", "_") for word in words]

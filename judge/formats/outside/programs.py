@@ -39,7 +39,7 @@ def program_at(
     entry: str = "",
 ) -> Source:
     """Raises MissingTool if it is in no known language. `code` and `entry` overrule guesses."""
-    files = tree.files(path)
+    files = tree.files(path, shared_headers=True)
     if path.is_dir() and files.keys() & {"build", "run"}:
         return Source(path, SCRIPTS, overlay=Overlay(files, "run", constants))
     known = {name: kind for name, file in files.items() if (kind := language_for(file, languages))}
@@ -85,7 +85,9 @@ def with_includes(source: Source, package: Package, *, whole_folder: bool) -> So
         own, entry = {source.path.name: source.path}, source.path.name
     kinds = (Path(entry).suffix, *language.extensions)
     drivers = (n for n in added if n.endswith(kinds) and Path(n).stem.lower() in _ENTRY_NAMES)
-    overlay = Overlay({**own, **added}, next(drivers, entry), package.constants)
+    # In a contestant's code, `{{n}}` means what the language says.
+    verbatim = () if source.overlay else tuple(name for name in own if name not in added)
+    overlay = Overlay({**own, **added}, next(drivers, entry), package.constants, verbatim)
     return source._replace(overlay=overlay)
 
 

@@ -50,15 +50,16 @@ class Tree:
             )
         return [folder / name for name in names if name[0] not in ".-" and name != "__pycache__"]
 
-    def files(self, path: Path) -> dict[str, Path]:
+    def files(self, path: Path, *, shared_headers: bool = False) -> dict[str, Path]:
         """A file, or all the files below a folder, by their names in it."""
         if not os.path.isdir(path):
             return {path.name: self.checked(path)}
         found: dict[str, Path] = {}
         for entry in self.entries(path):
             if os.path.isdir(entry):
-                found |= {f"{entry.name}/{name}": file for name, file in self.files(entry).items()}
-            elif os.path.realpath(entry).endswith(_HEADERS) and os.path.isfile(entry):
+                inner = self.files(entry, shared_headers=shared_headers)
+                found |= {f"{entry.name}/{name}": file for name, file in inner.items()}
+            elif shared_headers and _is_header(entry):
                 found[entry.name] = entry  # the problems of a contest often share one header
             elif not entry.name.endswith(".gch"):
                 found[entry.name] = self.checked(entry)
@@ -67,3 +68,7 @@ class Tree:
     def statement(self, *patterns: str) -> Path | None:
         found = (path for pattern in patterns for path in sorted(self.root.glob(pattern)))
         return next((path for path in found if self.holds(path) and path.is_file()), None)
+
+
+def _is_header(path: Path) -> bool:
+    return os.path.realpath(path).endswith(_HEADERS) and os.path.isfile(path)

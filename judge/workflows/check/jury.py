@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge.engine.results import RunResult, TestResult, plain_number
-from judge.formats.outside.jury import ACCEPTED, ANY, Demand, JurySolution, Verdicts, glob_matches
+from judge.formats.outside.jury import (
+    ACCEPTED,
+    ANY,
+    TIMED_OUT,
+    Demand,
+    JurySolution,
+    Verdicts,
+    glob_matches,
+)
 from judge.protocol.text import quote
 from judge.protocol.verdict import Verdict
 
@@ -38,7 +46,9 @@ class JuryExpectation(NamedTuple):
             return frozenset()
         permitted = ANY.intersection(*(each.permitted for each in demands if not each.scope))
         if self.solution.thorough:
-            return permitted - ACCEPTED
+            # Each further time-out costs the whole limit, so only a finer demand is worth it.
+            finer = any(each.scope or each.message or each.score for each in demands)
+            return permitted - ACCEPTED - (frozenset() if finer else TIMED_OUT)
         return permitted - ACCEPTED - ANY.intersection(*(each.required for each in demands))
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
