@@ -156,6 +156,12 @@ CASES = {
     "closes stdout, then crashes": Case(
         "import os, time\nos.close(1)\ntime.sleep(0.1)\nos._exit(4)", "RTE exit-code"
     ),
+    "throws in C++": Case(
+        "#include <vector>\nint main() { return std::vector<int>().at(7); }",
+        "RTE signal",
+        "SIGABRT (aborted): vector",
+        name="throws.cpp",
+    ),
     "does nothing": Case("", "WA early-exit"),
     "sorts, then spins": Case(CORRECT + "while True: pass", "TLE cpu-time", options=SHORT),
     "sorts, then exits 3": Case(CORRECT + "exit(3)", "RTE exit-code", "code 3"),

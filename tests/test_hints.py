@@ -40,6 +40,38 @@ HINTS = {
     ),
     "unsynced streams": Case(UNSYNCED, DEADLOCK, "likely cause", name="sol.cpp"),
     "java writer": Case(JAVA_WRITER, DEADLOCK, "likely cause", name="Flag.java"),
+    "endl redefined": Case(
+        UNSYNCED.replace("int main", "#define endl '\\n'\nint main"),
+        DEADLOCK,
+        "Remove the #define of endl",
+        name="sol.cpp",
+    ),
+    "flushes, but reads a count of cases": Case(
+        UNSYNCED.replace(">> n;", ">> n >> n;").replace('\\n"', '" << std::endl'),
+        DEADLOCK,
+        "The solution reads more than was sent.",
+        name="sol.cpp",
+    ),
+    "a query on stderr": Case(
+        READ + "print('get 1', file=sys.stderr)\nread()", DEADLOCK, "Queries go to stdout"
+    ),
+    "opens input.txt": Case("open('input.txt')", "RTE exit-code", "empty folder of its own"),
+    "asks for the size of a pipe": Case(
+        "import os\nint(os.read(0, os.fstat(0).st_size))", "RTE exit-code", "whose size is 0"
+    ),
+    "a writer that is never flushed": Case(
+        "class A { public static void main(String[] a) {\n"
+        "new java.io.PrintWriter(System.out).print(1); } }",
+        "WA early-exit",
+        "PrintWriter is never flushed",
+        name="A.java",
+    ),
+    "a thread dies": Case(
+        "import threading\nthreading.Thread(target=lambda: [][0]).start()",
+        "WA early-exit",
+        "threads died, which is why its output ended: IndexError",
+    ),
+    "another problem's answer line": Case(writes(b"! 0 0 1\n"), "WA bad-query", 'no "!" line'),
     "no newline": Case(writes(b"get 1"), DEADLOCK, '"get 1" with no newline'),
     "reply to swap": Case(writes(b"swap 1 2\n"), DEADLOCK, '"swap" has no reply'),
     "reply to an unflushed swap": Case(
@@ -110,6 +142,7 @@ HINTS = {
 
 NO_HINT = {
     "too large an index": Case(writes(b"get 6\n"), "WA bad-query"),
+    "a 1-based loop that runs too far": Case(writes(b"swap 1 5\nswap 1 0\n"), "WA bad-query"),
     "not sorted": Case("input()\nprint('Sorted!')", "WA wrong-answer"),
     "an exception": CASES["raises after two queries"],
     "an endless loop": Case("input()\nwhile True: pass", "TLE cpu-time", options=SHORT),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from judge.engine.faults import Fault, guarded
-from judge.engine.hints import crashes, queries, stalls
+from judge.engine.hints import crashes, queries, stalls, streams
 from judge.engine.hints.case import Case
 from judge.engine.results import Evidence, Excerpt, TestResult
 from judge.engine.trial import Outcome, Trial
@@ -45,7 +45,7 @@ def diagnose(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) ->
     hints: list[str] = []
     if result.verdict != Verdict.JE:
         with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
-            for source in (queries.hints, crashes.hints, stalls.hints):
+            for source in (queries.hints, crashes.hints, stalls.hints, streams.hints):
                 hints += source(case)
     return replace(result, hints=tuple(hints), evidence=evidence)
 

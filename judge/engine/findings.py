@@ -8,7 +8,7 @@ from judge.formats.problem import Limits
 from judge.process.connection import Ending
 from judge.process.spawn import MOST_TASKS, Spec
 from judge.protocol.rejections import WrongAnswer
-from judge.protocol.text import printable, shorten
+from judge.protocol.text import shorten
 from judge.protocol.verdict import Facts, Finding
 from judge.units import format_duration, format_size
 
@@ -18,7 +18,9 @@ _OUT_OF_MEMORY = re.compile(
     rb"|^memory allocation of \d+ bytes failed|JavaScript heap out of memory|runtime: out of memory"
 )
 _EXCEPTION = re.compile(
-    rb"(?m)^(?:Exception in thread \S+ )?((?:[\w.$]*(?:Error|Exception)\b|panic:).*)$"
+    rb"(?m)^(?:Exception in thread \S+ )?((?!Exception in thread)[\w.$]*(?:Error|Exception)\b.*)$"
+    rb"|^(panic:.*)$|^ +what\(\): +(.*)$|^SUMMARY: (\w+Sanitizer: (?!undefined-behavior).*)$"
+    rb"|([^\s/]{1,200}:\d+:\d+: runtime error: .*)$|(Assertion .* failed)\.$"
 )
 
 
@@ -47,6 +49,12 @@ def describe_failure(ending: Ending, spec: Spec) -> str:
     return finding.message.removeprefix("the solution ") if finding else ""
 
 
+def last_error(stderr: bytes) -> str:
+    """The line in which a runtime names what ended the program."""
+    named = _EXCEPTION.findall(stderr)
+    return shorten(b"".join(named[-1]).strip(), 160) if named else ""
+
+
 def _excess(ending: Ending, spec: Spec, limits: Limits) -> Finding | None:
     usage = ending.usage
     if usage.memory_kib * 1024 > limits.memory:
@@ -71,10 +79,9 @@ def _crash(ending: Ending) -> Finding | None:
         return Finding("process-limit", message)
     if usage.status == 0 or (usage.stopped_for and usage.status == -signal.SIGKILL):
         return None
+    cause = f": {named}" if (named := last_error(ending.stderr)) else ""
     if usage.status < 0:
-        return Finding("signal", f"the solution was killed by {_signal_name(-usage.status)}")
-    named = _EXCEPTION.findall(ending.stderr)
-    cause = f": {shorten(printable(named[-1].strip()), 160)}" if named else ""
+        return Finding("signal", f"the solution was killed by {_signal_name(-usage.status)}{cause}")
     return Finding("exit-code", f"the solution exited with code {usage.status}{cause}")
 
 

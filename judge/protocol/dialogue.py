@@ -154,8 +154,10 @@ class Dialogue(Reader):
     def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
         return self.blame(BadQuery(f"{self.place()}: {cause}"), cut_short=cut_short)
 
-    def _range_error(self, cause: str, value: float, low: float | None) -> Exception:
-        return OutOfRange(f"{self.place()}: {cause}", value, low)
+    def _range_error(
+        self, cause: str, value: float, low: float | None, high: float | None
+    ) -> Exception:
+        return OutOfRange(f"{self.place()}: {cause}", value, low, high)
 
     def _surplus(self, cause: str) -> Exception:
         return ExtraOutput(f"{self.place()}: {cause}")

@@ -171,14 +171,16 @@ class Reader:
 
     def _outside(self, name: str, value: Float, low: Float | None, high: Float | None) -> NoReturn:
         cause = f"{name or 'the value'} must be {describe_range(low, high)}"
-        raise self._range_error(f"{cause}, got {shorten(str(value))}", value, low)
+        raise self._range_error(f"{cause}, got {shorten(str(value))}", value, low, high)
 
     # The methods below assign the blame. Here it lies with the test.
 
     def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
         return InvalidData(max(self._line_number, 1), cause)
 
-    def _range_error(self, cause: str, value: Float, low: Float | None) -> Exception:
+    def _range_error(
+        self, cause: str, value: Float, low: Float | None, high: Float | None
+    ) -> Exception:
         return self._error(cause)
 
     def _surplus(self, cause: str) -> Exception:

@@ -25,10 +25,11 @@ class BadQuery(WrongAnswer):
 
 
 class OutOfRange(BadQuery):
-    def __init__(self, message: str, value: float, low: float | None) -> None:
+    def __init__(self, message: str, value: float, low: float | None, high: float | None) -> None:
         super().__init__(message)
         self.value = value
         self.low = low
+        self.high = high
 
 
 class UnknownCommand(BadQuery):

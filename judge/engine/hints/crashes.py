@@ -4,6 +4,7 @@ import re
 import signal
 from collections.abc import Iterator
 
+from judge.engine.findings import last_error
 from judge.engine.hints import idioms
 from judge.engine.hints.case import Case
 from judge.languages.program import Source
@@ -33,7 +34,12 @@ _REFUSAL = re.compile(
 
 def hints(case: Case) -> Iterator[str]:
     usage, verdict = case.outcome.ending.usage, case.result.verdict
-    crashed = verdict == Verdict.RTE
+    # An exception in any thread but the first leaves the exit code at 0.
+    in_a_thread = case.result.reason == "early-exit" and "Exception in thread" in case.stderr
+    if in_a_thread:
+        cause = last_error(case.outcome.ending.stderr) or "an exception"
+        yield f"One of the solution's threads died, which is why its output ended: {cause}"
+    crashed = verdict == Verdict.RTE or in_a_thread
     stack_filled = usage.stack_kib * 1024 > case.trial.limits.memory // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
     if out_of_stack or (crashed and _RECURSION.search(case.stderr)):

@@ -47,10 +47,15 @@ OWN_BUFFER = {
     "go": rb"bufio\.NewWriter",
 }
 
+# Runtimes that buffer the same way on a terminal and on a pipe.
+BLIND_TO_TERMINALS = ("java", "kotlin", "go", "rust", "javascript")
+ANY_FLUSH = rb"endl|[Ff]lush|,\s*true\s*\)"
+ENDL_MACRO = rb"#\s*define\s+endl\b"
+
 # Reads that cannot return while the judge keeps the input open.
 READS_EVERYTHING = (
     rb"stdin(?:\.buffer)?\.read(?:lines)?\(\)|open\(0\)\.read\(\)|readFileSync|read_to_string"
-    rb"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b"
+    rb"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b|\bon\(.(?:close|end)\b."
 )
 SKIPS_WHITE_SPACE = rb'(?i)scanf\s*\(\s*"[^"]*%\w+(?:\\n| )"'
 

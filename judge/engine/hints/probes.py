@@ -1,6 +1,5 @@
 """Short reruns of a solution against the recorded input, to test a guess."""
 
-import contextlib
 from collections.abc import Callable
 
 from judge.engine.hints.case import Case
@@ -14,9 +13,7 @@ _MOST_EXTRA = 1 << 16
 
 def withheld_lines(case: Case, enough: Callable[[bytes], bool]) -> list[bytes]:
     """Lines that the solution writes to a terminal but had not sent down the pipe."""
-    exchanges = case.exchanges
-    written, replies = exchanges.restarts[-1] if exchanges.restarts else (0, 0)
-    seen = exchanges.solution.split(b"\n", written)[-1]
+    seen, sent = _last_pass(case)
     start = seen.rfind(b"\n") + 1
 
     def extra(output: bytes | bytearray) -> list[bytes]:
@@ -26,21 +23,42 @@ def withheld_lines(case: Case, enough: Callable[[bytes], bool]) -> list[bytes]:
     def done(output: bytearray) -> bool:
         return len(output) > len(seen) + _MOST_EXTRA or any(map(enough, extra(output)))
 
-    output = _rerun(case, exchanges.judge.split(b"\n", replies)[-1], done, tty=True)
+    output, _ = _rerun(case, sent, done, tty=True)
     return extra(output) if output.startswith(seen) else []
 
 
 def unprompted_output(case: Case) -> bytes:
     """What the solution writes when it is sent nothing."""
-    return _rerun(case, b"", bool, tty=False)
+    return _rerun(case, b"", bool, tty=False)[0]
 
 
-def _rerun(case: Case, data: bytes, done: Callable[[bytearray], bool], *, tty: bool) -> bytes:
-    cpu = min(0.5 + 3 * case.outcome.ending.usage.cpu, _MOST_CPU if tty else 0.5)
+def speaks_after_another_line(case: Case) -> bool:
+    """Whether one more line makes it write and wait again. What an exit flushes proves nothing."""
+    seen, sent = _last_pass(case)
+    most = len(seen) + _MOST_EXTRA
+    output, waiting = _rerun(case, sent + b"1\n", lambda output: len(output) > most, tty=False)
+    return waiting and output.startswith(seen) and len(output) > len(seen)
+
+
+def _last_pass(case: Case) -> tuple[bytes, bytes]:
+    """What the solution wrote and what it was sent."""
+    exchanges = case.exchanges
+    written, replies = exchanges.restarts[-1] if exchanges.restarts else (0, 0)
+    return exchanges.solution.split(b"\n", written)[-1], exchanges.judge.split(b"\n", replies)[-1]
+
+
+def _rerun(
+    case: Case, data: bytes, done: Callable[[bytearray], bool], *, tty: bool
+) -> tuple[bytes, bool]:
+    """The output, and whether the solution stalled."""
+    cpu = min(0.5 + 3 * case.outcome.ending.usage.cpu, _MOST_CPU if data else 0.5)
     spec = case.trial.spec()._replace(cpu=cpu, idle=_PATIENCE)
     output = bytearray()
-    with Connection(spec, open_streams(tty)) as connection, contextlib.suppress(Halted):
-        while not done(output) and (chunk := connection.exchange(data)):
-            output += chunk
-            data = b""
-    return bytes(output)
+    with Connection(spec, open_streams(tty)) as connection:
+        try:
+            while not done(output) and (chunk := connection.exchange(data)):
+                output += chunk
+                data = b""
+        except Halted:
+            return bytes(output), True
+    return bytes(output), False

@@ -19,7 +19,9 @@ def hints(case: Case) -> Iterator[str]:
     if case.result.verdict != Verdict.WA:
         return
     if isinstance(rejection, OutOfRange) and (rejection.value, rejection.low) == (0, 1):
-        yield "This problem counts from 1. If your indices are 0-based, add 1 when you print them."
+        # A solution that has used the last index counts from 1 already.
+        if not re.search(rb"\b%d\b" % (rejection.high or 1 << 63), case.exchanges.solution):
+            yield "This problem counts from 1. If your indices are 0-based, add 1 to print them."
     elif isinstance(rejection, UnknownCommand):
         yield _unknown_command(case)
     elif isinstance(rejection, QueryLimit):
@@ -51,6 +53,8 @@ def _unknown_command(case: Case) -> str:
             return f'Put a space after "{command.name}".'
         if SequenceMatcher(None, written.lower(), keyword.lower()).ratio() >= 0.66:
             return f'Did you mean "{command.name}" where you wrote {quote(written)}?'
+    if words and words[0] in (b"?", b"!"):
+        return f"This problem has no {quote(words[0])} line: it has commands of its own."
     return _use_stderr(case)
 
 
