@@ -9,7 +9,7 @@ from tests.cases import CASES
 from tests.support import CORRECT, ROOT
 
 TWICE = """
-from judge import Interactor, WrongAnswer
+from judge import *
 
 class Twice(Interactor):
     def interact(self, test):

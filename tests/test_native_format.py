@@ -124,6 +124,27 @@ def test_a_mistake_in_problem_toml_names_its_line(here, settings, files, cause):
     assert str(caught.value).startswith(f"{path}:{cause}")
 
 
+@pytest.mark.parametrize("name", ["check.py", "validate.py", "tests/2.ans", "tests/3.IN"])
+def test_a_file_that_would_be_ignored_is_refused(here, name):
+    here.write("problem.toml", "")
+    with pytest.raises(judge.ProblemError, match=name):
+        read_problem(here.write(name, "").parents[name.count("/")], LANGUAGES)
+
+
+def test_an_answer_method_cannot_reject_by_returning_false():
+    class Naive(judge.Interactor):
+        def interact(self, test):
+            self.serve(limit=9 / 2)
+
+        @judge.answer("!")
+        def guess(self, x: int):
+            return None if x == 1 else False
+
+    assert judge.simulate(Naive, "", ["! 1"]).query_limit == 4
+    with pytest.raises(Exception, match="guess: returned False; raise WrongAnswer"):
+        judge.simulate(Naive, "", ["! 2"])
+
+
 def test_two_references_are_one_too_many(here):
     for name in ("problem.toml", "reference.py", "reference.cpp"):
         here.write(name, "")
@@ -215,6 +236,7 @@ SOUND = {
         ),
         ("problem.toml", '[tests]\nt = { generator = "h", size = 1 }', "generator", ":2: gener"),
         ("validator.py", "def validate(test): ...", "invalid-test", ":3: validate: the signature"),
+        ("validator.py", "def validate(a, b): return False", "invalid-test", ":3: validate: retu"),
         ("checker.py", "def check(a, b): ...", "checker", ":3: check: the signature must be"),
         ("checker.py", "def chek(a, b, c): ...", "checker", ": expected a function check(test,"),
         ("checker.py", "def check(a, b, c): 1 / 0", "checker", ":3: ZeroDivisionError"),

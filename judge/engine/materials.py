@@ -14,6 +14,7 @@ from judge.formats.problem import BatchRules, Invocation, OutsideRules, Problem,
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.connection import run_to_end
+from judge.protocol.commands import AuthorMistake
 from judge.protocol.randomness import Random
 from judge.protocol.reader import Reader
 from judge.protocol.text import printable
@@ -76,7 +77,9 @@ def validate(problem: Problem, test: Test, data: bytes) -> bytes:
     assert problem.validator is not None
     with guarded("validator", problem, test):
         reader = Reader(data)
-        load_function(problem.validator, "validate", "test", "group")(reader, test.group)
+        function = load_function(problem.validator, "validate", "test", "group")
+        if (returned := function(reader, test.group)) is not None:
+            raise AuthorMistake(function, f"returned {returned!r:.40}; call test.reject to refuse")
         reader.end()
     return b"valid"
 

@@ -119,6 +119,10 @@ def _read_groups(table: Table) -> tuple[Group, ...]:
 
 
 def _read_rules(folder: Path, settings: Table, languages: Languages) -> Rules:
+    for function, name in (("check", "checker.py"), ("validate", "validator.py")):
+        misnamed = _present(folder / f"{function}.py")
+        if misnamed and not _present(folder / name):
+            raise ProblemError(f"{misnamed}: this file would be ignored; call it {name}")
     custom = _present(folder / "checker.py")
     if interactor := _present(folder / "interactor.py"):
         if custom or "checker" in settings.values:
@@ -152,6 +156,10 @@ def _read_comparison(table: Table) -> Comparison:
 
 def _stored_tests(folder: Path) -> list[Test]:
     root = folder / "tests"
+    for path in sorted(root.rglob("[!.]*")):
+        part = path.suffix.lower() in (".in", ".ans", ".out", ".interaction")
+        if part and not (path.suffix.islower() and path.with_suffix(".in").exists()):
+            raise ProblemError(f"{path}: this belongs to no test; a test is NAME.in, in lower case")
     tests = [
         Test(
             path.relative_to(root).with_suffix("").as_posix(),

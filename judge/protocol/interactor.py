@@ -1,5 +1,7 @@
 """The base class of interactors."""
 
+import math
+import operator
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -58,11 +60,11 @@ class Interactor:
 
     def limit_queries(self, limit: int, *, label: str = "") -> None:
         """Starts a new count. `label` is how the statement writes the limit, such as `2N`."""
-        self._budget.begin(limit, label, self._dialogue.query_number)
+        self._budget.begin(math.floor(limit), label, self._dialogue.query_number)
 
     def spend(self, cost: int = 1) -> None:
         """Counts a query, and rejects the solution if that takes it over the limit."""
-        self._budget.spend(cost, self._dialogue.query_number)
+        self._budget.spend(operator.index(cost), self._dialogue.query_number)
 
     def restart(self) -> None:
         """Lets the solution finish, then starts it again with no memory of this pass."""

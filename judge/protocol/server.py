@@ -6,7 +6,7 @@ from types import CodeType
 from typing import Any
 
 from judge.protocol.budget import Budget
-from judge.protocol.commands import Command, commands_of, match
+from judge.protocol.commands import AuthorMistake, Command, commands_of, match
 from judge.protocol.dialogue import Dialogue
 from judge.protocol.rejections import UnknownCommand
 from judge.protocol.text import encode_line, quote
@@ -97,6 +97,9 @@ class Server:
         self._budget.spend(command.cost, dialogue.query_number)
         reply = command.function(interactor, *arguments)
         if command.ends:
+            if isinstance(reply, bool):  # as a reply, False would accept a wrong answer
+                advice = "raise WrongAnswer to reject, and return a number or a string to reply"
+                raise AuthorMistake(command.function, f"returned {reply}; {advice}")
             self.serving = False
         elif self.serving and dialogue._line_has_token():
             dialogue.reject(f"expected the line to end, got {quote(dialogue._tokens[-1])}")

@@ -18,6 +18,11 @@ RUNTIME = (
     "protocol/*.py",
 )
 
+_ONLY_THE_PROTOCOL = """
+# This copy holds only what problems are written with.
+__all__ = [name for home in _HOMES if home.startswith("protocol") for name in _HOMES[home]]
+"""
+
 # Scripts, since a contest system would otherwise pick its own Python, often an older PyPy.
 _FIND_PYTHON = """#!/bin/sh
 for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
@@ -36,6 +41,8 @@ def write_validator(problem: Problem, role: str, folder: Path) -> None:
     package = Path(judge.__file__).parent
     for source in (path for pattern in RUNTIME for path in package.glob(pattern)):
         _copy(source, folder / "judge" / source.relative_to(package))
+    with (folder / "judge" / "__init__.py").open("a") as file:
+        file.write(_ONLY_THE_PROTOCOL)
     _copy(Path(__file__).with_name("adapter.py"), folder / "adapter.py")
     home = problem.path if problem.path.is_dir() else problem.path.parent
     for source in _own_files(problem):
