@@ -14,6 +14,7 @@ from judge.languages.config import config_files
 from judge.languages.program import Source
 from judge.languages.table import EXECUTABLE, Languages
 from judge.process.sandbox import Sandbox
+from judge.protocol.text import shorten
 from judge.units import GIB
 
 _LIMITS = Limits(time=10, memory=GIB)
@@ -99,11 +100,18 @@ def _detect(path: Path, text: bytes) -> str:
 
 
 def _explain_driver(path: Path, text: bytes) -> str:
-    tool = shlex.quote(os.path.relpath(path))
-    start = f"python3 {tool}" if path.suffix.startswith(".py") else f"./{path.stem}"
-    start += " -f INPUT" if re.search(rb"""["']-f["']""", text) else ""
-    return (
-        f"{path.name} is a testing tool that starts the solution itself and has no fixed way to "
-        "report a verdict, so it cannot be judged with. Run it directly, with the command "
-        f"that starts your solution:\n  {start} ./my_program\n  {start} python3 my_solution.py"
+    """With the tool's own examples, if it has any."""
+    examples = re.findall(rb"python\S* \S*%s [^\n\"']+" % re.escape(os.fsencode(path.name)), text)
+    commands = [shorten(example.strip(), 100) for example in dict.fromkeys(examples)][:4]
+    if not commands:
+        tool = shlex.quote(os.path.relpath(path))
+        start = f"python3 {tool}" if path.suffix.startswith(".py") else f"./{path.stem}"
+        start += " -f INPUT" if re.search(rb"""["']-f["']""", text) else ""
+        commands = [f"{start} ./my_program", f"{start} python3 my_solution.py"]
+    return "\n  ".join(
+        (
+            f"{path.name} is a testing tool that starts the solution itself.\n"
+            "Such tools have no fixed way to report a verdict, so run it directly:",
+            *commands,
+        )
     )
