@@ -1,5 +1,6 @@
 """Steps that several commands share."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from judge.errors import UsageError
 from judge.formats.problem import Problem
 from judge.languages.table import Languages
 from judge.process.sandbox import missing_protections
+from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
 from judge.workflows.prepare import Terms, timed
 
@@ -17,12 +19,14 @@ def exit_code(verdict: Verdict) -> int:
 
 
 def warn_once_if_unprotected() -> None:
-    names = ", ".join(protection.name for protection in missing_protections())
-    if names and cache.load("history", name := cache.key("warned", names)) is None:
+    machine = cache.key("protections", tuple(os.uname()), is_portable())
+    if cache.load("history", machine) is not None:
+        return  # even the probe would slow each start
+    if names := ", ".join(protection.name for protection in missing_protections()):
         from judge.report.console import warn
 
         warn(f'the sandbox here lacks: {names}. See "judge doctor". This is said only once.')
-        cache.store("history", name, b"")
+    cache.store("history", machine, b"")
 
 
 def settled(problem: Problem, languages: Languages, terms: Terms) -> Problem:

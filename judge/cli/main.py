@@ -1,5 +1,8 @@
 """The entry point: signals, standard streams, and the exit code of every error."""
 
+import atexit
+import contextlib
+import gc
 import io
 import os
 import signal
@@ -37,7 +40,11 @@ def main() -> NoReturn:
         code = 128 + getattr(interruption, "number", signal.SIGINT)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    sys.exit(code)
+    atexit._run_exitfuncs()
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(code)  # taking the interpreter apart would add a tenth to a short run
 
 
 def _dispatch() -> int:
@@ -62,7 +69,6 @@ def _dispatch() -> int:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         click.echo(f"error: {printable(place)}{error.strerror or error}", err=True)
-        sys.stdout = io.StringIO()  # it may be what failed, and it would fail again at exit
         return JudgeError.exit_code
     except Exception:
         import traceback
@@ -80,6 +86,7 @@ def _prepare_process() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, terminate)
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # A closed standard descriptor would be reused by the first pipe.
     while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:

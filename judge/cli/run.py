@@ -85,10 +85,11 @@ def _judge(request: Request, is_outdated: Callable[[], bool] = bool) -> RunResul
     run = None
     with Pool(1 if request.verbose else request.jobs or cores.count()) as pool:
         events = judge_all(pool, [submission])
-        first = next(events)  # the build is under way, so the imports below cost no time
+        # With a cached build, a test is now under way, so the imports below cost no time.
+        first = list(itertools.islice(events, 2))
         if not request.terms.no_sandbox:
             common.warn_once_if_unprotected()
-        with _displayed(request, submission, itertools.chain([first], events)) as shown:
+        with _displayed(request, submission, itertools.chain(first, events)) as shown:
             for event in shown:
                 if isinstance(event, Aborted):
                     raise event.error

@@ -9,7 +9,7 @@ from judge.cli import common
 from judge.engine import history
 from judge.engine.submission import reseeded, select_tests
 from judge.errors import UsageError
-from judge.formats.locate import load_problem
+from judge.formats.locate import known_problems, load_problem
 from judge.formats.problem import Problem, Recipe, Test
 from judge.languages.table import Languages
 from judge.workflows.prepare import Terms, supplied_test
@@ -38,6 +38,9 @@ class Request(NamedTuple):
 
 
 def check_request(request: Request) -> None:
+    name = str(request.solution)
+    if not request.solution.exists() and name in known_problems():
+        raise UsageError(f'{name}: no such file; the problem comes first: "judge run {name} FILE"')
     if request.input_file and (request.globs or request.failed):
         raise UsageError("--input replaces the tests, so it cannot go with --test or --failed")
     if request.watch and (request.as_json or str(request.input_file) == "-"):

@@ -64,7 +64,9 @@ def read_problem(
     """`protocol` and `arguments` are for an interactor of another judge that stands alone."""
     if os.path.isfile(path / "problem.toml"):
         problem = native.read_folder(path, languages)
-    elif path.name == "problem.toml":
+    elif (
+        path.name in ("problem.toml", "interactor.py") and path.with_name("problem.toml").is_file()
+    ):
         problem = native.read_folder(path.parent, languages)
     elif not protocol and _is_native_interactor(path):
         problem = native.read_lone_interactor(path)
@@ -74,11 +76,10 @@ def read_problem(
         problem = read_foreign(path, languages, protocol, arguments)
     rules = problem.rules
     if not (isinstance(rules, OutsideRules) and rules.interactor and rules.interactor.path == path):
-        only = "is only for a testlib, Kattis or Code Jam interactor that is given as PROBLEM"
         if protocol:
-            raise UsageError(f"--protocol {only}")
+            raise UsageError("--protocol is only for another judge's interactor given as PROBLEM")
         if arguments:
-            raise UsageError(f'unexpected argument "{arguments[0]}": what follows -- {only}')
+            raise UsageError(f'unexpected argument "{arguments[0]}"; to choose tests, use --test')
     return problem
 
 

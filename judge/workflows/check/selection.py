@@ -72,7 +72,7 @@ class _Change:
         self.top = Path(_git("rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
         base = _git(
             *("merge-base", "--end-of-options", ref, "HEAD"),
-            failure=f'git finds no commit that "{ref}" and HEAD share; is the clone deep enough?',
+            failure=f'git finds no commit that "{ref}" and HEAD share: a typo, or a shallow clone?',
         )
         at_top = "-C", str(self.top)
         names = _git(*at_top, "diff", "--name-only", "--no-renames", "-z", base.strip(), "--")
