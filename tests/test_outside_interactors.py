@@ -176,10 +176,13 @@ def test_a_tool_that_starts_the_solution_is_explained(here):
     assert done.returncode == 2 and "python3 tool.py ./my_program" in done.stderr
 
 
-@pytest.mark.parametrize("words", [("--protocol", "kattis"), ("--", "0")])
-def test_a_whole_problem_takes_neither_a_protocol_nor_arguments(here, words):
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [(("--protocol", "kattis"), "is only for"), (("--", "0"), 'unexpected argument "0"')],
+)
+def test_a_whole_problem_takes_neither_a_protocol_nor_arguments(here, words, complaint):
     done = here.judge("run", guessing(here), here.write("sol.py", ""), *words)
-    assert done.returncode == 2 and "is only for" in done.stderr
+    assert done.returncode == 2 and complaint in done.stderr
 
 
 def test_testlib_is_found_on_the_configured_path(here):

@@ -226,6 +226,7 @@ def test_an_invalid_input_names_the_file_the_line_and_the_cause(here, problem, t
         ("run sort-012 sol.py --input notes.txt --test a", "cannot go with"),
         ("run sort-012 sol.py --transcript sol.py", "name another"),
         ("run sort-012 sol.py --sanitize", "for C and C++"),
+        ("run sol.py sort-012", "the problem comes first"),
         ("rnu", 'did you mean "run"'),
     ],
 )

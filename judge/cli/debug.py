@@ -60,7 +60,8 @@ def command(
     """Run one test under a debugger.
 
     The test is the one that this solution last failed, unless --test or --input names another.
-    Python runs under pdb; C, C++ and Rust under gdb. There are no limits and no sandbox.
+    Python runs under pdb; C, C++ and Rust under gdb. There are no limits, and only the
+    build and --save-input are in the sandbox.
     """
     if input_file and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
