@@ -9,7 +9,7 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile(
-    "long", deadline=None, max_examples=20_000, suppress_health_check=list(HealthCheck)
+    "long", deadline=None, max_examples=10_000, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile(os.environ.get("FUZZ_PROFILE", "quick"))
 

@@ -55,6 +55,12 @@ def test_case_on_a_terminal(here, name):
     check(here, CASES[name]._replace(options=("--tty",)))
 
 
+def test_a_terminal_ends_a_read_that_is_already_waiting(here):
+    setup = own_problem("time.sleep(0.3)")
+    code = "import sys\nprint(input())\nsys.stdin.read()"
+    check(here, CASES["node"]._replace(code=code, name="sol.py", options=("--tty",), **setup))
+
+
 def test_a_terminal_needs_no_flush(here):
     code = "import sys\ninput = sys.stdin.readline\n" + CORRECT.replace(", flush=True", "")
     assert ruling(here.solve(code, "--tty")) == "AC"

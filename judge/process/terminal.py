@@ -48,7 +48,8 @@ class Terminal(Pipes):
             modes[tty.LFLAG] |= termios.ICANON
             modes[tty.CC][termios.VEOF] = _END_OF_FILE
             termios.tcsetattr(self.output, termios.TCSANOW, modes)
-            self._terminal.send(_END_OF_FILE)
+            # A read that began in raw mode swallows every one, and only a byte will end it.
+            self._terminal.send(_END_OF_FILE * 8 + b"\n" + _END_OF_FILE)
 
     def close(self) -> None:
         self._terminal.close()
