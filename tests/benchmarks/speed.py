@@ -5,6 +5,7 @@ Run it on a quiet machine. `--peers DIR` adds other judges, which it installs th
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,9 @@ from pathlib import Path
 
 from tests.benchmarks import peers
 from tests.benchmarks.timing import Side, medians, report, run
-from tests.support import ROOT, SAMPLE
+from tests.cases import judge_case
+from tests.support import ROOT, SAMPLE, Workspace
+from tests.test_hints import HINTS
 
 JUDGE = Path(sys.executable).with_name("judge")
 PYTHON_SOLUTION = ROOT / "solutions/sort-012/dutch_flag.py"
@@ -80,14 +83,31 @@ class Bench:
         report(f"{STRESS_CASES} tiny stress cases against as many bare spawns", times, "spawns")
 
     def suite(self):
-        every_core, one = self.judge(CPP_SOLUTION), self.judge(CPP_SOLUTION, "--jobs", 1)
-        run(every_core)
-        times = medians({"all cores": every_core, "--jobs 1": one}, self.rounds, warm_up=False)
-        report("All of sort-012, C++ solution", times, "all cores")
+        for problem, name in (("imprecise-sort", "cells.cpp"), ("sort-012", "dutch_flag.cpp")):
+            every = self.side(JUDGE, "run", problem, ROOT / "solutions" / problem / name)
+            run(every)
+            sides = {"all cores": every, "--jobs 1": self.side(*every.command, "--jobs", 1)}
+            report(
+                f"All of {problem}, {name}", medians(sides, self.rounds, warm_up=False), "all cores"
+            )
         alone = self.judge(CPP_SOLUTION, "--input", self.large)
         both = self.side("sh", "-c", '"$@" & "$@" && wait $!', "sh", *alone.command)
         times = medians({"one": alone, "two at once": both}, self.rounds, warm_up=False)
         report("Two commands", times, "one")
+
+    def deadlock(self):
+        print("\nA deadlock and its hint, whole command")
+        for name in ("python flush", "unsynced streams", "java writer", "node reply to swap"):
+            case = HINTS[name]
+            workspace, times = Workspace(self.folder / "deadlock"), []
+            for number in range(self.rounds):
+                edited = case._replace(code=case.code + "\n" * (number + 1))  # so that it is built
+                for attempt in (edited, edited):
+                    began = time.perf_counter()
+                    assert judge_case(workspace, attempt)["hints"]
+                    times.append(time.perf_counter() - began)
+            fresh, built = statistics.median(times[::2]), statistics.median(times[1::2])
+            print(f"  {name:22}{fresh:8.2f} s with its build {built:6.2f} s without", flush=True)
 
     def memory(self):
         source = (ROOT / "problems/sort-012/interactor.py").read_text()
@@ -113,7 +133,7 @@ class Bench:
             print(f"  {queries:9} queries {elapsed:8.2f} s {int(peak) / 1024:7.1f} MiB", flush=True)
 
 
-PARTS = ("full_size", "one_test", "stress", "suite", "memory")
+PARTS = ("full_size", "one_test", "stress", "suite", "deadlock", "memory")
 
 
 def main():
