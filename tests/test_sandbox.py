@@ -149,6 +149,11 @@ def test_the_environment_is_clean_with_or_without_the_sandbox(here):
     assert [ruling(test) for test in attempt(here, code)] == ["AC", "AC"]
 
 
+def test_the_users_terminal_is_out_of_reach_even_without_the_sandbox(here):
+    here.write("sol.py", "open('/dev/tty')\n" + CORRECT)
+    assert "No such device" in here.terminal("run", "sort-012", "sol.py", "--no-sandbox").read()
+
+
 def test_a_descriptor_that_the_caller_left_open_is_closed(here):
     here.write("sol.py", "import os\nassert len(os.listdir('/proc/self/fd')) == 4\n" + CORRECT)
     with open(here.write("secret.txt", "x")) as file:

@@ -27,7 +27,7 @@ else:
     import _signal as signal
 
 CONTROL_FD = 3
-_MEASURE_FILES_EVERY = 0.05
+_MEASURE_FILES_EVERY = 0.06
 _MOST_OPEN_FILES = 1024
 
 
@@ -127,7 +127,8 @@ class Launcher:
     ) -> NoReturn:
         stage = "set-up"
         try:
-            os.setsid()
+            # Not a new session: that is a scheduling group too, which slows every query by 10%.
+            os.setpgid(0, 0)
             for target, fd in enumerate(fds):
                 os.dup2(fd, target)
             os.chdir(request["cwd"] or self._folder)
@@ -194,6 +195,19 @@ def _limit(kind: int, value: int) -> None:
         return  # macOS refuses a large stack
 
 
+def _leave_terminal() -> None:
+    """So that /dev/tty does not lead a program to the user's keyboard."""
+    try:
+        fd = os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return
+    import fcntl
+    import termios
+
+    fcntl.ioctl(fd, termios.TIOCNOTTY)
+    os.close(fd)
+
+
 def main(folder: str) -> NoReturn:
     # Whatever the caller of `judge` left open must not reach a solution.
     for fd in map(int, os.listdir("/dev/fd")):
@@ -201,6 +215,7 @@ def main(folder: str) -> NoReturn:
             os.closerange(fd, fd + 1)
     for fd in (CONTROL_FD, CONTROL_FD + 1):
         os.set_inheritable(fd, False)
+    _leave_terminal()
     os.umask(0o077)
     os.mkdir(folder)
     try:

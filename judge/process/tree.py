@@ -16,7 +16,7 @@ def is_portable() -> bool:
 class Tree:
     """One program and all that it starts. `status` is set once its first process has ended."""
 
-    sample_every = 0.01
+    sample_every = 0.02
 
     def __init__(self, pid: int) -> None:
         self.pid = pid

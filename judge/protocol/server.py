@@ -13,6 +13,7 @@ from judge.protocol.text import encode_line, quote
 
 _Handler = Callable[[list[bytes]], object]
 _MOST_QUICK_WORDS = 8
+_COMMON_REPLIES = {value: b"%d\n" % value for value in range(-1, 100)}
 
 
 class Server:
@@ -52,6 +53,7 @@ class Server:
         mark = dialogue.recording.recent_order.append
         handler_for = self._quick.get
         careful = self._handle
+        spelled = _COMMON_REPLIES.get
         quick_reply = None if dialogue.listener else int
         lines = dialogue._lines
         for line in lines:
@@ -64,7 +66,7 @@ class Server:
             reply = handler_for(words[0], careful)(words)
             if reply is not None:
                 if type(reply) is quick_reply:
-                    outbox += b"%d\n" % reply
+                    outbox += spelled(reply) or b"%d\n" % reply
                     mark(dialogue._line_number)
                 else:
                     dialogue.send(encode_line(reply))
@@ -131,7 +133,7 @@ class Server:
                     source += "(self)"
                 chain.insert(0 if side == "low" else len(chain), source)
             word = f"w{place}"
-            plain = f"{word}.isdigit() and ({word} >= b'1' or {word} == b'0') and len({word}) < 99"
+            plain = f"{word}.isdigit() and ({word}[0] > {ord('0')} or {word} == b'0')"
             checks.append(f"{plain} and {' <= '.join(chain)}")
         exec(_compile_handler(tuple(checks), command.cost), names)
         handler: _Handler = names["handle"]
@@ -143,11 +145,14 @@ def _compile_handler(checks: tuple[str, ...], cost: int) -> CodeType:
     places = range(len(checks))
     source = f"""
 def handle(words):
-    if len(words) == {len(checks) + 1}:
+    try:
         _, {", ".join(f"w{place}" for place in places)} = words
-        if {" and ".join([*checks, f"budget.left >= {cost}"])}:
-            budget.left -= {cost}
-            return method(self, {", ".join(f"v{place}" for place in places)})
-    return careful(words)
+        valid = {" and ".join([*checks, f"(left := budget.left - {cost}) >= 0"])}
+    except ValueError:  # the wrong number of words, or thousands of digits
+        valid = False
+    if not valid:
+        return careful(words)
+    budget.left = left
+    return method(self, {", ".join(f"v{place}" for place in places)})
 """
     return compile(source, __file__, "exec")

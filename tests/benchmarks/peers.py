@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 from tests.benchmarks.timing import Side
 
@@ -67,7 +68,7 @@ def sides(home, folder, test, solution):
     write("pisek/judge.py", INTERACTOR + "on_fifos()\n")
     write("oj.py", INTERACTOR + "on_standard_streams(0, 1)\n")
     for name, version, nested in (("kattis", "2023-07-draft", "v/"), ("bapc", "2025-09", "")):
-        uuid = "uuid: 6b8e1d1e-0000-4000-8000-000000000000"
+        uuid = f"uuid: {uuid4()}"
         limits = "limits:\n  time_limit: 60"
         write(
             f"{name}/problem.yaml",
