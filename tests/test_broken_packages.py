@@ -78,6 +78,7 @@ def test_settings_may_be_saved_as_windows_saves_them(here, encoding):
         ("tests/%02d<", "%999999999d<", "must be a path such as"),
         ("files/check.py", "../check.py", "leads outside the package"),
         ("files/check.py", "files/none.py", 'no file "files/none.py"'),
+        ("files/check.py", "9" * 400, 'there is no file "999'),
         ("gen 1", "other 1", 'the generator "other"'),
         ('cmd="gen 1"', "", "tests/01 is missing"),
         ('tag="main"', 'tag="best"', 'unknown tag "best"'),

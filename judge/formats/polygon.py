@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import re
 import shlex
 from pathlib import Path
@@ -186,7 +187,7 @@ class _Reader:
         path = self._tree.root / name
         if not self._tree.holds(path):
             self._xml.reject(element, f'the path "{name}" leads outside the package')
-        if not path.is_file():
+        if not os.path.isfile(path):  # Path.is_file raises if the name is too long
             self._xml.reject(element, f'there is no file "{name}"')
         return path
 
