@@ -9,7 +9,13 @@ from uuid import uuid4
 from tests.benchmarks.timing import Side
 
 INTERACTOR = (Path(__file__).parent / "sides/interactor.py").read_text()
-NAMES = ("pisek", "problemtools", "online-judge-tools", "bapctools")
+# Pinned, since their commands and settings change from one release to the next.
+VERSIONS = {
+    "pisek": "2.2.2",
+    "problemtools": "1.20260907",
+    "online-judge-tools": "11.5.1",
+    "bapctools": "2026.10.0",
+}
 
 # Both would run Python with PyPy; every side must use the same interpreter.
 CPYTHON = """
@@ -20,6 +26,7 @@ python3:
     compile: 'python3 -m py_compile {files}'
     run: 'python3 "{mainfile}"'
 """
+# It insists on a sample test; an input that two tests share is run once.
 PISEK = """
 [task]
 version=v3
@@ -29,8 +36,9 @@ in_gen=
 out_check=judge
 out_judge=judge
 judge_type=cms-communication
-has_sample_test=no
 in_format=text
+[test00]
+in_globs=01.in
 [test01]
 points=1
 in_globs=01.in
@@ -48,11 +56,11 @@ OJ = (
 
 def install(home):
     """Once only: `home` keeps the venvs."""
-    for name in NAMES:
+    for name, version in VERSIONS.items():
         if not (home / name).exists():
             subprocess.run([sys.executable, "-m", "venv", home / name], check=True)
-            pip = [home / name / "bin/pip", "install", "--quiet", name, "setuptools"]
-            subprocess.run(pip, check=True)
+            pip = [home / name / "bin/pip", "install", "--quiet"]
+            subprocess.run([*pip, f"{name}=={version}", "setuptools"], check=True)
 
 
 def sides(home, folder, test, solution):
@@ -88,7 +96,7 @@ def sides(home, folder, test, solution):
     oj = [home / "online-judge-tools/bin/python", "-c", OJ, "test-reactive"]
     return {
         "pisek": Side(
-            [home / "pisek/bin/pisek", "--plain", "test", "primary"],
+            [home / "pisek/bin/pisek", "--plain", "test", "solutions", "solution"],
             folder / "pisek",
             before=clear_pisek_results,
         ),
