@@ -21,6 +21,7 @@ int main() {
     std::cin >> n;
 }
 """
+UNLIMITED = "import sys\nsys.setrecursionlimit(10**9)\n"
 DEADLOCK = "ILE deadlock"
 
 HINTS = {
@@ -121,6 +122,21 @@ HINTS = {
         '8 "swap", 3 "get". 8 were exact repeats, such as "get 1"',
     ),
     "python recursion": Case("def f(): f()\nf()", "RTE exit-code", "setrecursionlimit"),
+    "python recursion with a raised limit": Case(
+        UNLIMITED + "def f(n): f(n + 1)\nf(int(input()))",
+        "MLE memory-limit",
+        "calls deep, which takes memory. Check its base case",
+        options=("--memory-limit", "32MB"),
+    ),
+    "the same in a thread of a batch solution": Case(
+        UNLIMITED + "import threading\nn = int(input())\ndef f(): f()\n"
+        "threading.Thread(target=f).start()",
+        "MLE memory-limit",
+        "calls deep",
+        problem="queue",
+        test="5\n" + "K\n" * 5,
+        options=("--memory-limit", "32MB", "--time-limit", "5s"),
+    ),
     "c recursion": Case(
         "int f(int n) { volatile int a[9] = {n}; return f(n + 1) + a[0]; }\n" + C.format("f(0);"),
         "MLE memory-limit",
@@ -149,6 +165,9 @@ NO_HINT = {
     "a bad exit code": CASES["sorts, then exits 3"],
     "nothing": CASES["does nothing"],
     "much memory": CASES["touches 1 GB"],
+    "much memory and a shallow recursion": Case(
+        UNLIMITED + "def f(n): return f(n - 1) if n else b'x' * 10**9\nf(5000)", "MLE memory-limit"
+    ),
     "asleep": CASES["sleeps for ever"],
     "a crashed interactor": CASES["interactor raises"],
     "a wrong number": Case("print(7)", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5),

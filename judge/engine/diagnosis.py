@@ -29,7 +29,7 @@ def diagnose(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) ->
     # An outside interactor ends the solution's input by exiting, whatever it has decided.
     if result.verdict == Verdict.WA and (outcome.concluded or trial.problem.package):
         stderr = crashes.without_end_of_input(stderr)
-    case = Case(trial, outcome, result, exchanges, stderr)
+    case = Case(trial, test, outcome, result, exchanges, stderr)
     marked = outcome.marked_query if result.verdict == Verdict.WA else None
     last = outcome.session.dialogue.query_number if outcome.session else marked or exchanges.count
     rows = last_rows(exchanges, last) if trial.problem.is_interactive else ()

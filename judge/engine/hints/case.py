@@ -14,6 +14,7 @@ _C_COMMENTS = rb"//[^\n]*|/\*[\s\S]*?\*/"
 
 class Case(NamedTuple):
     trial: Trial
+    input: bytes
     outcome: Outcome
     result: TestResult
     exchanges: Exchanges

@@ -5,10 +5,14 @@ import signal
 from collections.abc import Iterator
 
 from judge.engine.findings import last_error
-from judge.engine.hints import idioms
+from judge.engine.hints import idioms, probes
 from judge.engine.hints.case import Case
 from judge.languages.program import Source
 from judge.protocol.verdict import Verdict
+
+_MEMORY_PER_CALL = (
+    1000  # bytes; several Python frames' worth, so that a probe ends before the limit
+)
 
 END_OF_INPUT = re.compile(
     r"EOFError|NoSuchElementException|ReadAfterEOFException|UnexpectedEof"
@@ -42,7 +46,12 @@ def hints(case: Case) -> Iterator[str]:
     crashed = verdict == Verdict.RTE or in_a_thread
     stack_filled = usage.stack_kib * 1024 > case.trial.limits.memory // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
-    if out_of_stack or (crashed and _RECURSION.search(case.stderr)):
+    if not out_of_stack and verdict == Verdict.MLE and case.source_has(rb"setrecursionlimit"):
+        depth = case.trial.limits.memory // _MEMORY_PER_CALL
+        if probes.python_recurses_past(case, depth):
+            advice = idioms.for_language(idioms.DEEP_RECURSION, "")
+            yield f"The recursion went over {depth} calls deep, which takes memory. {advice}"
+    elif out_of_stack or (crashed and _RECURSION.search(case.stderr)):
         advice = idioms.for_language(idioms.DEEP_RECURSION, "" if out_of_stack else case.family)
         yield f"The recursion went too deep. {advice}"
     elif crashed and (usage.status == -signal.SIGFPE or _DIVISION.search(case.stderr)):

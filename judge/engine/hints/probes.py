@@ -3,12 +3,20 @@
 from collections.abc import Callable
 
 from judge.engine.hints.case import Case
-from judge.process.connection import Connection, open_streams
+from judge.process.connection import Connection, open_streams, run_to_end
 from judge.protocol.rejections import Halted
 
 _PATIENCE = 0.5  # seconds asleep, for systems that cannot see a blocked read
 _MOST_CPU = 3.0
 _MOST_EXTRA = 1 << 16
+_WITH_CAPPED_RECURSION = """
+import os, runpy, sys
+del sys.argv[0]
+sys.path[0] = os.path.dirname(sys.argv[0])
+sys.setrecursionlimit({depth})
+sys.setrecursionlimit = lambda limit: None
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
 
 
 def withheld_lines(case: Case, enough: Callable[[bytes], bool]) -> list[bytes]:
@@ -38,6 +46,19 @@ def speaks_after_another_line(case: Case) -> bool:
     most = len(seen) + _MOST_EXTRA
     output, waiting = _rerun(case, sent + b"1\n", lambda output: len(output) > most, tty=False)
     return waiting and output.startswith(seen) and len(output) > len(seen)
+
+
+def python_recurses_past(case: Case, depth: int) -> bool:
+    """Python keeps its frames on the heap, so the size of its stack does not tell."""
+    spec, name = case.trial.spec(), case.trial.program.source.path.name
+    script = next((at for at, word in enumerate(spec.argv) if word.endswith(f"/{name}")), None)
+    if script is None:
+        return False
+    capped = _WITH_CAPPED_RECURSION.format(depth=depth)
+    argv = (*spec.argv[:script], "-c", capped, *spec.argv[script:])
+    data = _last_pass(case)[1] if case.trial.problem.is_interactive else case.input
+    _, ending = run_to_end(spec._replace(argv=argv, cpu=_MOST_CPU, idle=_PATIENCE), data)
+    return b"RecursionError" in ending.stderr
 
 
 def _last_pass(case: Case) -> tuple[bytes, bytes]:
