@@ -95,10 +95,20 @@ def test_groups_keep_their_points(here):
     here.write("problems/p/reference.py", "print(input())")
     here.write("problems/p/tests/z/1.in", "2\n")
     here.write("problems/p/tests/a/1.in", "1\n")
-    here.write("sol.py", "print(1)")
+    here.write("solutions/p/echo.py", "print(input())")
+    some = here.write("solutions/p/wrong/some.py", "# judge: expect WA\nprint(1)")
     assert here.judge("export", "p", "--output", "package").returncode == 0
-    run = here.json("run", "./package", "sol.py")
+    run = here.json("run", "./package", some)
     assert (run["verdict"], run["score"]) == ("WA", 70)
+    assert here.json("check", "package")["ok"]
+    here.write("package/submissions/run_time_error/some.py", "print(1)")
+    assert "expected RTE, got WA" in here.judge("check", "package").stderr
+
+
+def test_a_package_that_shares_its_problems_name_is_shown_as_a_path(here, small_sort):
+    assert here.judge("export", "my-sort", "--output", "my-sort").stdout == "Wrote ./my-sort\n"
+    wrong = here.write("my-sort/submissions/accepted/mute.py", "")
+    assert "Run it again: judge run ./my-sort " in here.judge("check", wrong).stdout
 
 
 @pytest.mark.parametrize(

@@ -178,7 +178,7 @@ def _rerun_words(request: _Request, check: SolutionCheck) -> list[str]:
     entry = check.entry
     assert entry.problem is not None and check.run is not None
     by_name = known_problems().get(entry.problem_name) == entry.problem
-    problem = entry.problem_name if by_name else nearby(entry.problem)
+    problem = entry.problem_name if by_name else common.problem_word(nearby(entry.problem))
     words = ["judge", "run", common.path_word(problem), common.path_word(entry.path)]
     if test := telling_test(check.run):
         words += ["--test", test.name]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge import cache
 from judge.errors import UsageError
+from judge.formats.locate import known_problems
 from judge.formats.problem import Problem
 from judge.languages.table import Languages
 from judge.process.sandbox import missing_protections
@@ -43,6 +44,11 @@ def settled(problem: Problem, languages: Languages, terms: Terms) -> Problem:
 def path_word(path: Path | str) -> str:
     """A path as an argument of a command that is shown: never one that reads as an option."""
     return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def problem_word(path: Path | str) -> str:
+    """A problem's path as an argument: never one that reads as the name of another problem."""
+    return f"./{path}" if str(path) in known_problems() else path_word(path)
 
 
 def terms_words(terms: Terms) -> list[str]:

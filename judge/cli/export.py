@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli import options
+from judge.cli import common, options
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 
@@ -37,4 +37,4 @@ def command(problem_name: str, output: Path | None) -> None:
     target = output or Path(short_name(problem))
     for note in export(problem, languages, target):
         warn(note)
-    say(open_console(), f"Wrote {printable(str(target))}")
+    say(open_console(), f"Wrote {printable(common.problem_word(target))}")

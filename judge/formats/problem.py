@@ -107,6 +107,7 @@ class Grading(NamedTuple):
     reject_score: float = 0.0
     requires: tuple[str, ...] = ()  # groups whose tests must all pass
     grader: Invocation | None = None  # decides in place of the settings above
+    only_scores: bool = False  # the format gives the run as a whole no verdict
 
     def tests(self) -> list[str]:
         parts = ([item] if isinstance(item, str) else item.tests() for item in self.items)

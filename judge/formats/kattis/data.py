@@ -78,7 +78,7 @@ class Data:
         else:
             items = tuple(self._by_new_rules(item, None) for item in self._groups(self._root))
             most = sum(item.most for item in items if item.name == "secret")
-            grading = Grading("", items, ignore_sample=True, most=most)
+            grading = Grading("", items, ignore_sample=True, most=most, only_scores=True)
         return tuple(self._tests.values()), grading
 
     def _read_group(self, folder: Path, above: _Settings) -> Grading:

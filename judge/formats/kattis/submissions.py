@@ -109,8 +109,10 @@ class _Reader:
         if verdicts == ACCEPTED:
             lenient = grading and grading.ignore_sample and not self._new
             return Demand(ACCEPTED, scope="secret" if lenient else "", times=True)
-        if Verdict.CE in verdicts or (grading and not self._new):
+        if Verdict.CE in verdicts:
             return Demand(overall=verdicts)
+        if grading and not self._new:
+            return Demand(required=verdicts) if grading.only_scores else Demand(overall=verdicts)
         also = ACCEPTED if self._new else ACCEPTED | _LEGACY_ALSO.get(folder, ACCEPTED)
         times = self._new and Verdict.TLE not in verdicts
         return Demand(verdicts | also, verdicts, times=times)
