@@ -48,7 +48,7 @@ def path_word(path: Path | str) -> str:
 
 def problem_word(path: Path | str) -> str:
     """A problem's path as an argument: never one that reads as the name of another problem."""
-    return f"./{path}" if str(path) in known_problems() else path_word(path)
+    return f"./{path}" if str(path) in known_problems() else str(path)
 
 
 def terms_words(terms: Terms) -> list[str]:

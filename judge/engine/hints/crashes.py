@@ -10,9 +10,8 @@ from judge.engine.hints.case import Case
 from judge.languages.program import Source
 from judge.protocol.verdict import Verdict
 
-_MEMORY_PER_CALL = (
-    1000  # bytes; several Python frames' worth, so that a probe ends before the limit
-)
+# Several Python frames' worth, so that the probe ends before the memory limit.
+_BYTES_PER_CALL = 1000
 
 END_OF_INPUT = re.compile(
     r"EOFError|NoSuchElementException|ReadAfterEOFException|UnexpectedEof"
@@ -46,8 +45,9 @@ def hints(case: Case) -> Iterator[str]:
     crashed = verdict == Verdict.RTE or in_a_thread
     stack_filled = usage.stack_kib * 1024 > case.trial.limits.memory // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
-    if not out_of_stack and verdict == Verdict.MLE and case.source_has(rb"setrecursionlimit"):
-        depth = case.trial.limits.memory // _MEMORY_PER_CALL
+    python_out_of_heap = case.family == "python" and verdict == Verdict.MLE and not out_of_stack
+    if python_out_of_heap and case.source_has(rb"setrecursionlimit"):
+        depth = case.trial.limits.memory // _BYTES_PER_CALL
         if probes.python_recurses_past(case, depth):
             advice = idioms.for_language(idioms.DEEP_RECURSION, "")
             yield f"The recursion went over {depth} calls deep, which takes memory. {advice}"
