@@ -5,7 +5,7 @@ import zlib
 
 from tests.support import ROOT
 
-VERSION_1 = ROOT / "tests" / "transcripts" / "version-1.transcript"
+VERSION_1 = ROOT / "tests/released/1.0.0/transcripts/sort-012.transcript"
 
 # Free-form: it declares no commands.
 GUESS = """

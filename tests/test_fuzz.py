@@ -116,7 +116,7 @@ def test_a_damaged_problem_is_read_or_refused(tmp_path, name):
 
 @given(edits)
 def test_a_forged_transcript_is_read_or_refused(changes):
-    stored = ROOT / "tests/transcripts/version-1.transcript"
+    stored = ROOT / "tests/released/1.0.0/transcripts/sort-012.transcript"
     body = damaged(stored.read_bytes()[:-10], changes)
     try:
         exchanges = transcript.decode(body + b"\n%08x\n" % zlib.crc32(body)).exchanges

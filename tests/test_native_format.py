@@ -13,7 +13,7 @@ from judge.protocol.checkers import Comparison
 from judge.units import MIB
 from tests.support import Workspace
 
-STORED = Path(__file__).parent / "fixtures/format-1"
+STORED = Path(__file__).parent / "released/1.0.0/problems"
 HALVES = """
 import sys
 n, values = sys.stdin.read().splitlines()

@@ -1,0 +1,2 @@
+name: Double
+type: scoring

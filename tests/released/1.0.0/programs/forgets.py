@@ -1,0 +1,2 @@
+task, value = input().split()
+print(int(value) + (task == "encode"))

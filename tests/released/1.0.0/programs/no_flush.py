@@ -1,0 +1,5 @@
+import sys
+
+sys.stdin.readline()
+print("? 1")
+sys.stdin.readline()

@@ -1,0 +1,2 @@
+n = int(input())
+print(f"{n}  {n}\n{2 * n}")

@@ -1,0 +1,2 @@
+bits = [input(f"? {i + 1}\n") for i in range(int(input()))]
+print("!", "".join(bits))

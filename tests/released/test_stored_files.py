@@ -1,0 +1,62 @@
+"""What users stored with a release opens whole: transcripts, problems and configuration."""
+
+import pytest
+
+from tests.released.observe import RELEASES, outcome, recorded, shown
+from tests.support import needs, ruling
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def each_command(name):
+    cases = [
+        pytest.param(release, command, then, id=f"{release.name} {command}")
+        for release in RELEASES
+        for command, then in recorded(release, name).items()
+    ]
+    return pytest.mark.parametrize(("release", "command", "then"), cases)
+
+
+@each_command("shown")
+def test_all_that_was_shown_is_still_shown_in_order(contest, command, then):
+    today = shown(contest, command)
+    rest = iter(today)
+    assert then and [line for line in then if line not in rest] == [], today
+
+
+@each_command("runs")
+def test_a_problem_gives_the_same_verdicts_and_scores(contest, command, then):
+    assert outcome(contest, command) == then
+
+
+@each_release
+@pytest.mark.parametrize("owner", ["user", "project"])
+def test_a_configured_language_is_built_and_run_as_its_keys_say(contest, owner):
+    home = contest.write(f"home/{owner}-library", "readable\n").parent
+    contest.env["HOME"] = str(home)
+    contest.write("words/1.in", "\n")
+    contest.write("words/1.ans", f"{owner}-build {owner}-env {owner}-flag 256 readable\n")
+    contest.write(
+        f"mine/sol.{owner}", f'echo "$built" "$SET_BY" "$@"; cat "{home}/{owner}-library"'
+    )
+    done = contest.judge("run", "./words", f"mine/sol.{owner}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"The {owner}'s shell" in done.stdout
+
+
+@each_release
+def test_the_projects_file_changes_only_the_keys_that_it_has(contest):
+    done = contest.judge("run", "lines", "solutions/lines/skipped.absent")
+    assert done.returncode == 2
+    assert "no-such-tool" in done.stderr and "named by the project" in done.stderr
+
+
+@each_release
+@pytest.mark.parametrize("folder", ["config/judge/user-headers", "project-headers"])
+def test_either_file_may_name_the_folder_of_testlib(contest, folder):
+    needs("g++")
+    if "user" in folder:
+        (contest.path / "judge.toml").unlink()
+    contest.write(f"{folder}/testlib.h", "void registerInteraction() {}\n")
+    contest.write("task/i.cpp", '#include "testlib.h"\nint main() { registerInteraction(); }\n')
+    assert ruling(contest.solve("", problem="task/i.cpp")) == "AC"
