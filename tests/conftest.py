@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Workspace
+from tests.support import Workspace, processes_mentioning, wait_until
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -32,3 +32,14 @@ def _isolated_environment(tmp_path_factory):
 def here(tmp_path):
     """An empty folder in which to write files and run `judge`."""
     return Workspace(tmp_path)
+
+
+@pytest.fixture
+def private(here):
+    """A workspace with a cache and a temporary folder of its own, which must end up clean."""
+    temporary = here.path / "tmp"
+    temporary.mkdir()
+    here.env |= {"TMPDIR": str(temporary), "JUDGE_CACHE_DIR": str(here.path / "cache")}
+    yield here
+    wait_until(lambda: not processes_mentioning(str(here.path)))
+    assert list(temporary.iterdir()) == []

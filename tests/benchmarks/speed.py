@@ -14,9 +14,9 @@ from pathlib import Path
 
 from tests.benchmarks import peers
 from tests.benchmarks.timing import Side, medians, report, run
-from tests.cases import judge_case
 from tests.support import ROOT, SAMPLE, Workspace
-from tests.test_hints import HINTS
+from tests.support.cases import judge_case
+from tests.support.hints import HINTS
 
 JUDGE = Path(sys.executable).with_name("judge")
 PYTHON_SOLUTION = ROOT / "solutions/sort-012/dutch_flag.py"

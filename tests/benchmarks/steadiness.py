@@ -13,8 +13,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.cases import CASES, judge_case
 from tests.support import ROOT, Workspace, ruling
+from tests.support.cases import CASES, judge_case
 
 SPIN = """
 import os

@@ -1,0 +1,16 @@
+def test_the_nearest_problems_folder_comes_before_the_bundled_one(here):
+    here.write("problems/queue/problem.toml", 'title = "Mine"')
+    here.write("problems/queue/reference.py", "")
+    here.write("problems/broken/problem.toml", "\n\ntitel = 1")
+    here.path = here.write("deep/er/x", "").parent
+    out = " ".join(here.judge("list").stdout.split())
+    assert "Mine" in out and "sort-012 interactive" in out and "broken broken" in out
+    done = here.judge("info", "broken")
+    assert done.returncode == 3
+    assert 'problem.toml:1: unknown key "titel" (did you mean "title"?)' in done.stderr
+
+
+def test_info_shows_the_statement_the_limits_and_the_tests(here):
+    out = here.judge("info", "queue").stdout
+    for part in ("# Queue", "300 ms, 64 MiB", "allowance for python: 3 s", "large/random", "75"):
+        assert part in out

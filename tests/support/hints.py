@@ -1,0 +1,175 @@
+"""Wrong solutions with the hint that each must get, and some that must get none."""
+
+from tests.support import CORRECT, SORTS
+from tests.support.cases import CASES, CORRECT_JAVA, CORRECT_NODE, GETS, SHORT, Case, writes
+
+READ = "import sys\nread = sys.stdin.readline\nread()\n"
+C = "#include <stdio.h>\nint main(void) {{ int n; {} }}"
+JAVA_WRITER = CORRECT_JAVA.replace("System.out.", "out.").replace(
+    "/* pause */", "java.io.PrintWriter out = new java.io.PrintWriter(System.out);"
+)
+UNSYNCED = """
+#include <iostream>
+int main() {
+    std::ios::sync_with_stdio(false);
+    std::cin.tie(nullptr);
+    int n;
+    std::cin >> n;
+    std::cout << "get 1\\n";
+    std::cin >> n;
+}
+"""
+UNLIMITED = "import sys\nsys.setrecursionlimit(10**9)\n"
+DEADLOCK = "ILE deadlock"
+
+HINTS = {
+    "python flush": Case(
+        READ + "print('swap 1 2')\nprint('get 3')\nread()",
+        DEADLOCK,
+        'query 2, the solution wrote "get 3" but did not flush it, so it never arrived. Use print(',
+    ),
+    "flush forgotten later on": Case(
+        READ + "print('get 1', flush=True)\nread()\nprint('get 2')\nread()", DEADLOCK, '"get 2"'
+    ),
+    "c flush": Case(
+        C.format('scanf("%d", &n); printf("get %d\\n", n); scanf("%d", &n);'),
+        DEADLOCK,
+        '"get 5" but did not flush it, so it never arrived. Call fflush(stdout)',
+        name="sol.c",
+    ),
+    "unsynced streams": Case(UNSYNCED, DEADLOCK, "likely cause", name="sol.cpp"),
+    "java writer": Case(JAVA_WRITER, DEADLOCK, "likely cause", name="Flag.java"),
+    "endl redefined": Case(
+        UNSYNCED.replace("int main", "#define endl '\\n'\nint main"),
+        DEADLOCK,
+        "Remove the #define of endl",
+        name="sol.cpp",
+    ),
+    "flushes, but reads a count of cases": Case(
+        UNSYNCED.replace(">> n;", ">> n >> n;").replace('\\n"', '" << std::endl'),
+        DEADLOCK,
+        "The solution reads more than was sent.",
+        name="sol.cpp",
+    ),
+    "a query on stderr": Case(
+        READ + "print('get 1', file=sys.stderr)\nread()", DEADLOCK, "Queries go to stdout"
+    ),
+    "opens input.txt": Case("open('input.txt')", "RTE exit-code", "empty folder of its own"),
+    "asks for the size of a pipe": Case(
+        "import os\nint(os.read(0, os.fstat(0).st_size))", "RTE exit-code", "whose size is 0"
+    ),
+    "a writer that is never flushed": Case(
+        "class A { public static void main(String[] a) {\n"
+        "new java.io.PrintWriter(System.out).print(1); } }",
+        "WA early-exit",
+        "PrintWriter is never flushed",
+        name="A.java",
+    ),
+    "a thread dies": Case(
+        "import threading\nthreading.Thread(target=lambda: [][0]).start()",
+        "WA early-exit",
+        "threads died, which is why its output ended: IndexError",
+    ),
+    "another problem's answer line": Case(writes(b"! 0 0 1\n"), "WA bad-query", 'no "!" line'),
+    "no newline": Case(writes(b"get 1"), DEADLOCK, '"get 1" with no newline'),
+    "reply to swap": Case(writes(b"swap 1 2\n"), DEADLOCK, '"swap" has no reply'),
+    "reply to an unflushed swap": Case(
+        READ + "print('swap 1 2')\nread()", DEADLOCK, '"swap" has no reply'
+    ),
+    "java reply to swap": Case(
+        JAVA_WRITER.replace(
+            "while (", 'out.println("swap 1 2"); out.flush(); in.nextInt(); while ('
+        ),
+        DEADLOCK,
+        '"swap" has no reply',
+        name="Flag.java",
+    ),
+    "node reply to swap": Case(
+        CORRECT_NODE.replace("/* pause */", 'console.log("swap 1 2"); await read();'),
+        DEADLOCK,
+        '"swap" has no reply',
+        name="sol.js",
+    ),
+    "reads the array": Case("input()\ninput()", DEADLOCK, "reads more than was sent"),
+    "reads to the end": Case("import sys\nsys.stdin.read()", DEADLOCK, "stdin.read() waits"),
+    "scanf skips white space": Case(
+        C.format('scanf("%d\\n", &n);'), DEADLOCK, "Remove it from the format", name="sol.c"
+    ),
+    "writes before reading": Case(
+        "print('get 1', flush=True)\ninput()\nprint('Sorted!')",
+        "WA wrong-answer",
+        'wrote "get 1" before it read the judge\'s first line, "5"',
+    ),
+    "spins after the end": CASES["sorts, then spins"]._replace(says="did not exit"),
+    "reads after the end": Case(CORRECT + "input()", "RTE exit-code", "did not exit"),
+    "asks after the end": CASES["sorts, then another query"]._replace(says="did not exit"),
+    "0-based": Case(writes(b"get 0\n"), "WA bad-query", "counts from 1"),
+    "debug text": Case(writes(b"n is 5\n"), "WA bad-query", "print(..., file=sys.stderr)"),
+    "debug text at the end": CASES["sorts, then a word"]._replace(says="stderr"),
+    "debug text in c": Case(C.format('puts("start");'), "WA bad-query", "fprintf", name="sol.c"),
+    "debug text in a batch": Case(
+        "print('answer: 1')", "WA wrong-answer", "stderr", problem="queue", test="5\n" + "K\n" * 5
+    ),
+    "sorted!": Case(SORTS + "print('sorted!')", "WA bad-query", 'write "Sorted!", not "sorted!"'),
+    "Sorted": Case(SORTS + "print('Sorted')", "WA bad-query", 'Did you mean "Sorted!"'),
+    "GET": Case(writes(b"GET 1\n"), "WA bad-query", 'write "get", not "GET"'),
+    "get1": Case(writes(b"get1\n"), "WA bad-query", 'a space after "get"'),
+    "over the limit": Case(
+        GETS.format(3).replace("print('Sorted!')", "print('swap 1 2\\nswap 2 3\\n' * 4)"),
+        "WA query-limit",
+        '8 "swap", 3 "get". 8 were exact repeats, such as "get 1"',
+    ),
+    "python recursion": Case("def f(): f()\nf()", "RTE exit-code", "setrecursionlimit"),
+    "python recursion with a raised limit": Case(
+        UNLIMITED + "def f(n): f(n + 1)\nf(int(input()))",
+        "MLE memory-limit",
+        "calls deep, which takes memory. Check its base case",
+        options=("--memory-limit", "32MB"),
+    ),
+    "the same in a thread of a batch solution": Case(
+        UNLIMITED + "import threading\nn = int(input())\ndef f(): f()\n"
+        "threading.Thread(target=f).start()",
+        "MLE memory-limit",
+        "calls deep",
+        problem="queue",
+        test="5\n" + "K\n" * 5,
+        options=("--memory-limit", "32MB", "--time-limit", "5s"),
+    ),
+    "c recursion": Case(
+        "int f(int n) { volatile int a[9] = {n}; return f(n + 1) + a[0]; }\n" + C.format("f(0);"),
+        "MLE memory-limit",
+        "recursion went too deep",
+        name="sol.c",
+        options=("--memory-limit", "32MB"),
+    ),
+    "segmentation fault": Case(
+        C.format("*(volatile int *)0 = 1;"), "RTE signal", "segmentation fault", name="sol.c"
+    ),
+    "python division": Case("1 // 0", "RTE exit-code", "divided by zero"),
+    "c division": Case(
+        "#include <signal.h>\n" + C.format("raise(SIGFPE);"),  # not every processor traps it
+        "RTE signal",
+        "divided by zero",
+        name="sol.c",
+    ),
+}
+
+NO_HINT = {
+    "too large an index": Case(writes(b"get 6\n"), "WA bad-query"),
+    "a 1-based loop that runs too far": Case(writes(b"swap 1 5\nswap 1 0\n"), "WA bad-query"),
+    "not sorted": Case("input()\nprint('Sorted!')", "WA wrong-answer"),
+    "an exception": CASES["raises after two queries"],
+    "an endless loop": Case("input()\nwhile True: pass", "TLE cpu-time", options=SHORT),
+    "a bad exit code": CASES["sorts, then exits 3"],
+    "nothing": CASES["does nothing"],
+    "much memory": CASES["touches 1 GB"],
+    "much memory and a shallow recursion": Case(
+        UNLIMITED + "def f(n): return f(n - 1) if n else b'x' * 10**9\nf(5000)", "MLE memory-limit"
+    ),
+    "asleep": CASES["sleeps for ever"],
+    "a crashed interactor": CASES["interactor raises"],
+    "a wrong number": Case("print(7)", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5),
+    "frightening stderr": Case(
+        "import sys\nprint('RecursionError', file=sys.stderr)\n" + CORRECT, "AC"
+    ),
+}

@@ -1,0 +1,100 @@
+import pytest
+
+from judge.errors import UsageError
+from judge.workflows.check.expectations import declared_in
+from tests.support.repository import DOUBLES, GREEDY, RIGHT, WRONG
+
+
+def test_solutions_that_get_what_they_declare_pass(repo):
+    repo.solution("right.py")
+    repo.solution("folder/main.py", "import helper\n")
+    repo.solution("folder/helper.py")
+    repo.solution("wrong/any_reason.py", WRONG, "WA")
+    repo.solution("wrong/greedy.py", GREEDY, "WA query-limit")
+    repo.solution("wrong/broken.py", "def", "CE")
+    result = repo.check()
+    assert (result["exit"], result["schema"], result["ok"]) == (0, 1, True)
+    assert [(name, s["expected"], s["verdict"]) for name, s in result["by_name"].items()] == [
+        ("folder", "AC", "AC"),
+        ("right.py", "AC", "AC"),
+        ("any_reason.py", "WA", "WA"),
+        ("broken.py", "CE", "CE"),
+        ("greedy.py", "WA query-limit", "WA"),
+    ]
+
+
+def test_each_surprise_fails_the_check(repo):
+    repo.solution("fine.py")
+    repo.solution("undeclared.py", WRONG)
+    repo.solution("wrong/passes.py", RIGHT, "WA")
+    repo.solution("wrong/other_reason.py", WRONG, "WA query-limit")
+    repo.solution("wrong/other_verdict.py", WRONG, "TLE")
+    repo.solution("wrong/full_marks.py", RIGHT, "AC score=100")
+    result = repo.check()
+    assert (result["exit"], result["ok"]) == (1, False)
+    assert {name: each["mismatch"] for name, each in result["by_name"].items()} == {
+        "fine.py": None,
+        "undeclared.py": "expected AC, got WA wrong-answer on sample/1",
+        "passes.py": "expected WA, got AC",
+        "other_reason.py": "expected WA query-limit, got WA wrong-answer on sample/1",
+        "other_verdict.py": "expected TLE, got WA wrong-answer on sample/1",
+        "full_marks.py": "it gets full marks, so it does not belong in wrong/",
+    }
+    assert [name for name, each in result["by_name"].items() if each["ok"]] == ["fine.py"]
+
+
+def test_a_score_is_compared_only_when_every_test_ran(repo):
+    repo.add_double()
+    repo.write("solutions/double/right.py", DOUBLES)
+    for score in (25, 75):
+        code = f"# judge: expect WA score={score}\nprint(6)\n"
+        repo.write(f"solutions/double/wrong/{score}.py", code)
+    whole = repo.check("solutions")["by_name"]
+    assert whole["25.py"]["ok"] and whole["right.py"]["ok"]
+    assert whole["75.py"]["mismatch"] == "expected WA score=75, got WA wrong-answer score=25"
+    narrowed = repo.check("solutions", "--test", "large")
+    assert narrowed["ok"]
+    assert "score was not compared" in narrowed["by_name"]["75.py"]["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        (b"// judge: expect TLE score=25\n", "TLE score=25"),
+        (b"x\r\n  #judge:expect wa  query-limit \r\n", "WA query-limit"),
+        (b"/* judge: expect RTE score = 12.5 signal */", "RTE signal score=12.5"),
+        (b"import os  # judge: expect MLE", "MLE"),
+        (b'"""judge: expect OLE"""', "OLE"),
+        (b"# caf\xe9\n# judge: expect AC score=50", "AC score=50"),
+        ("# judge: expect ILE deadlock\r\n".encode("utf-16"), "ILE deadlock"),
+        ("# judge: expect WA\n".encode("utf-8-sig"), "WA"),
+    ],
+)
+def test_the_ways_to_write_the_comment(here, text, description):
+    assert declared_in(here.write("a.py", text), wrong=True).description == description
+
+
+def test_a_mention_in_code_or_prose_is_no_comment(here):
+    path = here.write("a.py", 'print("judge: expect WA")\n# see "judge: expect" in the docs\n')
+    assert declared_in(path, wrong=False).description == "AC"
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "message"),
+    [
+        ("pass", True, "a.py: a solution in wrong/ needs a comment"),
+        ("x\n# judge: expect WA", False, "a.py:2: a solution that is expected to fail belongs in"),
+        ("# judge: expect AC", True, "must fail or lose points"),
+        ("# judge: expect JE", True, "JE is a fault of the problem"),
+        ("# judge: expect", True, "expected a verdict"),
+        ("# judge: expect WRONG", True, 'got "WRONG"'),
+        ("# judge: expect WA query_limit", True, 'did you mean "query-limit"'),
+        ("# judge: expect TLE deadlock", True, r"one reason \(cpu-time\)"),
+        ("# judge: expect WA score=nan", True, 'got "score=nan"'),
+        ("# judge: expect WA score=1 score=2", True, 'got "score=2"'),
+        ("# judge: expect WA\n# judge: expect TLE", True, "a.py:2: line 1 already says"),
+    ],
+)
+def test_a_bad_or_misplaced_comment_is_named(here, text, wrong, message):
+    with pytest.raises(UsageError, match=message):
+        declared_in(here.write("a.py", text), wrong=wrong)

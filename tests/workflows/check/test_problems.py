@@ -1,0 +1,117 @@
+import pytest
+
+from tests.support.repository import INTERACTOR, WRONG
+
+SAMPLE = "problems/echo/tests/sample/1"
+
+
+def faults(repo, *arguments):
+    result = repo.check(*arguments)
+    errors = [error for problem in result["problems"] for error in problem["errors"]]
+    assert result["exit"] == (3 if errors else 0)
+    return errors
+
+
+def test_sound_problems_pass(repo):
+    repo.add_generator(prelude="print('loading')\n")
+    repo.add_double()
+    repo.write(f"{SAMPLE}.interaction", ">ask \r\n\r\n< 7\r\n>is 7".encode("utf-16"))
+    problems = repo.check()["problems"]
+    assert [(p["name"], p["ok"], p["tests"]) for p in problems] == [
+        ("double", True, 2),
+        ("echo", True, 3),
+    ]
+
+
+def test_an_invalid_test_is_not_blamed_on_any_solution(repo):
+    repo.write("problems/echo/tests/late.in", "1001\n")
+    repo.solution("a.py")
+    repo.solution("b.py", WRONG)
+    result = repo.check("solutions")
+    assert result["exit"] == 3
+    assert result["problems"][0]["errors"][0].startswith("problems/echo/tests/late.in:1: ")
+    assert [(s["verdict"], s["mismatch"]) for s in result["solutions"]] == [("JE", None)] * 2
+
+
+def test_a_crash_that_a_solution_provokes_is_the_problems_fault(repo):
+    repo.write("problems/echo/interactor.py", INTERACTOR.replace("value !=", "1 // value !="))
+    repo.solution("wrong/zero.py", WRONG, "WA")
+    repo.env["GITHUB_ACTIONS"] = "true"
+    done = repo.judge("check")
+    assert done.returncode == 3
+    (annotation,) = (line for line in done.stdout.splitlines() if line.startswith("::"))
+    assert annotation.startswith("::error file=problems/echo/interactor.py,line=15,")
+
+
+def test_a_test_must_be_within_its_groups_constraints(repo):
+    repo.add_double()
+    repo.write("problems/double/tests/small/2.in", "300\n")
+    assert faults(repo) == ["problems/double/tests/small/2.in:1: N must be in 1..9, got 300"]
+
+
+def test_a_stored_answer_must_agree_with_the_reference(repo):
+    repo.add_double()
+    repo.write("problems/double/tests/small/1.ans", "7\n")
+    (fault,) = faults(repo)
+    assert fault.startswith("problems/double/tests/small/1.ans: reference.py disagrees")
+
+
+def test_the_checker_must_accept_the_reference(repo):
+    repo.add_double()
+    repo.write("problems/double/checker.py", "def check(test, output, answer): output.int(1, 9)")
+    (fault,) = faults(repo)
+    assert 'the checker rejects its answer to "large/1"' in fault
+
+
+@pytest.mark.parametrize(
+    ("expression", "prelude"),
+    [
+        ("random.randint(1, size)", "import random"),
+        ("hash('text') % size + 1", ""),
+        ("next(calls)", "calls = iter(range(1, 99))"),
+    ],
+)
+def test_a_generator_must_be_deterministic(repo, expression, prelude):
+    repo.add_generator(expression, prelude)
+    repo.env["PYTHONHASHSEED"] = "1"
+    (fault,) = faults(repo)
+    assert fault.startswith("problems/echo/generator.py:3: secret is not deterministic")
+
+
+def test_a_generated_test_must_be_valid(repo):
+    repo.add_generator("size + 1")
+    assert 'secret made an invalid test "made/a"' in faults(repo)[0]
+
+
+@pytest.mark.parametrize(
+    ("dialogue", "fault"),
+    [
+        (">ask\n<8\n>is 8\n", ':2: the sample has "8"; the interactor sends "7"'),
+        (">ask\n<7\n>is 8\n", ":3: the interactor rejects this sample: the secret is 7"),
+        (">ask\n<7\n", ":1: the interactor rejects this sample: the solution ended"),
+        ("<7\n>ask\n>is 7\n", ':1: the sample has "7"; the interactor sends that only after'),
+        (">ask\n>is 7\n", ': the interactor also sends "7"'),
+        (">is 7\n<ok\n", ':2: the sample has "ok"; the interactor sends nothing more'),
+        (">is 7\n---\n>ask\n", ":3: the interactor has finished before this line"),
+        ("ask\n", ':1: expected "<" before a line of the judge'),
+    ],
+)
+def test_a_sample_dialogue_must_agree_with_the_interactor(repo, dialogue, fault):
+    repo.write(f"{SAMPLE}.interaction", dialogue)
+    (found,) = faults(repo)
+    assert found.startswith(f"{SAMPLE}.interaction{fault}")
+
+
+def test_every_broken_problem_is_reported_once_and_the_rest_go_on(repo):
+    for name in ("settings", "syntax"):
+        repo.add_echo(name)
+    repo.write("problems/settings/problem.toml", "titel = 1\n")
+    repo.write("problems/syntax/interactor.py", "def\n")
+    repo.write("problems/syntax/tests/2.in", "2\n")
+    repo.write("problems/untested/problem.toml", "")
+    repo.write("problems/unfinished/statement.md", "")
+    repo.solution("a.py")
+    result = repo.check()
+    errors = {problem["name"]: len(problem["errors"]) for problem in result["problems"]}
+    assert errors == {"echo": 0, "settings": 1, "syntax": 1, "unfinished": 1, "untested": 1}
+    assert result["exit"] == 3 and result["by_name"]["a.py"]["ok"]

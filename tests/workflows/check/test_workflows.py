@@ -1,0 +1,68 @@
+"""This repository's GitHub workflows, and the one that the docs offer."""
+
+import os
+import re
+import shlex
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support import JUDGE, ROOT, needs
+from tests.support.repository import INTERACTOR, WRONG
+
+WORKFLOWS = {path.name: path.read_text() for path in (ROOT / ".github/workflows").iterdir()}
+(WORKFLOWS["docs"],) = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text())
+
+
+def steps_of(name):
+    (job,) = yaml.safe_load(WORKFLOWS[name])["jobs"].values()
+    return job["steps"]
+
+
+@pytest.mark.parametrize("name", sorted(WORKFLOWS))
+def test_actionlint_passes(name):
+    needs("actionlint")
+    done = subprocess.run(
+        ["actionlint", "-"], input=WORKFLOWS[name], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", sorted(WORKFLOWS))
+def test_the_token_is_read_only_and_not_left_on_disk(name):
+    assert yaml.safe_load(WORKFLOWS[name])["permissions"] == {"contents": "read"}
+    checkouts = [step for step in steps_of(name) if "checkout" in step.get("uses", "")]
+    assert {step["with"]["persist-credentials"] for step in checkouts} == {False}
+
+
+@pytest.mark.parametrize("name", ["solutions.yml", "docs"])
+def test_a_pull_request_cannot_bring_its_own_problem(repo, tmp_path, name):
+    repo.solution("untouched.py", WRONG)
+    removed = repo.solution("removed.py")
+    repo.commit()
+    repo.git("switch", "--create", "topic")
+    repo.write("problems/echo/interactor.py", INTERACTOR.replace("value != self.secret", "False"))
+    repo.solution("cheat.py", WRONG)
+    removed.unlink()
+    repo.commit()
+    repo.git("switch", "--detach", "main")
+    repo.git("merge", "--no-ff", "--no-edit", "topic")
+    assert repo.check()["ok"]  # the control: with its own interactor, it would pass
+
+    commands = [
+        step["run"] for step in steps_of(name) if "install" not in step.get("run", "install")
+    ]
+    script = "\n".join([f'judge() {{ {shlex.join(JUDGE)} "$@"; }}', *commands])
+    runner = {"GITHUB_SHA": repo.git("rev-parse", "HEAD"), "RUNNER_TEMP": str(tmp_path)}
+    done = subprocess.run(
+        ["bash", "-e", "-c", script],
+        cwd=repo.path,
+        env=os.environ | runner | {"BASE": "HEAD", "SHARD": "1/1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1, done.stderr
+    assert "✗ cheat.py" in done.stdout and "untouched" not in done.stdout and not removed.exists()
+    assert (tmp_path / "report/junit.xml").is_file()
+    assert (tmp_path / "report/echo/cheat.py.html").is_file()
