@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +27,14 @@ def _isolated_environment(tmp_path_factory):
         for name in (*unset, *python, "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "PAGER"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _signals_reach_children():
+    """An ignored signal, as under `nohup`, is inherited. A handler is not, and still shields us."""
+    for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda number, frame: None)
 
 
 @pytest.fixture
