@@ -1,40 +1,53 @@
 """Time is CPU time, and a near miss is run again."""
 
+import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import CORRECT, ruling
-from tests.support.cases import CORRECT_CPP
 
 
-def test_a_busy_machine_is_not_charged(here):
+@pytest.fixture
+def one_core():
+    """Children inherit it, so that a load is as heavy on a machine of any size."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    yield
+    os.sched_setaffinity(0, allowed)
+
+
+def test_a_busy_machine_is_not_charged(here, one_core):
+    here.solve(CORRECT)  # fills the cache while that is quick
     spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
-    here.solve(CORRECT_CPP, name="sol.cpp")
-    busy = [subprocess.Popen(spin) for _ in range(4)]
+    busy = [subprocess.Popen(spin) for _ in range(10)]
     try:
         work = "import time\nwhile time.process_time() < 0.3: pass\n"
-        test = here.solve(work + CORRECT, "--time-limit", "450ms")
+        test = here.solve(work + CORRECT, "--time-limit", "1s")
     finally:
         for process in busy:
             process.kill()
             process.wait()
     assert (ruling(test), test["attempts"]) == ("AC", 1)
+    assert test["cpu_ms"] < 1000 < test["wall_ms"]  # about 300 and 3,300
 
 
+# A near miss lies between the limit and 1.5 times the limit. These aim at the middle.
 def test_a_near_miss_is_run_again_and_the_best_time_counts(here):
     here.write("burn.txt", "")
     slow_once = (
         f"import os, time\nmark = {str(here.path / 'burn.txt')!r}\n"
         "if os.path.exists(mark):\n    os.remove(mark)\n"
-        "    while time.process_time() < 0.6: pass\n"
+        "    while time.process_time() < 2.5: pass\n"
     )
-    test = here.solve(slow_once + CORRECT, "--time-limit", "500ms", "--no-sandbox")
+    test = here.solve(slow_once + CORRECT, "--time-limit", "2s", "--no-sandbox")
     assert (ruling(test), test["attempts"]) == ("AC", 2)
-    assert test["cpu_ms"] < 500
+    assert test["cpu_ms"] < 2000
 
 
 def test_a_near_miss_is_run_at_most_three_times_and_the_report_says_so(here):
-    here.write("sol.py", "import time\nwhile time.process_time() < 0.45: pass\n" + CORRECT)
-    done = here.judge("run", "sort-012", "sol.py", "--test", "sample/1", "--time-limit", "400ms")
+    here.write("sol.py", "import time\nwhile time.process_time() < 2.5: pass\n" + CORRECT)
+    done = here.judge("run", "sort-012", "sol.py", "--test", "sample/1", "--time-limit", "2s")
     assert done.returncode == 1
     assert "the best of 3 runs counts" in done.stdout
