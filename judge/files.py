@@ -1,6 +1,7 @@
 """Reads text files as people and Windows save them."""
 
 import codecs
+import json
 import os
 from pathlib import Path
 from typing import BinaryIO
@@ -9,13 +10,6 @@ from judge.errors import JudgeError
 from judge.units import MIB, format_size
 
 LARGEST_FILE = 256 * MIB
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_bytes(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -> bytes:
@@ -50,7 +44,7 @@ def read_text(path: Path, error: type[JudgeError], limit: int = 4 * MIB) -> str:
 
 
 def to_plain(data: bytes) -> bytes:
-    if encoding := _wide_encoding(data):
+    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
         data = data.decode(encoding).encode()
     while data.startswith(codecs.BOM_UTF8):
         data = data[3:]
@@ -65,19 +59,6 @@ def tidy(data: bytes) -> bytes:
     return b"".join(
         [b" ".join(words) + b"\n" for words in map(bytes.split, data.splitlines()) if words]
     )
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[:64:2], data[1:64:2]
-    if odd and len(data) % 2 == 0:
-        if not any(odd) and all(even):
-            return "utf-16-le"
-        if not any(even) and all(odd):
-            return "utf-16-be"
-    return None
 
 
 def _read_at_most(file: BinaryIO, size: int) -> bytes:

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,3 +12,14 @@ from judge.files import to_plain
 )
 def test_every_way_to_save_a_file_reads_the_same(lines, encoding, newline):
     assert to_plain(newline.join(lines).encode(encoding)) == ("\n".join(lines) + "\n").encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["7", "5\r\n2 \u044f"])
+def test_a_wide_encoding_needs_no_byte_order_mark(text, encoding):
+    assert to_plain(text.encode(encoding)) == text.replace("\r", "").encode() + b"\n"
+
+
+@pytest.mark.parametrize("data", [b"\xff\n", b"caf\xe9\n", b"ab\0cd\n"])
+def test_other_bytes_stay_as_they_are(data):
+    assert to_plain(data) == data
