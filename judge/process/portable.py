@@ -1,4 +1,4 @@
-"""The plain POSIX way to watch a process tree: a process group and `ps`.
+"""The plain POSIX way to watch a process tree: a process group and the table of processes.
 
 It cannot see what a process waits for, and a child that leaves the group between two samples
 escapes it.
@@ -7,13 +7,14 @@ escapes it.
 import contextlib
 import os
 import signal
-import subprocess
 import sys
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from judge.process.tree import ASLEEP, BUSY, Tree
+from judge.process.tree import ASLEEP, BUSY, Tree, is_portable
 
-_PS = ("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss=", "-o", "time=")
+if is_portable():
+    import psutil
 
 
 class _Entry(NamedTuple):
@@ -22,7 +23,7 @@ class _Entry(NamedTuple):
     group: int
     memory_kib: int
     cpu: float
-    state: str
+    running: bool
 
 
 class GroupTree(Tree):
@@ -47,7 +48,7 @@ class GroupTree(Tree):
         return self.status is None
 
     def sample(self) -> None:
-        entries = _process_table()
+        entries = list(_from_psutil() if is_portable() else _from_proc())
         self._members &= {entry.pid for entry in entries}
         while (
             joining := {
@@ -60,10 +61,12 @@ class GroupTree(Tree):
             self._members |= joining
         ours = [entry for entry in entries if entry.pid in self._members]
         self._cpu_by_pid.update((entry.pid, entry.cpu) for entry in ours)
-        self.cpu = max(self.cpu, sum(self._cpu_by_pid.values()))
+        before, self.cpu = self.cpu, max(self.cpu, sum(self._cpu_by_pid.values()))
         self.memory_kib = max(self.memory_kib, sum(entry.memory_kib for entry in ours))
         self.tasks = len(ours)
-        self._busy = not ours or any(entry.state[0] in "RDU" for entry in ours)
+        # On macOS, psutil calls a sleeping process running too.
+        busy = self.cpu > before if sys.platform == "darwin" else any(e.running for e in ours)
+        self._busy = busy or not ours
 
     def activity(self) -> tuple[str, int]:
         return BUSY if self._busy else ASLEEP, 0
@@ -74,21 +77,19 @@ class GroupTree(Tree):
                 os.kill(target, signal.SIGKILL)
 
 
-def _process_table() -> list[_Entry]:
-    try:
-        listing = subprocess.run((*_PS, "-o", "state="), capture_output=True, check=False).stdout
-    except OSError:
-        return []
-    rows = (line.split() for line in listing.decode().splitlines())
-    return [
-        _Entry(int(pid), int(parent), int(group), int(memory), _seconds(cpu), state)
-        for pid, parent, group, memory, cpu, state in (row for row in rows if len(row) == 6)
-    ]
+def _from_psutil() -> Iterator[_Entry]:
+    for each in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError), each.oneshot():
+            kib, cpu = each.memory_info().rss // 1024, sum(each.cpu_times()[:2])
+            running = each.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            yield _Entry(each.pid, each.ppid(), os.getpgid(each.pid), kib, cpu, running)
 
 
-def _seconds(text: str) -> float:
-    days, _, clock = text.rpartition("-")
-    total = 0.0
-    for part in clock.split(":"):
-        total = total * 60 + float(part)
-    return total + 86400 * int(days or 0)
+def _from_proc() -> Iterator[_Entry]:
+    """For Linux without ptrace, where psutil is not a dependency."""
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
+            stat = file.read().rpartition(b")")[2].split()
+            kib = int(stat[21]) * os.sysconf("SC_PAGE_SIZE") // 1024
+            cpu = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+            yield _Entry(int(pid), int(stat[1]), int(stat[2]), kib, cpu, stat[0] in b"RD")

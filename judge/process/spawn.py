@@ -11,19 +11,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import judge
 from judge.errors import JudgeError
 from judge.process import cores, sandbox, scratch, wire
 from judge.process.sandbox import Sandbox
-from judge.process.tree import BUSY
+from judge.process.tree import BUSY, is_portable
 from judge.units import MIB
 
 MOST_TASKS = 128
 SCRATCH = "{scratch}"  # stands for the scratch folder in an environment's values
 
 _BOOT = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from judge.process.launcher import main; main(sys.argv[2])"
+    "import sys; sys.path += sys.argv[2:]; "
+    "from judge.process.launcher import main; main(sys.argv[1])"
 )
 
 
@@ -55,16 +54,18 @@ class Usage(NamedTuple):
 
 class _Launcher:
     def __init__(self) -> None:
-        self.folder = os.path.join(temporary_root(), f"judge-{os.urandom(8).hex()}")
+        import tempfile
+
+        self.folder = os.path.realpath(f"{tempfile.gettempdir()}/judge-{os.urandom(8).hex()}")
+        homes = [_home("judge"), _home("psutil")] if is_portable() else [_home("judge")]
         self.control, theirs = socket.socketpair()
-        package_home = str(Path(judge.__file__).parent.parent)
         kept = ("PATH", "LD_LIBRARY_PATH", "JUDGE_PORTABLE", "LANG", "LC_ALL", "LC_CTYPE")
         # Moved out of the way first, so that the two cannot overwrite each other.
         sources = [_high_copy(fd) for fd in (theirs.fileno(), _lifeline or theirs.fileno())]
         try:
             self.pid = os.posix_spawn(
                 sys.executable,
-                [sys.executable, "-I", "-S", "-c", _BOOT, package_home, self.folder],
+                [sys.executable, "-I", "-S", "-c", _BOOT, self.folder, *homes],
                 {name: os.environ[name] for name in kept if name in os.environ},
                 file_actions=[
                     *((os.POSIX_SPAWN_DUP2, fd, 3 + place) for place, fd in enumerate(sources)),
@@ -151,7 +152,7 @@ class Process:
             self._launcher.close()
             raise JudgeError(
                 "the process that watches the solution ended unexpectedly; "
-                f"was it killed, or is {temporary_root()} full?"
+                f"was it killed, or is {os.path.dirname(self._launcher.folder)} full?"
             ) from None
         if kind == "finished":
             self.usage = Usage(**body)
@@ -159,14 +160,6 @@ class Process:
             if self.usage.error.startswith("set-up"):
                 raise JudgeError(f"cannot start a program: {self.usage.error}")
         return body
-
-
-def temporary_root() -> str:
-    candidates = (os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp")
-    for folder in candidates:
-        if os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK):
-            return os.path.realpath(folder)
-    raise JudgeError("no folder for temporary files; set TMPDIR to one that takes writes")
 
 
 def adopt(lifeline: int) -> None:
@@ -192,6 +185,15 @@ def close_launchers() -> None:
         launcher.control.close()
     while _launchers:
         _launchers[-1].close()
+
+
+def _home(package: str) -> str:
+    """Where a launcher, which has no site-packages, finds it."""
+    from importlib.util import find_spec
+
+    if not (spec := find_spec(package)) or not spec.origin:
+        raise JudgeError(f"the portable back end needs {package}: pip install {package}")
+    return str(Path(spec.origin).parent.parent)
 
 
 def _high_copy(fd: int) -> int:

@@ -3,7 +3,7 @@ import pytest
 from tests.support import CORRECT, ROOT, processes_mentioning, ruling
 from tests.support.cases import CASES, ECHO, EXIT_CODES, judge_case, own_problem
 
-# The fallback cannot see what a process waits for, and measures only what `ps` shows.
+# The fallback cannot see what a process waits for, and only samples its time and memory.
 PORTABLE = [
     "bad query, then spins",
     "raises after two queries",
