@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from judge import cache
+from judge.engine.problem import Problem
 from judge.engine.results import RunResult
-from judge.engine.scheduler import judge_all, result_of
+from judge.engine.scheduler import judge_all, results_of
+from judge.engine.sources import Given, Test
 from judge.engine.submission import select_tests
 from judge.errors import UsageError
 from judge.files import to_plain
 from judge.formats.locate import load_problem
-from judge.formats.problem import Problem, Test
 from judge.languages.table import load_languages
-from judge.process import cores
 from judge.process.pool import Pool
-from judge.protocol.interactor import Interactor
+from judge.protocol.interactor import Interactor, Session
 from judge.protocol.rejections import InvalidData, WrongAnswer
 from judge.protocol.script import Script
-from judge.protocol.session import Session
 from judge.protocol.verdict import Verdict
 from judge.units import parse_duration, parse_size
-from judge.workflows.prepare import SUPPLIED, Terms, prepare, timed
+from judge.workflows.prepare import SUPPLIED, RunOptions, prepare
+from judge.workflows.timing import timed
 
 _Interactor = TypeVar("_Interactor", bound=Interactor)
 
@@ -72,11 +72,11 @@ def run(
     name = problem if isinstance(problem, str) else os.path.abspath(problem)
     loaded = load_problem(name, languages)
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
-    terms = Terms(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
-    loaded = timed(loaded, languages, terms)
-    submission = prepare(loaded, Path(solution), chosen, languages, terms)
-    with Pool(jobs or cores.count()) as pool:
-        result = result_of(judge_all(pool, [submission._replace(keep_going=keep_going)]))
+    run_options = RunOptions(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
+    loaded = timed(loaded, languages, run_options)
+    submission = prepare(loaded, Path(solution), chosen, languages, run_options)
+    with Pool(jobs) as pool:
+        result = next(results_of(judge_all(pool, [submission._replace(keep_going=keep_going)])))
     cache.prune_if_due()
     return result
 
@@ -89,10 +89,10 @@ def simulate(
     An invalid test raises `UsageError`, and the interactor's own exceptions pass through.
     """
     chunks = (_encoded(lines.splitlines() if isinstance(lines, str) else lines) for lines in passes)
-    session = Session(interactor, _plain(test), Script(*chunks))
+    session = Session(interactor, _plain(test), Script(*chunks).start)
     score, rejection = 0.0, None
     try:
-        score = session.run()
+        score = 1.0 if (named := session.run()) is None else named
     except WrongAnswer as error:
         rejection = error
     except InvalidData as error:
@@ -119,7 +119,7 @@ def _tests(
         return select_tests(problem, globs, seed)
     if globs:
         raise UsageError("input replaces the tests, so it cannot go with tests")
-    return (Test(SUPPLIED, _plain(text), supplied_as=SUPPLIED),)
+    return (Test(SUPPLIED, Given(_plain(text)), supplied_as=SUPPLIED),)
 
 
 def _plain(text: str | bytes) -> bytes:

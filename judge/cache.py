@@ -2,21 +2,23 @@
 
 import atexit
 import contextlib
-import hashlib
+import fcntl
 import os
-import shutil
 import sys
+import tempfile
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from judge import __version__
+from judge import scratch
 from judge.units import GIB
 
 LARGEST_CACHE = 1 * GIB
+_WORTH_KEEPING = 0.01  # seconds
 _PRUNE_EVERY = 300
+_BEING_MADE = 5  # seconds
 _IN_USE_FOR = 600  # seconds; another command may still be running an entry this fresh
 
 
@@ -39,14 +41,15 @@ def area(name: str) -> Path:
     return folder
 
 
-def key(*parts: object) -> str:
-    """A name for all that decides an entry. Parts other than bytes count by their `repr`."""
-    digest = hashlib.blake2b(__version__.encode(), digest_size=16)
-    for part in parts:
-        data = part if isinstance(part, bytes) else ascii(part).encode()
-        digest.update(b"%d:" % len(data))
-        digest.update(data)
-    return digest.hexdigest()
+def recall(name: str, make: Callable[[], bytes]) -> bytes:
+    """Test data from the cache, or else made now, and kept if that took a while."""
+    data = load("tests", name)
+    if data is None:
+        began = time.monotonic()
+        data = make()
+        if time.monotonic() - began > _WORTH_KEEPING:
+            store("tests", name, data)
+    return data
 
 
 def load(area_name: str, name: str) -> bytes | None:
@@ -65,6 +68,21 @@ def store(area_name: str, name: str, data: bytes) -> None:
     """Keeps the data if there is room. Whatever is cached can be made again."""
     with contextlib.suppress(OSError):
         write_atomically(area(area_name) / name, (b"%08x" % zlib.crc32(data), data))
+
+
+@contextlib.contextmanager
+def draft(area_name: str) -> Iterator[Path]:
+    """A new folder, removed afterwards unless it is moved. Pruning takes those of killed jobs."""
+    folder = area(area_name) / f".draft-{os.urandom(6).hex()}"
+    folder.mkdir(mode=0o700)
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_SH)
+        yield folder
+    finally:
+        scratch.remove(str(folder))
+        os.close(lock)
 
 
 def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
@@ -95,6 +113,8 @@ def prune(limit: int) -> None:
     entries = []
     for path in (root() / "v1").glob("*/*"):
         with contextlib.suppress(OSError):
+            if path.name.startswith(".draft-") and time.time() - path.stat().st_mtime > _BEING_MADE:
+                _remove_unless_locked(path)
             entries.append((path.stat().st_mtime, _size(path), path))
     total = sum(size for _, size, _ in entries)
     for used, size, path in sorted(entries):
@@ -106,10 +126,19 @@ def prune(limit: int) -> None:
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
+        scratch.remove(str(path))
     else:
         with contextlib.suppress(OSError):
             path.unlink()
+
+
+def _remove_unless_locked(path: Path) -> None:
+    lock = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        remove(path)
+    finally:
+        os.close(lock)
 
 
 def _size(path: Path) -> int:
@@ -128,8 +157,6 @@ def _usable(folder: Path) -> Path:
         finally:
             probe.unlink(missing_ok=True)
     except OSError:
-        import tempfile
-
         folder = Path(tempfile.mkdtemp(prefix="judge-cache-"))
         atexit.register(remove, folder)
     return folder.resolve()

@@ -3,29 +3,30 @@
 import codecs
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
-from judge.errors import JudgeError
+from judge.errors import JudgeError, UsageError
 from judge.units import MIB, format_size
 
 LARGEST_FILE = 256 * MIB
+_Blame = Callable[[str], JudgeError]
 
 
-def read_bytes(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -> bytes:
+def read_bytes(path: Path, error: _Blame, limit: int = LARGEST_FILE) -> bytes:
     """The file as it is. `error` says whose fault an unreadable one is."""
     try:
         with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > limit
-            data = b"" if too_large else _read_at_most(file, limit + 1)
+            size = os.fstat(file.fileno()).st_size  # a pipe has none
+            data = b"" if size > limit else file.read(size or limit + 1)
     except OSError as cause:
         raise error(f"{path}: {(cause.strerror or str(cause)).lower()}") from None
-    if too_large or len(data) > limit:
+    if max(size, len(data)) > limit:
         raise error(f"{path}: the file is larger than the limit of {format_size(limit)}")
     return data
 
 
-def read_plain(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -> bytes:
+def read_plain(path: Path, error: _Blame, limit: int = LARGEST_FILE) -> bytes:
     """The file as UTF-8 with no byte-order mark and a line feed after each line."""
     try:
         return to_plain(read_bytes(path, error, limit))
@@ -33,7 +34,7 @@ def read_plain(path: Path, error: type[JudgeError], limit: int = LARGEST_FILE) -
         raise error(f"{path}: byte {cause.start}: invalid {cause.encoding.upper()}") from None
 
 
-def read_text(path: Path, error: type[JudgeError], limit: int = 4 * MIB) -> str:
+def read_text(path: Path, error: _Blame, limit: int = 4 * MIB) -> str:
     data = read_plain(path, error, limit)
     try:
         return data.decode()
@@ -41,6 +42,14 @@ def read_text(path: Path, error: type[JudgeError], limit: int = 4 * MIB) -> str:
         line = data.count(b"\n", 0, cause.start) + 1
         byte = data[cause.start]
         raise error(f"{path}:{line}: byte 0x{byte:02x} is not UTF-8; save it as UTF-8") from None
+
+
+def save(target: Path, data: bytes) -> None:
+    """Writes a file that the user has asked for."""
+    try:
+        target.write_bytes(data)
+    except OSError as error:
+        raise UsageError(f"{target}: {(error.strerror or str(error)).lower()}") from None
 
 
 def to_plain(data: bytes) -> bytes:
@@ -59,12 +68,3 @@ def tidy(data: bytes) -> bytes:
     return b"".join(
         [b" ".join(words) + b"\n" for words in map(bytes.split, data.splitlines()) if words]
     )
-
-
-def _read_at_most(file: BinaryIO, size: int) -> bytes:
-    # In blocks, since one large read would reserve the whole limit.
-    blocks = []
-    while size > 0 and (block := file.read(min(size, 4 * MIB))):
-        blocks.append(block)
-        size -= len(block)
-    return b"".join(blocks)

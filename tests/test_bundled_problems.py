@@ -7,15 +7,15 @@ import sys
 
 import pytest
 
+from judge.engine.authored import load_generators, load_interactor
 from judge.engine.materials import input_of
-from judge.formats.authored import load_generators, load_interactor
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
+from judge.protocol.interactor import Session
 from judge.protocol.randomness import Random
 from judge.protocol.recording import Recording
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.script import Script
-from judge.protocol.session import Session
 from tests.support import ROOT, ruling
 
 # The same on every supported Python. A deliberate change to the tests changes these.
@@ -50,7 +50,7 @@ def imprecise(values, lines):
     recording = Recording()
     rules = load_interactor(ROOT / "problems/imprecise-sort/interactor.py")
     test = f"{len(values)}\n{' '.join(map(str, values))}\n".encode()
-    Session(rules, test, Script([lines.encode()]), recording).run()
+    Session(rules, test, Script([lines.encode()]).start, recording).run()
     return recording.judge.read().decode().split()[1:]
 
 

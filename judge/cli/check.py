@@ -16,22 +16,21 @@ from judge.cli import common, options
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.languages.table import Languages, load_languages
-from judge.process import cores
 from judge.process.pool import Pool
 from judge.process.sandbox import missing_protections
 from judge.report.check import Report, github
 from judge.report.check.artifacts import Artifacts, make_folder
-from judge.report.check.document import Document
+from judge.report.check.document import JsonReport
 from judge.report.check.junit import JUnit
-from judge.report.check.terminal import Remarks, Table, print_summary
+from judge.report.check.terminal import Remarks, TerminalReport, print_summary
 from judge.report.check.wording import nearby, telling_test
 from judge.report.console import open_console
 from judge.report.progress import StatusLine
 from judge.workflows.check.discovery import Plan, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
-from judge.workflows.check.runner import CheckEvent, Options, require_matches, run_checks
+from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
 from judge.workflows.check.selection import Shard, affected, in_shard
-from judge.workflows.prepare import Terms
+from judge.workflows.prepare import RunOptions
 
 _MOST_SHARDS = 10_000
 
@@ -48,7 +47,7 @@ class _Request(NamedTuple):
     as_json: bool
     junit: Path | None
     artifacts: Path | None
-    terms: Terms
+    run_options: RunOptions
 
 
 def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -> Shard | None:
@@ -92,20 +91,26 @@ def command(**given: Any) -> int:
     Exit code: 0 all as expected, 1 a solution is not, 2 something cannot be judged or the
     command is wrong, 3 a problem or the judge is at fault.
     """
-    terms = Terms(**{name: given.pop(name) for name in Terms._fields if name in given})
-    request = _Request(**given, terms=terms)
-    if not terms.no_sandbox:
+    run_options = RunOptions(
+        **{name: given.pop(name) for name in RunOptions._fields if name in given}
+    )
+    request = _Request(**given, run_options=run_options)
+    if not run_options.no_sandbox:
         _require_sandbox()
     languages = load_languages()
     plan = _plan(request, languages)
-    settings = Options(
-        terms, request.globs, request.seed, not request.no_cache, request.skip_missing_languages
+    settings = CheckOptions(
+        run_options,
+        request.globs,
+        request.seed,
+        not request.no_cache,
+        request.skip_missing_languages,
     )
     console = _console(stderr=request.as_json)
     with contextlib.ExitStack() as stack:
         reports = _reports(request, plan, console, stack)
-        with Pool(request.jobs or cores.count()) as pool:
-            tally = _follow(run_checks(pool, plan, languages, settings), reports, console)
+        with Pool(request.jobs) as pool:
+            tally = _follow(Checks(pool, plan, languages, settings).events(), reports, console)
         for report in reports:
             report.finish(tally)
     if not request.as_json:
@@ -145,9 +150,9 @@ def _reports(
     request: _Request, plan: Plan, console: Console, stack: contextlib.ExitStack
 ) -> list[Report]:
     reports: list[Report] = [
-        Document(stack.enter_context(tempfile.TemporaryFile("w+")))  # noqa: SIM115
+        JsonReport(stack.enter_context(tempfile.TemporaryFile("w+")))  # noqa: SIM115
         if request.as_json
-        else Table(console, plan.entries, partial(_rerun_words, request)),
+        else TerminalReport(console, plan.entries, partial(_rerun_words, request)),
         Remarks(_console(stderr=True)),
     ]
     if request.junit:
@@ -184,4 +189,4 @@ def _rerun_words(request: _Request, check: SolutionCheck) -> list[str]:
         words += ["--test", test.name]
     if request.seed is not None:
         words += ["--seed", str(request.seed)]
-    return words + common.terms_words(request.terms)
+    return words + common.option_words(request.run_options)

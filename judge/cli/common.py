@@ -1,18 +1,19 @@
 """Steps that several commands share."""
 
 import os
-import shutil
 from pathlib import Path
 
 from judge import cache
+from judge.engine.problem import Problem
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
-from judge.formats.problem import Problem
+from judge.keys import key
 from judge.languages.table import Languages
 from judge.process.sandbox import missing_protections
 from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
-from judge.workflows.prepare import Terms, timed
+from judge.workflows.prepare import RunOptions
+from judge.workflows.timing import timed
 
 
 def exit_code(verdict: Verdict) -> int:
@@ -20,7 +21,7 @@ def exit_code(verdict: Verdict) -> int:
 
 
 def warn_once_if_unprotected() -> None:
-    machine = cache.key("protections", tuple(os.uname()), is_portable())
+    machine = key("protections", tuple(os.uname()), is_portable())
     if cache.load("history", machine) is not None:
         return  # even the probe would slow each start
     if names := ", ".join(protection.name for protection in missing_protections()):
@@ -30,13 +31,13 @@ def warn_once_if_unprotected() -> None:
     cache.store("history", machine, b"")
 
 
-def settled(problem: Problem, languages: Languages, terms: Terms) -> Problem:
+def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> Problem:
     """A package with its time limit derived, once its warnings have been printed."""
-    if problem.package is None:
+    if not (problem.timing or problem.warnings):
         return problem
     from judge.report.problems import print_note, print_warnings
 
-    problem = timed(problem, languages, terms, print_note)
+    problem = timed(problem, languages, run_options, print_note)
     print_warnings(problem)
     return problem
 
@@ -51,15 +52,15 @@ def problem_word(path: Path | str) -> str:
     return f"./{path}" if str(path) in known_problems() else str(path)
 
 
-def terms_words(terms: Terms) -> list[str]:
-    """The options that give these terms again."""
-    words = ["--lang", terms.lang] if terms.lang else []
-    if terms.time_limit:
-        words += ["--time-limit", f"{terms.time_limit:g}s"]
-    if terms.memory_limit:
-        words += ["--memory-limit", f"{terms.memory_limit / (1 << 20):.10g}MB"]
+def option_words(run_options: RunOptions) -> list[str]:
+    """The options that give these again."""
+    words = ["--lang", run_options.lang] if run_options.lang else []
+    if run_options.time_limit:
+        words += ["--time-limit", f"{run_options.time_limit:g}s"]
+    if run_options.memory_limit:
+        words += ["--memory-limit", f"{run_options.memory_limit / (1 << 20):.10g}MB"]
     flags = ("strict_limits", "sanitize", "no_sandbox")
-    return words + [f"--{flag.replace('_', '-')}" for flag in flags if getattr(terms, flag)]
+    return words + [f"--{flag.replace('_', '-')}" for flag in flags if getattr(run_options, flag)]
 
 
 def require_writable(path: Path, *keep: Path) -> None:
@@ -70,10 +71,3 @@ def require_writable(path: Path, *keep: Path) -> None:
         raise UsageError(f"{path}: there is no folder {path.parent}")
     if path.exists() and any(other.exists() and path.samefile(other) for other in keep):
         raise UsageError(f"{path}: this command reads that file; name another")
-
-
-def copy_out(source: Path, target: Path) -> None:
-    try:
-        shutil.copyfile(source, target)
-    except OSError as error:
-        raise UsageError(f"{target}: {error.strerror or error}") from None

@@ -1,23 +1,33 @@
 import contextlib
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from judge import cache
 from judge.cli import common, options
 from judge.engine import history
-from judge.engine.results import RunResult
-from judge.engine.submission import Submission, reseeded, select_tests
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
+from judge.engine.submission import Submission, select_tests
+from judge.engine.trial import Trial
 from judge.errors import JudgeError, UsageError
+from judge.files import save
 from judge.formats.locate import load_problem
-from judge.formats.problem import Problem, Test
+from judge.languages.build import build
 from judge.languages.program import CompileFailure
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
 from judge.protocol.text import printable
 from judge.protocol.verdict import Ruling, Verdict
-from judge.workflows.prepare import Terms, prepare, supplied_test
+from judge.report import debug as report
+from judge.report.console import open_console, prose
+from judge.report.failure import print_compile_error
+from judge.workflows.debug.debuggers import debugger_for
+from judge.workflows.debug.inputs import record_inputs
+from judge.workflows.debug.session import DebugRequest, debug
+from judge.workflows.prepare import RunOptions, prepare, supplied_test
 
 
 @click.command("debug")
@@ -52,10 +62,8 @@ def command(
     break_at: int | None,
     save_input: Path | None,
     seed: int | None,
-    lang: str | None,
     protocol: str | None,
-    sanitize: bool,
-    no_sandbox: bool,
+    **building: Any,
 ) -> int:
     """Run one test under a debugger.
 
@@ -73,11 +81,11 @@ def command(
         test, why = supplied_test(input_file), ""
     else:
         test, why = _choose_test(problem, solution, globs, seed)
-    terms = Terms(lang=lang, sanitize=sanitize, no_sandbox=no_sandbox)
+    run_options = RunOptions(**building)
     if not save_input:  # under a debugger no time limit applies, so none need be derived
-        terms = terms._replace(time_limit=problem.limits.time)
-    problem = common.settled(problem, languages, terms)
-    submission = prepare(problem, solution, (test,), languages, terms)
+        run_options = run_options._replace(time_limit=problem.limits.time)
+    problem = common.settled(problem, languages, run_options)
+    submission = prepare(problem, solution, (test,), languages, run_options)
     if save_input:
         code = _save_input(submission, save_input, [solution, input_file or solution, problem.path])
     else:
@@ -92,7 +100,7 @@ def _choose_test(
     """The test, and the end of a line that says why it is that one."""
     failed = history.failed_tests(problem, solution)
     if failed and not globs:
-        return reseeded(failed[0], seed), ", its last failure"
+        return failed[0].reseeded(seed), ", its last failure"
     tests = select_tests(problem, globs, seed)
     if not globs:
         return tests[0], "; no failure is remembered"
@@ -102,48 +110,36 @@ def _choose_test(
 
 
 def _debug(submission: Submission, why: str, break_at: int | None, *, needs_keyboard: bool) -> int:
-    from judge.languages.build import build
-    from judge.report import debug as report
-    from judge.report.console import open_console, prose
-    from judge.workflows.debug.debuggers import debugger_for
-    from judge.workflows.debug.session import Sitting, debug
-
     source, console = submission.source, open_console()
     debugger = debugger_for(source)
     with Pool(1) as pool:
         flags = (*source.flags, *source.language.debug_flags)
         program = pool.call(build, source._replace(flags=flags))
     if isinstance(program, CompileFailure):
-        return _compile_error(submission, program.message, program.output)
+        return _compile_error(program.describe(), program.output)
     describe = partial(report.news, console.is_terminal, console.width)
-    problem, memory = submission.problem._replace(tests=()), submission.limits.memory
-    sitting = Sitting(problem, submission.tests[0], program, memory, break_at, describe)
+    trial = Trial(submission.problem, submission.tests[0], program, submission.limits)
     with contextlib.ExitStack() as stack:
         try:
             keyboard = stack.enter_context(open("/dev/tty", "rb")) if needs_keyboard else None
         except OSError:
             raise UsageError("--input - takes stdin, and the debugger has no terminal") from None
         report.print_opening(console, submission, debugger, why)
-        ending = debug(sitting, keyboard)
+        ending = debug(DebugRequest(trial, break_at, describe), keyboard)
     if break_at and ending.ruling and ending.written < break_at:
         prose(console, f"The solution never came to query {break_at}; it wrote {ending.written}.")
     return common.exit_code(ending.ruling.verdict) if ending.ruling else 0
 
 
 def _save_input(submission: Submission, target: Path, keep: list[Path]) -> int:
-    from judge.report.console import open_console, prose
-    from judge.report.debug import print_ruling
-    from judge.report.saving import save
-    from judge.workflows.debug.inputs import record_inputs
-
     common.require_writable(target, *keep)
     run, inputs = record_inputs(submission)
     if run.verdict == Verdict.CE:
-        return _compile_error(submission, run.message, run.compiler_output)
+        return _compile_error(run.message, run.compiler_output)
     if not inputs:
         raise JudgeError(f"{target}: not written: {run.message or 'the cache has no room'}")
     console = open_console()
-    print_ruling(console, Ruling(run.verdict, run.reason, run.message))
+    report.print_ruling(console, Ruling(run.verdict, run.reason, run.message))
     for number, data in enumerate(inputs, 1):
         path = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
         common.require_writable(path, *keep)
@@ -153,17 +149,6 @@ def _save_input(submission: Submission, target: Path, keep: list[Path]) -> int:
     return 3 if run.verdict == Verdict.JE else 0
 
 
-def _compile_error(submission: Submission, message: str, output: str) -> int:
-    from judge.report.console import open_console
-    from judge.report.failure import print_compile_error
-
-    run = RunResult(
-        problem=submission.problem.name,
-        solution=submission.name,
-        language=submission.source.language.id,
-        verdict=Verdict.CE,
-        message=message,
-        compiler_output=output,
-    )
-    print_compile_error(open_console(), run)
-    return common.exit_code(run.verdict)
+def _compile_error(message: str, output: str) -> int:
+    print_compile_error(open_console(), message, (), output)
+    return common.exit_code(Verdict.CE)

@@ -1,9 +1,11 @@
 import click
 
 from judge.languages.table import load_languages
-from judge.process import cores
 from judge.process.pool import Pool
 from judge.process.sandbox import protections
+from judge.report.console import open_console
+from judge.report.doctor import print_doctor
+from judge.report.progress import StatusLine
 from judge.workflows.doctor import examine_all
 
 
@@ -14,12 +16,8 @@ def command() -> int:
     Each installed language builds and runs a small program in the sandbox. The exit code is 3 if
     one of them fails; a language that is not installed is no error.
     """
-    from judge.report.console import open_console
-    from judge.report.doctor import print_doctor
-    from judge.report.progress import StatusLine
-
     languages, console, found = load_languages(), open_console(), {}
-    with Pool(cores.count()) as pool, StatusLine(console) as status:
+    with Pool() as pool, StatusLine(console) as status:
         for health in examine_all(pool, languages):
             found[health.language.id] = health
             status.show(f"trying the languages: {len(found)}/{len(languages)}")

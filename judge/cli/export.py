@@ -5,6 +5,9 @@ import click
 from judge.cli import common, options
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
+from judge.protocol.text import printable
+from judge.report.console import open_console, say, warn
+from judge.workflows.export.package import export, short_name
 
 
 @click.command("export")
@@ -28,10 +31,6 @@ def command(problem_name: str, output: Path | None) -> None:
     It holds the tests, the solutions, and validators that need only Python 3.11. Nothing is
     overwritten.
     """
-    from judge.protocol.text import printable
-    from judge.report.console import open_console, say, warn
-    from judge.workflows.export.package import export, short_name
-
     languages = load_languages()
     problem = load_problem(problem_name, languages)
     target = output or Path(short_name(problem))

@@ -3,6 +3,8 @@ import click
 from judge.cli import options
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
+from judge.report.console import open_console
+from judge.report.problems import print_info, print_warnings
 
 
 @click.command("info")
@@ -11,9 +13,6 @@ from judge.languages.table import load_languages
 @options.protocol
 def command(problem_name: str, tool_arguments: tuple[str, ...], protocol: str | None) -> None:
     """Show a problem's statement, limits and tests."""
-    from judge.report.console import open_console
-    from judge.report.problems import print_info, print_warnings
-
     problem = load_problem(problem_name, load_languages(), protocol, tool_arguments)
     print_info(open_console(), problem)
     print_warnings(problem)

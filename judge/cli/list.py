@@ -1,9 +1,11 @@
 import click
 
+from judge.engine.problem import Problem
 from judge.errors import JudgeError
 from judge.formats.locate import known_problems, read_problem
-from judge.formats.problem import Problem
 from judge.languages.table import load_languages
+from judge.report.console import open_console
+from judge.report.problems import print_list
 
 
 @click.command("list")
@@ -12,9 +14,6 @@ def command() -> None:
 
     These are the ones in the nearest problems/ folder, then the bundled ones.
     """
-    from judge.report.console import open_console
-    from judge.report.problems import print_list
-
     languages = load_languages()
     problems: dict[str, Problem | JudgeError] = {}
     for name, path in known_problems().items():

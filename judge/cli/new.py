@@ -1,5 +1,7 @@
 import click
 
+from judge.report.console import open_console, say
+from judge.report.failure import print_command
 from judge.workflows.new import KINDS, create
 
 
@@ -18,9 +20,6 @@ def command(name: str, kind: str) -> None:
     Writes problems/NAME/ and solutions/NAME/, with a small working problem to change into
     yours. It never overwrites.
     """
-    from judge.report.console import open_console, say
-    from judge.report.failure import print_command
-
     files = create(name, kind)
     console = open_console()
     say(console, "Created the ", kind, " problem ", (name, "bold"), ":")

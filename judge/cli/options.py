@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from judge.engine.referees import conventions
 from judge.units import parse_duration, parse_size
 
 
@@ -39,7 +40,7 @@ solution = click.argument("solution", type=PATH)
 tool_arguments = click.argument("tool_arguments", nargs=-1, metavar="[-- TOOL_ARGUMENT...]")
 protocol = click.option(
     "--protocol",
-    type=click.Choice(["testlib", "kattis", "codejam"]),
+    type=click.Choice(conventions.NAMES),
     help="The convention of another judge's interactor that is given as PROBLEM.",
 )
 

@@ -10,7 +10,13 @@ from judge.errors import UsageError
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
+from judge.protocol.text import printable
+from judge.report import play as report
+from judge.report.console import open_console
+from judge.workflows.play import Game
 from judge.workflows.prepare import supplied_test
+
+_OWN_WORDS = (b"help", b"quit", b"exit")
 
 
 @click.command("play")
@@ -33,11 +39,6 @@ def command(
     Plays the first test, or the first that --test matches. A typo is explained and costs nothing.
     The hidden data is shown at the end. Another judge's interactor offers neither.
     """
-    from judge.report import play as report
-    from judge.report.console import open_console
-    from judge.workflows.play import Game, Typo
-    from judge.workflows.play_outside import LiveGame
-
     if input_file and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if str(input_file) == "-":
@@ -46,35 +47,30 @@ def command(
     test = supplied_test(input_file) if input_file else select_tests(problem, globs, seed)[0]
     console = open_console()
     with Pool(1) as pool:
-        game = (LiveGame if problem.package and problem.is_interactive else Game)(
-            pool, problem, test
-        )
+        game = Game(pool, problem, test)
         report.print_rules(console, problem, test, game.position)
         report.print_replies(console, game.position.replies)
         while game.position.ruling is None:
-            if (line := _read_line(report.prompt(game.position))) is None:
-                if not isinstance(game, LiveGame):
-                    break
-                report.print_replies(console, game.end_output())
-            try:
-                if line:
-                    report.print_replies(console, game.move(line))
-            except Typo as typo:
-                # Only now, since the problem may have commands of these names.
-                if line in (b"quit", b"exit"):
-                    break
-                if line == b"help":
-                    report.print_rules(console, problem, test, game.position)
-                else:
-                    report.print_typo(console, str(typo))
+            line = _read_line(report.prompt(game.position))
+            if line is None and game.forgives:
+                break
+            # Where a typo is free the judge is asked first: it may have commands of these names.
+            if line != b"" and (game.forgives or line not in _OWN_WORDS):
+                report.print_replies(console, game.move(line))
+                if not game.position.typo:
+                    continue
+            if line == b"help":
+                report.print_rules(console, problem, test, game.position)
+            elif line in _OWN_WORDS:
+                break
+            elif line:
+                report.print_typo(console, game.position.typo)
     report.print_ending(console, game)
     return common.exit_code(game.position.ruling.verdict) if game.position.ruling else 1
 
 
 def _read_line(prompt: str) -> bytes | None:
     """None at the end of the input."""
-    from judge.protocol.text import printable
-
     if sys.stdin is None:
         return None
     if not sys.stdin.isatty():

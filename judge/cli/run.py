@@ -10,15 +10,14 @@ from judge import cache
 from judge.cli import common, options
 from judge.cli.run_request import Request, check_request, chosen_tests, rerun_words
 from judge.engine import history
-from judge.engine.events import Aborted, Event, Finished
 from judge.engine.results import RunResult
-from judge.engine.scheduler import judge_all
+from judge.engine.scheduler import Event, judge_all, results_of
 from judge.engine.submission import Submission
 from judge.errors import JudgeError
+from judge.files import save
 from judge.languages.table import load_languages
-from judge.process import cores
 from judge.process.pool import Pool
-from judge.workflows.prepare import Terms, prepare, source_for
+from judge.workflows.prepare import RunOptions, prepare, source_for
 
 
 @click.command("run")
@@ -58,8 +57,8 @@ def command(**given: Any) -> int:
     Exit code: 0 accepted, 1 the solution failed, 2 the command is wrong, 3 the problem or the
     judge is at fault.
     """
-    terms = Terms(**{name: given.pop(name) for name in Terms._fields})
-    request = Request(**given, terms=terms)
+    run_options = RunOptions(**{name: given.pop(name) for name in RunOptions._fields})
+    request = Request(**given, run_options=run_options)
     check_request(request)
     if request.watch:
         _watch(request)
@@ -68,37 +67,33 @@ def command(**given: Any) -> int:
     return common.exit_code(run.verdict)
 
 
-def _judge(request: Request, is_outdated: Callable[[], bool] = bool) -> RunResult | None:
+def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> RunResult | None:
     """None if `is_outdated` ended it early."""
     languages = load_languages()
     problem = request.load(languages)
     tests = chosen_tests(request, problem)
-    source_for(problem, request.solution, languages, request.terms)  # a typo is reported at once
-    problem = common.settled(problem, languages, request.terms)
-    submission = prepare(problem, request.solution, tests, languages, request.terms)
+    source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
+    problem = common.settled(problem, languages, request.run_options)
+    submission = prepare(problem, request.solution, tests, languages, request.run_options)
     submission = submission._replace(
         keep_going=request.keep_going,
         tty=request.tty,
         verbose=request.verbose,
         keep_transcript=True,
     )
-    run = None
-    with Pool(1 if request.verbose else request.jobs or cores.count()) as pool:
+    with Pool(1 if request.verbose else request.jobs) as pool:
         events = judge_all(pool, [submission])
         # With a cached build, a test is now under way, so the imports below cost no time.
         first = list(itertools.islice(events, 2))
-        if not request.terms.no_sandbox:
+        if not request.run_options.no_sandbox:
             common.warn_once_if_unprotected()
         with _displayed(request, submission, itertools.chain(first, events)) as shown:
-            for event in shown:
-                if isinstance(event, Aborted):
-                    raise event.error
-                if isinstance(event, Finished):
-                    run = event.result
-                elif is_outdated():
-                    return None
-    assert run is not None
-    history.remember(submission, run)
+            current = itertools.takewhile(lambda _: not (is_outdated and is_outdated()), shown)
+            runs = list(results_of(current))
+    if not runs:
+        return None
+    (run,) = runs
+    history.remember(submission, run.tests)
     _report(request, submission, run)
     if request.transcript:
         _save_transcript(run, request.transcript)
@@ -137,7 +132,7 @@ def _report(request: Request, submission: Submission, run: RunResult) -> None:
 def _save_transcript(run: RunResult, target: Path) -> None:
     test = run.failure or (run.tests[-1] if run.tests else None)
     if test and test.transcript:
-        common.copy_out(test.transcript, target)
+        save(target, test.transcript.read_bytes())
     elif test and test.wall_ms:
         raise JudgeError(f"{target}: not written, because the cache has no room for a transcript")
     else:
@@ -150,8 +145,8 @@ def _watch(request: Request) -> None:
     from judge.workflows.watch import Watcher
 
     console = open_console()
-    problem = request.load(load_languages())
-    prepare(problem, request.solution, (), load_languages(), request.terms)  # a typo ends it here
+    problem = request.load(languages := load_languages())
+    prepare(problem, request.solution, (), languages, request.run_options)  # a typo ends it here
     others = [problem.path, *problem.path.glob("*.*"), *filter(None, [request.input_file])]
     watcher = Watcher(request.solution, others)
     while True:

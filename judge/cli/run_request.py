@@ -7,12 +7,13 @@ import click
 
 from judge.cli import common
 from judge.engine import history
-from judge.engine.submission import reseeded, select_tests
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
+from judge.engine.submission import select_tests
 from judge.errors import UsageError
 from judge.formats.locate import known_problems, load_problem
-from judge.formats.problem import Problem, Recipe, Test
 from judge.languages.table import Languages
-from judge.workflows.prepare import Terms, supplied_test
+from judge.workflows.prepare import RunOptions, supplied_test
 
 
 class Request(NamedTuple):
@@ -31,7 +32,7 @@ class Request(NamedTuple):
     verbose: bool
     tty: bool
     watch: bool
-    terms: Terms
+    run_options: RunOptions
 
     def load(self, languages: Languages) -> Problem:
         return load_problem(self.problem_name, languages, self.protocol, self.tool_arguments)
@@ -53,10 +54,9 @@ def check_request(request: Request) -> None:
 def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
     if request.input_file:
         return (supplied_test(request.input_file),)
-    failed = (
-        history.failed_tests(problem, request.solution) if request.failed or request.watch else ()
-    )
-    failed = tuple(reseeded(test, request.seed) for test in failed)
+    recalls = request.failed or request.watch
+    failed = history.failed_tests(problem, request.solution) if recalls else ()
+    failed = tuple(test.reseeded(request.seed) for test in failed)
     if request.failed and failed and not request.globs:
         return failed
     tests = select_tests(problem, request.globs, request.seed)
@@ -76,9 +76,9 @@ def rerun_words(request: Request, test: Test) -> list[str]:
         words += ["--input", str(request.input_file)]
     else:
         words.append("--failed")
-    if isinstance(test.input, Recipe) and test.input.seed:
+    if test.input.seed:
         words += ["--seed", str(test.input.seed)]
-    words += [*common.terms_words(request.terms), *["--tty"] * request.tty]
+    words += [*common.option_words(request.run_options), *["--tty"] * request.tty]
     if request.protocol:
         words += ["--protocol", request.protocol]
     return [*words, "--", *request.tool_arguments] if request.tool_arguments else words

@@ -1,5 +1,6 @@
 import os
 import re
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,16 @@ import click
 
 from judge.cli import common, options
 from judge.engine import history
-from judge.errors import JudgeError, UsageError
+from judge.engine.problem import Problem
+from judge.errors import UsageError
 from judge.formats.locate import known_problems, load_problem, read_problem
-from judge.formats.problem import Problem
 from judge.languages.table import load_languages
 from judge.protocol.text import plural, quote
 from judge.protocol.transcript import Transcript
+from judge.report.console import open_console, warn
+from judge.report.pager import page_lines
+from judge.report.transcript import hidden_lines, transcript_lines
+from judge.workflows.replay import hidden_at
 from judge.workflows.selection import Selection
 
 _CONTEXT = 4  # queries before the one of --query
@@ -73,10 +78,16 @@ def command(
         inputs = filter(os.path.exists, (path, Path(transcript.header.solution)))
         common.require_writable(html, *inputs)
         _write_page(transcript, html, problem_name, own)
-    elif query is None:
-        _print(transcript, selection)
-    else:
-        _print_state(transcript, selection, query, problem_name, own)
+        return 0
+    hidden = None
+    if query is not None:
+        _check_query(transcript, query)
+        hidden = hidden_at(_problem(transcript, problem_name, own), transcript, query)
+        if selection == Selection():
+            selection = Selection(span=(max(query - _CONTEXT, 0), query))
+    console = open_console()
+    state = () if hidden is None else hidden_lines(console, query or 0, hidden)
+    page_lines(console, chain(transcript_lines(console, transcript, selection), state))
     return 0
 
 
@@ -93,50 +104,18 @@ def _problem(transcript: Transcript, named: str | None, own: Path | None) -> Pro
     return read_problem(path, load_languages())
 
 
-def _print(transcript: Transcript, selection: Selection) -> None:
-    from judge.report.console import open_console
-    from judge.report.pager import page_lines
-    from judge.report.transcript import transcript_lines
-
-    console = open_console()
-    page_lines(console, transcript_lines(console, transcript, selection))
-
-
-def _print_state(
-    transcript: Transcript, selection: Selection, query: int, named: str | None, own: Path | None
-) -> None:
-    from judge.report.console import open_console
-    from judge.report.pager import page_lines
-    from judge.report.transcript import hidden_lines, transcript_lines
-    from judge.workflows.replay import hidden_at
-
+def _check_query(transcript: Transcript, query: int) -> None:
     if not transcript.header.interactive:
         raise UsageError("--query is for interactive problems, and this is a batch test")
     if query > (count := transcript.exchanges.count):
         raise UsageError(f"--query {query}: the dialogue has {plural(count, 'query', 'queries')}")
     if query > (marked := transcript.header.marked_query or count):
         raise UsageError(f"--query {query}: the judge read no further than query {marked}")
-    hidden = hidden_at(_problem(transcript, named, own), transcript, query)
-    if selection == Selection():
-        selection = Selection(span=(max(query - _CONTEXT, 0), query))
-    console = open_console()
-    lines = transcript_lines(console, transcript, selection)
-    page_lines(console, chain(lines, hidden_lines(console, query, hidden)))
 
 
 def _write_page(transcript: Transcript, target: Path, named: str | None, own: Path | None) -> None:
-    from judge.report.console import warn
-    from judge.report.html import page
-    from judge.report.saving import save
-    from judge.workflows.film import film_of
+    from judge.report.html import write_page
 
-    frames, note = [], ""
-    try:
-        if transcript.header.interactive:
-            frames = film_of(_problem(transcript, named, own), transcript)
-    except JudgeError as error:
-        if named is not None:
-            raise
-        note = str(error)
+    problem = partial(_problem, transcript, named, own)
+    if note := write_page(transcript, target, problem, must_replay=named is not None):
         warn(f"the page has no hidden state: {note}")
-    save(target, page(transcript, frames, note))

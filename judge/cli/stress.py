@@ -9,10 +9,9 @@ from judge.cli import common, options
 from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
-from judge.process import cores
 from judge.protocol.verdict import Verdict
-from judge.workflows.prepare import Terms, prepare
-from judge.workflows.stress.hunt import DEFAULT_SECONDS, Findings, Plan, stress
+from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.stress.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
 from judge.workflows.stress.saving import Saved, save
 
 _INTERRUPTED = 130
@@ -29,7 +28,7 @@ class _Request(NamedTuple):
     jobs: int | None
     save: bool
     as_json: bool
-    terms: Terms
+    run_options: RunOptions
 
 
 @click.command("stress")
@@ -68,27 +67,25 @@ def command(**given: Any) -> int:
     Exit code: 0 no failure found, 1 the solution failed, 2 the command is wrong, 3 the problem
     or the judge is at fault.
     """
-    terms = Terms(**{name: given.pop(name) for name in Terms._fields})
-    request = _Request(**given, terms=terms)
-    submission, plan = _prepare(request)
-    if not terms.no_sandbox:
+    run_options = RunOptions(**{name: given.pop(name) for name in RunOptions._fields})
+    request = _Request(**given, run_options=run_options)
+    submission, search = _prepare(request)
+    if not run_options.no_sandbox:
         common.warn_once_if_unprotected()
-    findings = (_as_json if request.as_json else _on_terminal)(request, submission, plan)
+    state = (_as_json if request.as_json else _on_terminal)(request, submission, search)
     cache.prune_if_due()
-    return _INTERRUPTED if findings.interrupted else common.exit_code(findings.verdict)
+    return _INTERRUPTED if state.interrupted else common.exit_code(state.verdict)
 
 
-def _prepare(request: _Request) -> tuple[Submission, Plan]:
+def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     languages = load_languages()
     problem = load_problem(request.problem_name, languages)
-    if problem.package:  # it will be refused, so its time limit is not worth deriving
-        problem = problem._replace(package=problem.package._replace(timing=None))
-    submission = prepare(problem, request.solution, (), languages, request.terms)
-    plain = Terms(no_sandbox=request.terms.no_sandbox)
+    submission = prepare(problem, request.solution, (), languages, request.run_options)
+    plain = RunOptions(no_sandbox=request.run_options.no_sandbox)
     brute = prepare(problem, request.against, (), languages, plain) if request.against else None
-    return submission, Plan(
+    return submission, StressOptions(
         seed=int.from_bytes(os.urandom(3)) if request.seed is None else request.seed,
-        jobs=request.jobs or cores.count(),
+        jobs=request.jobs,
         cases=request.cases,
         seconds=request.seconds or (None if request.cases else DEFAULT_SECONDS),
         max_size=request.max_size,
@@ -96,53 +93,53 @@ def _prepare(request: _Request) -> tuple[Submission, Plan]:
     )
 
 
-def _as_json(request: _Request, submission: Submission, plan: Plan) -> Findings:
+def _as_json(request: _Request, submission: Submission, search: StressOptions) -> StressState:
     from judge.report.documents import print_document
     from judge.report.stress_document import stress_document
 
-    findings, saved = stress(submission, plan, lambda findings: None), None
+    state, saved = stress(submission, search, lambda state: None), None
     try:
-        saved = _save(request, submission, findings)
+        saved = _save(request, submission, state)
     finally:
-        print_document(stress_document(submission, plan, findings, saved))
-    return findings
+        print_document(stress_document(submission, search, state, saved))
+    return state
 
 
-def _on_terminal(request: _Request, submission: Submission, plan: Plan) -> Findings:
+def _on_terminal(request: _Request, submission: Submission, search: StressOptions) -> StressState:
     from judge.report import stress as report
     from judge.report.console import open_console
     from judge.report.failure import print_command
     from judge.report.progress import StatusLine
 
     console = open_console()
-    report.print_heading(console, submission, plan)
+    report.print_heading(console, submission, search)
     with StatusLine(console) as status:
-        findings = stress(submission, plan, lambda now: status.show(report.status(submission, now)))
-    report.print_findings(console, findings)
-    if saved := _save(request, submission, findings):
+        state = stress(submission, search, lambda now: status.show(report.status(submission, now)))
+    report.print_result(console, state)
+    if saved := _save(request, submission, state):
         report.print_saved(console, saved)
-    if findings.failure:
-        print_command(console, "Run it again", _rerun_words(request, plan, findings, saved))
-    return findings
+    if state.failure:
+        print_command(console, "Run it again", _rerun_words(request, search, state, saved))
+    return state
 
 
-def _save(request: _Request, submission: Submission, findings: Findings) -> Saved | None:
-    if request.save and findings.failure and findings.verdict != Verdict.JE:
-        return save(submission.problem, findings.failure)
+def _save(request: _Request, submission: Submission, state: StressState) -> Saved | None:
+    if request.save and state.failure and state.verdict != Verdict.JE:
+        return save(submission.problem, state.failure)
     return None
 
 
 def _rerun_words(
-    request: _Request, plan: Plan, findings: Findings, saved: Saved | None
+    request: _Request, search: StressOptions, state: StressState, saved: Saved | None
 ) -> list[str]:
     name, choice = "run", ["--failed"]
-    if findings.verdict == Verdict.JE:
-        name, choice = "stress", ["--seed", str(plan.seed), "--cases", str(findings.cases)]
-        choice += ["--max-size", str(plan.max_size)] if plan.max_size is not None else []
+    if state.verdict == Verdict.JE:
+        name, choice = "stress", ["--seed", str(search.seed), "--cases", str(state.cases)]
+        choice += ["--max-size", str(search.max_size)] if search.max_size is not None else []
         choice += ["--against", str(request.against)] if request.against else []
     elif saved and saved.test:
         choice = ["--test", saved.test]
     elif saved and not request.against:
         choice = ["--input", str(saved.path)]
     paths = map(common.path_word, (request.problem_name, str(request.solution)))
-    return ["judge", name, *paths, *choice, *common.terms_words(request.terms)]
+    return ["judge", name, *paths, *choice, *common.option_words(request.run_options)]

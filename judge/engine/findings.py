@@ -3,13 +3,13 @@
 import re
 import signal
 
+from judge.engine.limits import Limits
 from judge.errors import UsageError
-from judge.formats.problem import Limits
 from judge.process.connection import Ending
 from judge.process.spawn import MOST_TASKS, Spec
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import shorten
-from judge.protocol.verdict import Facts, Finding
+from judge.protocol.verdict import Facts, Finding, decide
 from judge.units import format_duration, format_size
 
 # A runtime that is refused memory dies before the memory is resident.
@@ -24,29 +24,29 @@ _EXCEPTION = re.compile(
 )
 
 
-def gather(ending: Ending, spec: Spec, limits: Limits, rejection: WrongAnswer | None) -> Facts:
+def gather(ending: Ending, spec: Spec, limits: Limits, who: str = "the solution") -> Facts:
     if ending.usage.error:
         raise UsageError(f"{spec.argv[0]} cannot be run ({ending.usage.error})")
-    crash = _crash(ending)
-    facts = Facts(excess=_excess(ending, spec, limits), crash=crash, stall=_stall(ending, spec))
-    if rejection is not None:
-        finding = Finding(rejection.reason, shorten(str(rejection), 500) or "the answer is wrong")
-        if not rejection.cut_short:
-            return facts._replace(rejection=finding)
-        facts = facts._replace(ending=finding)
-    if crash and not facts.excess and _OUT_OF_MEMORY.search(ending.stderr):
-        message = (
-            f"the solution asked for more memory than the {format_size(limits.memory)} allowed"
-        )
-        return facts._replace(excess=Finding("memory-limit", message))
-    return facts
+    excess, crash = _excess(ending, spec, limits, who), _crash(ending, who)
+    if crash and not excess and _OUT_OF_MEMORY.search(ending.stderr):
+        allowed = format_size(limits.memory)
+        crash = Finding("memory-limit", f"{who} asked for more memory than the {allowed} allowed")
+    return Facts(excess=excess, crash=crash, stall=_stall(ending, spec, who))
 
 
-def describe_failure(ending: Ending, spec: Spec) -> str:
-    """For a program of the problem's own: how it failed, as the end of a sentence, or nothing."""
-    facts = gather(ending, spec, Limits(spec.cpu, spec.memory, spec.output), None)
-    finding = next(filter(None, facts), None)
-    return finding.message.removeprefix("the solution ") if finding else ""
+def of_rejection(error: WrongAnswer) -> Facts:
+    finding = Finding(error.reason, shorten(str(error), 500) or "the answer is wrong")
+    return Facts(ending=finding) if error.cut_short else Facts(rejection=finding)
+
+
+def merged(*facts: Facts) -> Facts:
+    """At each rank, the first finding that there is."""
+    return Facts(*(next(filter(None, rank), None) for rank in zip(*facts, strict=True)))
+
+
+def describe_failure(ending: Ending, spec: Spec, who: str) -> str:
+    """How a program that is no solution failed, or nothing."""
+    return decide(gather(ending, spec, Limits(spec.cpu, spec.memory, spec.output), who)).message
 
 
 def last_error(stderr: bytes) -> str:
@@ -55,43 +55,41 @@ def last_error(stderr: bytes) -> str:
     return shorten(b"".join(named[-1]).strip(), 160) if named else ""
 
 
-def _excess(ending: Ending, spec: Spec, limits: Limits) -> Finding | None:
+def _excess(ending: Ending, spec: Spec, limits: Limits, who: str) -> Finding | None:
     usage = ending.usage
     if usage.memory_kib * 1024 > limits.memory:
-        message = f"the solution used more than {format_size(limits.memory)} of memory"
+        message = f"{who} used more than {format_size(limits.memory)} of memory"
         return Finding("memory-limit", message)
     if ending.halted_for == "output":
-        return Finding("output-limit", f"the solution wrote more than {format_size(limits.output)}")
+        return Finding("output-limit", f"{who} wrote more than {format_size(limits.output)}")
     if usage.stopped_for == "files" or usage.status == -signal.SIGXFSZ:
-        message = f"the solution wrote more than {format_size(spec.file_bytes)} to files"
+        message = f"{who} wrote more than {format_size(spec.file_bytes)} to files"
         return Finding("file-limit", message)
     if usage.cpu > limits.time:
         verb = "was stopped after" if usage.stopped_for == "cpu" else "used"
         spent, limit = format_duration(usage.cpu), format_duration(limits.time)
-        return Finding("cpu-time", f"the solution {verb} {spent} of CPU time; the limit is {limit}")
+        return Finding("cpu-time", f"{who} {verb} {spent} of CPU time; the limit is {limit}")
     return None
 
 
-def _crash(ending: Ending) -> Finding | None:
+def _crash(ending: Ending, who: str) -> Finding | None:
     usage = ending.usage
     if usage.stopped_for == "tasks":
-        message = f"the solution started too many processes and threads (at most {MOST_TASKS})"
+        message = f"{who} started too many processes and threads (at most {MOST_TASKS})"
         return Finding("process-limit", message)
     if usage.status == 0 or (usage.stopped_for and usage.status == -signal.SIGKILL):
         return None
     cause = f": {named}" if (named := last_error(ending.stderr)) else ""
     if usage.status < 0:
-        return Finding("signal", f"the solution was killed by {_signal_name(-usage.status)}{cause}")
-    return Finding("exit-code", f"the solution exited with code {usage.status}{cause}")
+        return Finding("signal", f"{who} was killed by {_signal_name(-usage.status)}{cause}")
+    return Finding("exit-code", f"{who} exited with code {usage.status}{cause}")
 
 
-def _stall(ending: Ending, spec: Spec) -> Finding | None:
+def _stall(ending: Ending, spec: Spec, who: str) -> Finding | None:
     if ending.halted_for == "deadlock":
-        return Finding("deadlock", "the solution and the judge are each waiting for the other")
+        return Finding("deadlock", f"{who} and the judge are each waiting for the other")
     if ending.halted_for == "idle":
-        return Finding(
-            "idle", f"the solution slept or waited for over {format_duration(spec.idle)}"
-        )
+        return Finding("idle", f"{who} slept or waited for over {format_duration(spec.idle)}")
     return None
 
 

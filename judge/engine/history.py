@@ -3,42 +3,46 @@
 import json
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from judge import cache
-from judge.engine.results import RunResult, TestResult, outline
-from judge.engine.submission import Submission, reseeded
-from judge.engine.trial import Outcome, Trial
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Match
+from judge.engine.results import TestResult, outline
+from judge.engine.sources import Given, Test
+from judge.engine.submission import Submission
+from judge.engine.trial import Trial
 from judge.errors import UsageError
 from judge.files import read_bytes
-from judge.formats.problem import BatchRules, Problem, Recipe, Test
+from judge.keys import key
 from judge.protocol import transcript
 from judge.protocol.text import printable
 from judge.protocol.verdict import Verdict
 from judge.units import GIB
 
 
-def save_transcript(trial: Trial, test: bytes, outcome: Outcome, result: TestResult) -> Path | None:
+def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: bytes) -> Path | None:
     """None if the cache has no room; the verdict stands without it."""
     source, evidence, passed = trial.program.source, result.evidence, result.verdict == Verdict.AC
     header = {
         "problem": trial.problem.name,
         "problem_path": str(trial.problem.path),
-        "interactive": trial.problem.is_interactive,
+        "interactive": trial.problem.referee.interactive,
         "solution": str(source.path),
         "language": source.language.id,
         "test": outline(result),
         "marked_query": evidence.marked_query,
         "difference": evidence.difference._asdict() if evidence.difference else None,
-        "stderr": printable(outcome.ending.stderr, multiline=True) if passed else evidence.stderr,
-        "traceback": outcome.traceback,
+        "stderr": printable(stderr, multiline=True) if passed else evidence.stderr,
+        "traceback": evidence.traceback,
     }
     try:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.transcript"
         path = cache.area("runs") / name
         cache.write_atomically(
-            path, transcript.encode(header, test, outcome.answer, outcome.recording)
+            path, transcript.encode(header, match.input, match.answer, match.recording)
         )
     except OSError:
         return None
@@ -52,19 +56,17 @@ def load_transcript(path: Path) -> transcript.Transcript:
         raise UsageError(f"{path}: {error}") from None
 
 
-def remember(submission: Submission, result: RunResult) -> None:
+def remember(submission: Submission, results: Sequence[TestResult]) -> None:
     """Makes this the last run, and notes its failures beside earlier ones that it did not retry."""
-    if not result.tests:
+    if not results:
         return
     name = _name(submission.problem, submission.source.path)
     tests = {test.name: test for test in submission.tests}
-    judged = {each.name for each in result.tests}
-    failures = [
-        _describe(tests[each.name], each) for each in result.tests if each.verdict != Verdict.AC
-    ]
+    judged = {each.name for each in results}
+    failures = [_describe(tests[each.name], each) for each in results if each.verdict != Verdict.AC]
     failures += [entry for entry in _load(name) if entry["name"] not in judged]
     cache.store("history", name, json.dumps(failures).encode())
-    shown = (result.failure or result.tests[-1]).transcript
+    shown = next((each for each in results if each.verdict != Verdict.AC), results[-1]).transcript
     cache.store("history", "last", os.fsencode(shown or ""))
     cache.store("history", "last-problem", os.fsencode(submission.problem.path))
 
@@ -89,27 +91,22 @@ def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
         if entry["supplied"] and os.path.isfile(entry["transcript"]):
             stored = load_transcript(Path(entry["transcript"]))
             # With no reference, the answer came from `judge stress --against`.
-            unanswered = isinstance(problem.rules, BatchRules) and not problem.rules.reference
-            answer = stored.answer if unanswered else None
-            tests.append(Test(entry["name"], stored.input, answer, supplied_as=entry["supplied"]))
+            answer = None if problem.reference else Given(stored.answer)
+            test = Test(entry["name"], Given(stored.input), answer, supplied_as=entry["supplied"])
+            tests.append(test)
         elif not entry["supplied"] and entry["name"] in known:
-            tests.append(reseeded(known[entry["name"]], entry["seed"]))
+            tests.append(known[entry["name"]].reseeded(entry["seed"]))
     return tuple(tests)
 
 
 def _describe(test: Test, result: TestResult) -> dict[str, object]:
-    return {
-        "name": test.name,
-        "seed": test.input.seed if isinstance(test.input, Recipe) else None,
-        "supplied": test.supplied_as,
-        "transcript": str(result.transcript or ""),
-    }
+    source = {"name": test.name, "seed": test.input.seed, "supplied": test.supplied_as}
+    return {**source, "transcript": str(result.transcript or "")}
 
 
 def _name(problem: Problem, solution: Path) -> str:
-    return cache.key(str(problem.path), os.path.realpath(solution))
+    return key(str(problem.path), os.path.realpath(solution))
 
 
 def _load(name: str) -> list[dict[str, Any]]:
-    entries: list[dict[str, Any]] = json.loads(cache.load("history", name) or b"[]")
-    return entries
+    return list(json.loads(cache.load("history", name) or b"[]"))

@@ -1,34 +1,42 @@
-"""Judges one test, from its input to its result. This is the job that a worker runs."""
+"""Judges one test, from its source to its result. This is the job that a worker runs."""
 
 import contextlib
 from dataclasses import replace
 
-from judge.engine import batch, history, interactive
+from judge.engine import grading, history
 from judge.engine.faults import Fault
-from judge.engine.materials import input_of
+from judge.engine.materials import answer_of, input_of
+from judge.engine.processes import Processes
+from judge.engine.referees.base import Match
 from judge.engine.results import Evidence, TestResult
-from judge.engine.trial import Outcome, Trial
-from judge.formats.problem import InteractorRules, OutsideRules
-from judge.process import cores
+from judge.engine.run import Outcome, run_test
+from judge.engine.trial import Trial
+from judge.process import cores, pool
+from judge.process.spawn import Usage
 from judge.protocol.verdict import Facts, Verdict, decide
+
+_FEEDBACK_KEPT = 1 << 15  # of each end
 
 
 def judge_test(trial: Trial) -> TestResult:
+    problem, test, listener = trial.problem, trial.test, _announce if trial.verbose else None
     try:
-        test = input_of(trial.problem, trial.test)
-        with cores.claim():
-            outcome = _play(trial, test)
+        data = input_of(problem, test)
+        with cores.claim(), Processes(trial, listener) as processes:
+            match = Match(test, data, answer_of(problem, test, data), processes, listener)
+            outcome = run_test(problem.referee, match)
     except Fault as fault:
-        return fault_result(trial.test.name, fault)
-    with contextlib.closing(outcome.recording):
-        result = _result(trial, outcome)
+        return fault_result(test.name, fault)
+    with contextlib.closing(match.recording):
+        ending = processes.ending
+        result = _result(match, outcome, ending.usage)
         explained = trial.explain and result.verdict != Verdict.AC
         if explained:
-            from judge.engine.diagnosis import diagnose
+            from judge.engine.diagnosis.evidence import diagnose
 
-            result = diagnose(trial, outcome.last_input or test, outcome, result)
+            result = diagnose(trial, match, outcome, ending, result)
         if explained or trial.keep_transcript:
-            path = history.save_transcript(trial, test, outcome, result)
+            path = history.save_transcript(trial, match, result, ending.stderr)
             result = replace(result, transcript=path)
     return result
 
@@ -39,30 +47,25 @@ def fault_result(name: str, fault: Fault) -> TestResult:
     return TestResult(name=name, verdict=verdict, reason=reason, message=message, evidence=evidence)
 
 
-def _play(trial: Trial, test: bytes) -> Outcome:
-    rules = trial.problem.rules
-    if isinstance(rules, InteractorRules):
-        return interactive.play(trial, rules, test)
-    if isinstance(rules, OutsideRules):
-        from judge.engine.outside.play import play
-
-        return play(trial, test)
-    return batch.play(trial, rules, test)
+def _announce(speaker: str, number: int, text: bytes) -> None:
+    pool.note((speaker, number, text[:4096]))
 
 
-def _result(trial: Trial, outcome: Outcome) -> TestResult:
+def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
     verdict, reason, message = decide(outcome.facts)
-    usage = outcome.ending.usage
+    opinion = outcome.opinion if verdict == Verdict.AC else None
+    head, rest = match.feedback[:_FEEDBACK_KEPT], match.feedback[_FEEDBACK_KEPT:]
     return TestResult(
-        name=trial.test.name,
+        name=match.test.name,
         verdict=verdict,
         reason=reason,
         message=message,
-        score=outcome.score if verdict == Verdict.AC else 0.0,
-        points=outcome.points,
-        feedback=outcome.feedback,
-        queries=outcome.queries,
-        query_limit=outcome.query_limit,
+        score=grading.share_of(opinion, match.test) if opinion else 0.0,
+        points=opinion.points if opinion else None,
+        out_of=opinion.out_of if opinion else None,
+        feedback=head + rest[-_FEEDBACK_KEPT:],
+        queries=match.queries,
+        query_limit=match.query_limit,
         cpu_ms=round(usage.cpu * 1000),
         wall_ms=round(usage.wall * 1000),
         memory_kib=usage.memory_kib,

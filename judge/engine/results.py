@@ -40,8 +40,9 @@ class TestResult:
     message: str = ""
     hints: tuple[str, ...] = ()
     score: float = 0.0  # from 0 to 1
-    points: float | None = None  # if a package's checker named them outright
-    feedback: str = ""  # all that a package's validator wrote for the jury
+    points: float | None = None  # as the referee named them
+    out_of: float | None = None  # the points that mean full marks, if its convention says
+    feedback: str = ""  # all that the referee wrote for the jury
     queries: int | None = None
     query_limit: int | None = None
     cpu_ms: int = 0
@@ -65,7 +66,7 @@ class Score(NamedTuple):
     score: float
     most: float
     groups: tuple[GroupScore, ...] = ()
-    verdict: Verdict | None = None  # by a package's grading, which may forgive failed tests
+    verdict: Verdict | None = None  # by the grading, which may forgive failed tests
 
 
 @dataclass(frozen=True, kw_only=True)

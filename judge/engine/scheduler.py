@@ -1,39 +1,71 @@
-"""Runs any number of submissions on a pool of workers, and yields what happens."""
+"""Runs any number of submissions on an executor, and yields the events that feed every display."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from judge import cache
-from judge.engine.events import Aborted, Event, Finished, Progress, Spoken, Tested
 from judge.engine.faults import Fault
 from judge.engine.judging import fault_result
-from judge.engine.results import RunResult
+from judge.engine.results import RunResult, TestResult
 from judge.engine.submission import Submission
 from judge.engine.suite import Suite
 from judge.errors import JudgeError
-from judge.process.pool import Message, Pool, describe_loss
-
-_PROGRESS_EVERY = 0.1
+from judge.process.executor import HEARTBEAT, Executor, Message, WorkerLost
 
 
-def judge_all(pool: Pool, submissions: Iterable[Submission]) -> Iterator[Event]:
-    """Each submission ends in `Finished` or `Aborted`. They are drawn only as workers fall free."""
-    cache.root()  # settled before any fork, so that every worker has the same one
-    return _Scheduler(pool, iter(submissions)).events()
+class Progress(NamedTuple):
+    """Sent when the work under way changes, and ten times a second besides."""
+
+    running: tuple[tuple[Submission, str], ...]  # a test's name, or empty for a build
 
 
-def result_of(events: Iterable[Event]) -> RunResult:
-    """For a stream of one submission."""
+class Spoken(NamedTuple):
+    """A line of a verbose run, as it happens."""
+
+    test: str
+    speaker: str  # "solution", "judge", "stderr" or "restart"
+    number: int
+    text: bytes
+
+
+class Tested(NamedTuple):
+    """Sent in test order, and only for tests that count."""
+
+    submission: Submission
+    result: TestResult
+
+
+class Finished(NamedTuple):
+    submission: Submission
+    result: RunResult
+
+
+class Aborted(NamedTuple):
+    """The submission cannot be judged: its compiler is missing, say."""
+
+    submission: Submission
+    error: JudgeError
+
+
+Event = Progress | Spoken | Tested | Finished | Aborted
+
+
+def results_of(events: Iterable[Event]) -> Iterator[RunResult]:
+    """Raises the error of a submission that cannot be judged."""
     for event in events:
         if isinstance(event, Aborted):
             raise event.error
         if isinstance(event, Finished):
-            return event.result
-    raise ValueError("there was no submission")
+            yield event.result
+
+
+def judge_all(executor: Executor, submissions: Iterable[Submission]) -> Iterator[Event]:
+    """Each submission ends in `Finished` or `Aborted`. They are drawn only as workers fall free."""
+    return _Scheduler(executor, iter(submissions)).events()
 
 
 class _Scheduler:
-    def __init__(self, pool: Pool, submissions: Iterator[Submission]) -> None:
-        self._pool = pool
+    def __init__(self, executor: Executor, submissions: Iterator[Submission]) -> None:
+        self._executor = executor
         self._submissions = submissions
         self._suites: list[Suite] = []
         self._alone = False
@@ -41,11 +73,11 @@ class _Scheduler:
     def events(self) -> Iterator[Event]:
         while True:
             self._fill()
-            running: list[tuple[Suite, int]] = self._pool.running
+            running: list[tuple[Suite, int]] = self._executor.running
             if not running:
                 return
             yield Progress(tuple((suite.submission, _label(suite, job)) for suite, job in running))
-            while (message := self._pool.wait(_PROGRESS_EVERY)) and message.kind == "note":
+            while (message := self._executor.wait(HEARTBEAT)) and message.is_note:
                 yield Spoken(_label(*message.key), *message.value)
             if message:
                 self._alone = False
@@ -56,17 +88,17 @@ class _Scheduler:
             return
         for suite in self._suites:
             if (job := suite.job_to_run_alone()) is not None:
-                for key in self._pool.running:
+                for key in self._executor.running:
                     self._cancel(*key)
                 self._alone = True
                 self._submit(suite, job)
                 return
-        while self._pool.has_room() and (choice := self._choose()):
+        while self._executor.has_room() and (choice := self._choose()):
             self._submit(*choice)
 
     def _choose(self) -> tuple[Suite, int] | None:
         """A new submission comes before a second test of one, which may turn out to be wasted."""
-        busy = {suite for suite, _ in self._pool.running}
+        busy = {suite for suite, _ in self._executor.running}
         if busy.issuperset(self._suites) and (submission := next(self._submissions, None)):
             self._suites.append(Suite(submission))
         for suite in sorted(self._suites, key=busy.__contains__):
@@ -76,23 +108,22 @@ class _Scheduler:
 
     def _submit(self, suite: Suite, job: int) -> None:
         suite.started.add(job)
-        function, arguments = suite.work(job)
-        self._pool.submit((suite, job), function, *arguments)
+        self._executor.submit((suite, job), suite.work(job))
 
     def _cancel(self, suite: Suite, job: int) -> None:
-        self._pool.cancel((suite, job))
+        self._executor.cancel((suite, job))
         suite.started.discard(job)
 
     def _take(self, message: Message) -> Iterator[Event]:
         suite: Suite
         (suite, job), value = message.key, message.value
-        if message.kind == "lost":
-            fault = Fault("internal", describe_loss(value))
+        if isinstance(value, WorkerLost):
+            fault = Fault("internal", str(value))
             value = fault if job < 0 else fault_result(_label(suite, job), fault)
         aborted = isinstance(value, JudgeError)
         if not aborted:
             suite.complete(job, value)
-        for other, index in self._pool.running:
+        for other, index in self._executor.running:
             if other is suite and (aborted or suite.is_finished or suite.is_ruled_out(index)):
                 self._cancel(suite, index)
         for result in suite.release():

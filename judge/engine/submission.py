@@ -1,18 +1,15 @@
-"""A solution, the tests to give it, and the terms."""
+"""A solution, the tests to give it, and its limits."""
 
-import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
+from judge.engine.limits import Limits
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
 from judge.errors import UsageError, did_you_mean
-from judge.formats.locate import problem_folders
-from judge.formats.problem import Limits, Problem, Recipe, Test
 from judge.languages.program import Source
 from judge.languages.table import Language
-from judge.process.sandbox import Sandbox
 from judge.protocol.verdict import Verdict
 
 
@@ -55,7 +52,7 @@ def select_tests(
             advice = did_you_mean(glob, names) or '; "judge info" lists the tests'
             raise UsageError(f'no test of {problem.name} matches "{glob}"{advice}')
     return tuple(
-        reseeded(test, seed)
+        test.reseeded(seed)
         for test in problem.tests
         if not globs or any(matches(test, glob) for glob in globs)
     )
@@ -64,19 +61,3 @@ def select_tests(
 def matches(test: Test, glob: str) -> bool:
     name = test.name
     return name == glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob.rstrip('/')}/*")
-
-
-def reseeded(test: Test, seed: int | None) -> Test:
-    if seed is None or not isinstance(test.input, Recipe):
-        return test
-    return test._replace(input=test.input._replace(seed=seed))
-
-
-def sandbox_for(problem: Problem, *secrets: Path) -> Sandbox:
-    """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
-    own = problem.package.secrets if problem.package else ()
-    *nearest, bundled = problem_folders()
-    # A contestant's own folder may be called `problems` too.
-    neighbours = [bundled, *filter(problem.path.is_relative_to, nearest)]
-    hidden = (*(own or [problem.path]), *neighbours, cache.root(), *secrets)
-    return Sandbox(hidden=tuple(dict.fromkeys(map(os.path.realpath, hidden))))

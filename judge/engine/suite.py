@@ -3,23 +3,27 @@
 Results are released in test order, so the outcome is the same for any number of workers.
 """
 
+import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from judge.engine import scoring
+from judge.engine import grading
+from judge.engine.faults import Fault
 from judge.engine.judging import judge_test
+from judge.engine.limits import NEAR_MISS
+from judge.engine.referees.base import Opinion, Referee
 from judge.engine.results import RunResult, Score, TestResult
 from judge.engine.submission import Submission
-from judge.engine.trial import NEAR_MISS, Trial
-from judge.formats.problem import OutsideRules
+from judge.engine.trial import Trial
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program
 from judge.protocol.text import printable
 from judge.protocol.verdict import Verdict
 
-# Jobs, in place of a test's index. Only packages have the last two.
-BUILD, BUILD_JUDGES, GRADE = -1, -2, -3
+# Jobs, in place of a test's index. The last two are only for a problem with programs.
+BUILD, PREPARE, GRADE = -1, -2, -3
 _MOST_ATTEMPTS = 3
 
 
@@ -28,24 +32,26 @@ class Suite:
         self.submission = submission
         self.built: Program | CompileFailure | None = None
         self.started: set[int] = set()
-        self._problem = submission.problem._replace(tests=())  # lighter to send with each job
+        self._problem = submission.problem.without_tests()
         self._results: dict[int, TestResult] = {}
         self._ruled_out: set[int] = set()
         self._unbuilt = {BUILD}
-        if isinstance(submission.problem.rules, OutsideRules):
-            self._unbuilt.add(BUILD_JUDGES)
+        if submission.problem.referee.programs:
+            self._unbuilt.add(PREPARE)
+        self._grading = submission.problem.grading or grading.lowest_of("", submission.tests)
+        self._has_grader = any(group.grader for group in self._grading.groups())
         self._score: Score | None = None
         self._released: list[TestResult] = []
         self._cursor = 0
         self._alike: dict[str, list[int]] = {}
         for index, test in enumerate(submission.tests):
-            self._alike.setdefault(test.extras.identity, []).append(index)
+            self._alike.setdefault(test.identity, []).append(index)
 
     @property
     def is_finished(self) -> bool:
         if isinstance(self.built, CompileFailure):
             return True
-        graded = self._score is not None or not self.submission.problem.grading
+        graded = self._score is not None or not self._has_grader
         return not self._unbuilt and self._cursor == len(self.submission.tests) and graded
 
     def next_job(self) -> int | None:
@@ -61,18 +67,13 @@ class Suite:
         result = self._results.get(self._cursor)
         return self._cursor if result and self._deserves_a_retry(result) else None
 
-    def work(self, job: int) -> tuple[Callable[..., object], tuple[object, ...]]:
-        """The function that a worker runs for the job, and its arguments."""
-        submission = self.submission
+    def work(self, job: int) -> Callable[[], object]:
+        """What a worker runs for the job."""
         if job == BUILD:
-            return build, (submission.source,)
-        if job == BUILD_JUDGES:
-            from judge.engine.outside.tools import build_judges
-
-            return build_judges, (self._problem,)
-        if job == GRADE:
-            return scoring.score, (submission.problem, submission.tests, self._released)
-        return judge_test, (self.trial(job),)
+            return partial(build, self.submission.source)
+        if job == PREPARE:
+            return partial(_prepare, self._problem.referee)
+        return self._scoring() if job == GRADE else partial(judge_test, self._trial(job))
 
     def complete(self, job: int, value: Any) -> None:
         self._unbuilt.discard(job)
@@ -81,9 +82,9 @@ class Suite:
         elif job == GRADE:
             self._score = value
         elif job >= 0:
-            self.take(job, value)
+            self._take(job, value)
 
-    def trial(self, index: int) -> Trial:
+    def _trial(self, index: int) -> Trial:
         submission = self.submission
         assert isinstance(self.built, Program)
         return Trial(
@@ -97,7 +98,7 @@ class Suite:
             keep_transcript=submission.keep_transcript and index == len(submission.tests) - 1,
         )
 
-    def take(self, index: int, result: TestResult) -> None:
+    def _take(self, index: int, result: TestResult) -> None:
         if earlier := self._results.get(index):
             slower = result.verdict == Verdict.TLE and result.cpu_ms > earlier.cpu_ms
             result = replace(earlier if slower else result, attempts=earlier.attempts + 1)
@@ -105,8 +106,9 @@ class Suite:
         submission, tests = self.submission, self.submission.tests
         harmless = submission.keep_going or result.verdict in (Verdict.AC, *submission.tolerated)
         if not harmless and not self._deserves_a_retry(result):
-            flags = scoring.ruled_out(submission.problem, tests[index], tests[index + 1 :])
-            self._ruled_out.update(later for later, out in enumerate(flags, index + 1) if out)
+            pointless = grading.pointless_after(self._grading, result.name)
+            later = range(index + 1, len(tests))
+            self._ruled_out.update(each for each in later if tests[each].name in pointless)
 
     def release(self) -> Iterator[TestResult]:
         """The results that have become final."""
@@ -125,9 +127,8 @@ class Suite:
 
     def result(self) -> RunResult:
         submission = self.submission
-        score, most, groups, graded = self._score or scoring.score(
-            submission.problem, submission.tests, self._released
-        )
+        score, most, groups, graded = self._score or self._scoring()()
+        shown = {group.name for group in submission.problem.groups}
         run = RunResult(
             problem=submission.problem.name,
             solution=submission.name,
@@ -135,27 +136,31 @@ class Suite:
             verdict=Verdict.AC,
             score=score,
             max_score=most,
-            groups=groups,
-            graded_verdict=graded if self._released else None,
+            groups=tuple(group for group in groups if group.name in shown),
+            graded_verdict=graded if self._released and submission.problem.grading else None,
             tests=tuple(self._released),
         )
         if isinstance(self.built, CompileFailure):
-            from judge.engine.hints.crashes import refusal_hints
+            from judge.engine.diagnosis.crashes import refusal_hints
 
             output = printable(self.built.output, multiline=True)
             hints = tuple(refusal_hints(submission.source, output))
             run = replace(run, verdict=Verdict.CE, reason="compile-error", compiler_output=output)
-            return replace(run, message=self.built.message, hints=hints)
+            return replace(run, message=self.built.describe(), hints=hints)
         if (test := run.failure) is None:
             return run
         return replace(
             run, verdict=test.verdict, reason=test.reason, message=test.message, hints=test.hints
         )
 
+    def _scoring(self) -> Callable[[], Score]:
+        known, asked = self.submission.problem.tests, self.submission.tests
+        return partial(grading.score, self._grading, known, asked, self._released)
+
     def _twin_of(self, index: int) -> int | None:
         """An earlier test with the same files. Packages link each test into many groups."""
         tests = self.submission.tests
-        identity = tests[index].extras.identity
+        identity = tests[index].identity
         if not identity or (self.submission.keep_transcript and index == len(tests) - 1):
             return None
         return next(
@@ -165,10 +170,16 @@ class Suite:
     def _copy_from_twin(self, index: int) -> None:
         if index not in self._results and (twin := self._twin_of(index)) is not None:
             test, result = self.submission.tests[index], self._results[twin]
-            score = result.score if result.points is None else test.extras.share_of(result.points)
+            score = grading.share_of(Opinion(result.points, result.out_of), test)
             passed = result.verdict == Verdict.AC
-            self.take(index, replace(result, name=test.name, score=score if passed else 0.0))
+            self._take(index, replace(result, name=test.name, score=score if passed else 0.0))
 
     def _deserves_a_retry(self, result: TestResult) -> bool:
         near = result.cpu_ms < round(self.submission.limits.time * NEAR_MISS * 1000)
         return result.verdict == Verdict.TLE and near and result.attempts < _MOST_ATTEMPTS
+
+
+def _prepare(referee: Referee) -> None:
+    """A job of its own, so that it runs beside the solution's build and is never cancelled."""
+    with contextlib.suppress(Fault):  # the first test reports it
+        referee.prepare()

@@ -1,1 +1,1 @@
-"""Readers: a folder or a file in, the same `Problem` out."""
+"""Readers: a path in, a `Problem` out. Nothing above them knows which one it came from."""

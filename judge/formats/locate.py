@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import judge
+from judge.engine.problem import Problem
 from judge.errors import UsageError, did_you_mean
 from judge.files import read_plain
 from judge.formats import native
-from judge.formats.problem import OutsideRules, Problem
 from judge.languages.table import Languages
 
 DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
@@ -44,17 +44,17 @@ def is_problem(path: Path) -> bool:
     return any(os.path.isfile(path / name) for name in DESCRIPTIONS)
 
 
-def find_problem(name: str, start: Path | None = None) -> Path:
+def find_problem(name: str) -> Path:
     # A name wins over a path, or `queue` would mean a folder of solutions in `solutions/`.
     if name and "/" not in name and name not in (".", ".."):
-        for folder in problem_folders(start):
+        for folder in problem_folders():
             if is_problem(folder / name):
                 return folder / name
     if name and os.path.exists(name):
         return Path(name).resolve()
     if "/" in name or name.endswith((".py", ".cpp", ".zip")):
         raise UsageError(f"{name}: no such file or folder")
-    advice = did_you_mean(name, known_problems(start)) or '; "judge list" shows the known ones'
+    advice = did_you_mean(name, known_problems()) or '; "judge list" shows the known ones'
     raise UsageError(f'unknown problem "{name}"{advice}')
 
 
@@ -62,20 +62,15 @@ def read_problem(
     path: Path, languages: Languages, protocol: str | None = None, arguments: tuple[str, ...] = ()
 ) -> Problem:
     """`protocol` and `arguments` are for an interactor of another judge that stands alone."""
+    if path.name in ("problem.toml", "interactor.py") and path.with_name("problem.toml").is_file():
+        path = path.parent
     if os.path.isfile(path / "problem.toml"):
         problem = native.read_folder(path, languages)
-    elif (
-        path.name in ("problem.toml", "interactor.py") and path.with_name("problem.toml").is_file()
-    ):
-        problem = native.read_folder(path.parent, languages)
     elif not protocol and _is_native_interactor(path):
         problem = native.read_lone_interactor(path)
     else:
-        from judge.formats.foreign import read_foreign
-
-        problem = read_foreign(path, languages, protocol, arguments)
-    rules = problem.rules
-    if not (isinstance(rules, OutsideRules) and rules.interactor and rules.interactor.path == path):
+        problem = _read_other(path, languages, protocol, arguments)
+    if [program.source.path for program in problem.referee.programs] != [path]:
         if protocol:
             raise UsageError("--protocol is only for another judge's interactor given as PROBLEM")
         if arguments:
@@ -95,3 +90,45 @@ def _is_native_interactor(path: Path) -> bool:
         return False
     text = read_plain(path, UsageError)
     return bool(_IMPORTS_JUDGE.search(text)) or not _STANDS_ALONE.search(text)
+
+
+def _read_other(
+    path: Path, languages: Languages, protocol: str | None, arguments: tuple[str, ...]
+) -> Problem:
+    if path.name in (*DESCRIPTIONS[1:], "domjudge-problem.ini"):
+        path = path.parent
+    if os.path.isdir(path):
+        return _read_folder(path, path, languages)
+    if not os.path.isfile(path):
+        raise UsageError(f"{path}: not a regular file")
+    if path.suffix.lower() in (".zip", ".kpp"):
+        from judge.formats.packages.archive import unpack
+
+        return _read_folder(unpack(path), path, languages)._replace(name=path.stem, path=path)
+    from judge.formats.lone import read_interactor
+
+    return read_interactor(path, languages, protocol, arguments)
+
+
+def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
+    marks = ("problem.yaml", "domjudge-problem.ini", "data/secret", "data/sample")
+    if any(os.path.lexists(folder / name) for name in marks):
+        from judge.formats.kattis.package import read_package
+
+        return read_package(folder, languages)
+    if os.path.lexists(folder / "problem.xml"):
+        from judge.formats import polygon
+
+        return polygon.read_package(folder, languages)
+    if os.path.lexists(folder / "problem.toml"):
+        raise UsageError(f"{given}: a problem with problem.toml must be a folder; unpack it")
+    if os.path.lexists(folder / "interactor.py"):
+        raise UsageError(f"{given}: not a problem: it has an interactor.py, but no problem.toml")
+    from judge.formats.samples import read_samples
+
+    if problem := read_samples(folder):
+        return problem
+    raise UsageError(
+        f"{given}: not a problem: it has no problem.toml, problem.yaml or problem.xml, and no "
+        "samples such as 1.in with 1.out"
+    )

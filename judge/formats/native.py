@@ -3,18 +3,17 @@
 import re
 from pathlib import Path
 
+from judge.engine.authored import interactors_in, load_generators, load_interactor, load_module
+from judge.engine.grading import Grading, lowest_of
+from judge.engine.limits import Limits
+from judge.engine.problem import Group, Problem
+from judge.engine.referees.base import Referee
+from judge.engine.referees.checker import Comparer, PythonChecker
+from judge.engine.referees.python import PythonInteractor
+from judge.engine.sources import Recipe, Stored, Test
+from judge.engine.validators import PythonValidator
 from judge.errors import ProblemError, did_you_mean
-from judge.formats.authored import interactors_in, load_generators, load_interactor, load_module
-from judge.formats.problem import (
-    BatchRules,
-    Group,
-    InteractorRules,
-    Limits,
-    Problem,
-    Recipe,
-    Rules,
-    Test,
-)
+from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
 from judge.protocol.checkers import Comparison
@@ -24,6 +23,7 @@ from judge.units import parse_duration, parse_size
 FORMAT = 1
 SAMPLES = "sample"
 _KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "tests")
+_ANSWERS = (".ans", ".out")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
 _SIZES_OF_A_LONE_FILE = (1, 2, 3, 5, 10, 100, 1000)
 
@@ -35,25 +35,33 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     limits_table = settings.table("limits")
     limits = _read_limits(limits_table, Limits())
     groups = _read_groups(settings.table("groups"))
-    rules = _read_rules(folder, settings, languages)
+    seconds = limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME)
+    referee = _read_referee(folder, settings, seconds)
+    validator = _present(folder / "validator.py")
     # The generators may share the interactor's file, as they do when that file stands alone.
     generators = _present(folder / "generator.py") or _present(folder / "interactor.py")
-    tests = _order([*_stored_tests(folder), *_recipes(settings, generators)], groups, settings)
+    recipes = _recipes(settings, generators, seconds)
+    tests = _order([*_stored_tests(folder), *recipes], groups, settings)
     return Problem(
         name=folder.name,
         path=folder,
-        rules=rules,
+        root=folder,
+        referee=referee,
         tests=tests,
         limits=limits,
         allowances=_read_allowances(limits_table, limits, languages),
+        grading=_grading(groups, tests),
         groups=groups,
+        is_native=True,
         title=settings.get("title", str, ""),
         credit=settings.get("source", str, ""),
         statement=_present(folder / "statement.md"),
         generators=generators,
-        validator=_present(folder / "validator.py"),
+        validator=PythonValidator(validator, seconds) if validator else None,
+        reference=_reference(folder, languages) if referee.reads_answer else None,
+        reference_is_binding=True,
         tidy_input=settings.get("tidy_input", bool, False),
-        judge_time=limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME),
+        judge_time=seconds,
     )
 
 
@@ -62,19 +70,24 @@ def read_lone_interactor(path: Path) -> Problem:
 
     A file of generators with no interactor is a batch problem, for `judge stress --against`.
     """
-    rules: Rules = InteractorRules(path)
+    seconds = Limits().time + _THINKING_TIME
+    referee: Referee = PythonInteractor(path, seconds)
     if interactors_in(path) or not load_generators(path):
         load_interactor(path)
+    elif "check" in load_module(path).namespace:
+        referee = PythonChecker(path, seconds)
     else:
-        rules = BatchRules(path if "check" in load_module(path).namespace else Comparison())
+        referee = Comparer(Comparison())
     calls = [
         (size, name)
         for name, each in load_generators(path).items()
         for size in {each.min_size, *_SIZES_OF_A_LONE_FILE, each.max_size}
         if each.min_size <= size <= each.max_size
     ]
-    tests = tuple(Test(f"{name}/{size}", Recipe(name, size)) for size, name in sorted(calls))
-    return Problem(path.stem, path, rules, tests, Limits(time=10), generators=path)
+    recipes = (Recipe(path, name, n, f"{name}/{n}", {}, seconds) for n, name in sorted(calls))
+    tests = tuple(Test(recipe.test, recipe) for recipe in recipes)
+    problem = Problem(path.stem, path, path.parent, referee, tests, Limits(time=10))
+    return problem._replace(generators=path, is_native=True)
 
 
 def natural_key(name: str) -> list[tuple[int, str]]:
@@ -118,7 +131,14 @@ def _read_groups(table: Table) -> tuple[Group, ...]:
     return tuple(groups)
 
 
-def _read_rules(folder: Path, settings: Table, languages: Languages) -> Rules:
+def _grading(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | None:
+    points = {SAMPLES: 0.0} | {group.name: group.points for group in groups}
+    members = {name: [test for test in tests if test.group == name] for name in points}
+    items = (lowest_of(name, members[name], points[name]) for name in points if members[name])
+    return Grading("", tuple(items)) if groups else None
+
+
+def _read_referee(folder: Path, settings: Table, seconds: float) -> Referee:
     for function, name in (("check", "checker.py"), ("validate", "validator.py")):
         misnamed = _present(folder / f"{function}.py")
         if misnamed and not _present(folder / name):
@@ -129,16 +149,21 @@ def _read_rules(folder: Path, settings: Table, languages: Languages) -> Rules:
             settings.reject(
                 "checker", "an interactive problem has no checker: interactor.py decides"
             )
-        return InteractorRules(interactor)
+        return PythonInteractor(interactor, seconds)
     if custom and "checker" in settings.values:
         settings.reject("checker", "there is also a checker.py; keep only one of the two")
+    if custom:
+        return PythonChecker(custom, seconds)
+    return Comparer(_read_comparison(settings.table("checker")))
+
+
+def _reference(folder: Path, languages: Languages) -> Source | None:
     references = [
         path for path in sorted(folder.glob("reference.*")) if by_extension(path, languages)
     ]
     if len(references) > 1:
         raise ProblemError(f"{references[1]}: there is also {references[0].name}; keep only one")
-    reference = source_at(references[0], languages)._replace(sandbox=None) if references else None
-    return BatchRules(custom or _read_comparison(settings.table("checker")), reference)
+    return source_at(references[0], languages)._replace(sandbox=None) if references else None
 
 
 def _read_comparison(table: Table) -> Comparison:
@@ -151,7 +176,8 @@ def _read_comparison(table: Table) -> Comparison:
     for key, value in allowed.items():
         if unit == "lines" or not 0 <= value < float("inf"):
             table.reject(key, f'{key} must be 0 or more, and needs compare = "tokens"')
-    return Comparison(unit == "lines", table.get("ignore_case", bool, False), **allowed)
+    ignore_case = table.get("ignore_case", bool, False)
+    return Comparison(unit == "lines", ignore_case, allowed.get(errors[0]), allowed.get(errors[1]))
 
 
 def _stored_tests(folder: Path) -> list[Test]:
@@ -163,8 +189,10 @@ def _stored_tests(folder: Path) -> list[Test]:
     tests = [
         Test(
             path.relative_to(root).with_suffix("").as_posix(),
-            path,
-            _present(path.with_suffix(".ans")) or _present(path.with_suffix(".out")),
+            Stored(path),
+            next(
+                (Stored(each) for each in map(path.with_suffix, _ANSWERS) if each.is_file()), None
+            ),
         )
         for path in root.rglob("*.in")
         if not path.name.startswith(".")
@@ -172,7 +200,7 @@ def _stored_tests(folder: Path) -> list[Test]:
     return sorted(tests, key=lambda test: natural_key(test.name))
 
 
-def _recipes(settings: Table, generators: Path | None) -> list[Test]:
+def _recipes(settings: Table, generators: Path | None, seconds: float) -> list[Test]:
     table, tests = settings.table("tests"), []
     for name in table.values:
         entry = table.table(name)
@@ -182,7 +210,8 @@ def _recipes(settings: Table, generators: Path | None) -> list[Test]:
             table.reject(name, f'test "{name}" is generated, but there is no generator.py')
         arguments = {k: v for k, v in entry.values.items() if k not in ("generator", "size")}
         function, size = entry.get("generator", str, ""), entry.get("size", int, 0)
-        tests.append(Test(name, Recipe(function, size, arguments, place=table.place(name))))
+        recipe = Recipe(generators, function, size, name, arguments, seconds, table.place(name))
+        tests.append(Test(name, recipe))
     return tests
 
 
@@ -195,7 +224,7 @@ def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tup
         if test.name in placed:
             settings.table("tests").reject(test.name, f'there is also a file for "{test.name}"')
         if groups and prefix not in names:
-            place = test.input.place if isinstance(test.input, Recipe) else str(test.input)
+            place = test.input.path or settings.table("tests").place(test.name)
             starts = ", ".join(f"{name}/" for name in names)
             raise ProblemError(f'{place}: test "{test.name}" must start with a group: {starts}')
         placed[test.name] = test._replace(group=prefix if prefix in names else "")

@@ -5,28 +5,27 @@ import math
 import os
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from judge.engine import jury_solutions as jury
+from judge.engine.grading import Grading
+from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
+from judge.engine.jury_solutions import Demand, JurySolution
+from judge.engine.limits import Limits
+from judge.engine.problem import Group, Problem
+from judge.engine.referees.conventions.testlib import Testlib
+from judge.engine.referees.program import ProgramReferee
+from judge.engine.sources import Generated, Stored, Test
+from judge.engine.validators import ProgramValidator
+from judge.engine.workroom import WorkingFiles
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_bytes
-from judge.formats.outside import jury
-from judge.formats.outside.jury import Demand, JurySolution
-from judge.formats.outside.lone import with_testlib
-from judge.formats.outside.programs import program_at
-from judge.formats.outside.tree import Tree
-from judge.formats.outside.xmlfile import Document
-from judge.formats.problem import (
-    Extras,
-    Grading,
-    Group,
-    Invocation,
-    Limits,
-    OutsideRules,
-    Package,
-    Problem,
-    Test,
-)
+from judge.formats.lone import with_testlib
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.programs import including_reference, program_at
+from judge.formats.packages.xmlfile import Document
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
@@ -53,27 +52,27 @@ _PATTERN = re.compile(r"([^%]*)%(0?\d?)d([^%]*)")
 
 
 def read_package(folder: Path, languages: Languages) -> Problem:
-    return _Reader(Tree(folder), languages).problem()
+    return including_reference(_Reader(PackageFolder(folder), languages).problem())
 
 
-def read_solutions(package: Package, languages: Languages) -> list[JurySolution]:
-    return _Reader(Tree(package.root), languages).solutions()
+def _read_solutions(root: Path, languages: Languages) -> list[JurySolution]:
+    return _Reader(PackageFolder(root), languages).solutions()
 
 
 class _Reader:
-    def __init__(self, tree: Tree, languages: Languages) -> None:
-        self._tree, self._languages = tree, languages
-        self._xml = xml = Document(tree.checked(tree.root / "problem.xml"))
+    def __init__(self, package: PackageFolder, languages: Languages) -> None:
+        self._package, self._languages = package, languages
+        self._xml = xml = Document(package.checked(package.root / "problem.xml"))
         self._judging = xml.child(xml.root, "judging")
-        self._generators: dict[str, Source] = {}
+        self._generators: dict[str, JuryProgram] = {}
 
     def problem(self) -> Problem:
-        tree, xml = self._tree, self._xml
+        package, xml = self._package, self._xml
         main = self._judging.find("testset[@name='tests']")
         testset = xml.child(self._judging, "testset") if main is None else main
         for other in self._judging.findall("testset"):
             if other is not testset and other.find("tests/test") is not None:
-                tree.warn(xml.place(other), f'the test set "{other.get("name")}" is not run')
+                package.warn(xml.place(other), f'the test set "{other.get("name")}" is not run')
         elements = testset.findall("tests/test")
         if not elements:
             count = int(xml.number(xml.child(testset, "test-count"), low=1))
@@ -84,21 +83,31 @@ class _Reader:
             xml.number(xml.child(testset, "time-limit"), low=1) / 1000,
             int(xml.number(xml.child(testset, "memory-limit"), low=1024)),
         )
-        rules, includes = self._rules(testset), self._includes()
+        referee = self._referee(testset)
+        files = self._file_name("input-file", "stdin"), self._file_name("output-file", "stdout")
         names = {each.get("language"): each.get("value", "") for each in xml.root.iter("name")}
         groups = grading.groups()[1:] if grading else []
         return Problem(
-            tree.root.name,
-            tree.root,
-            rules,
+            package.root.name,
+            package.root,
+            package.root,
+            referee,
             tuple(tests),
             limits,
+            grading=grading,
             groups=tuple(Group(group.name, group.most) for group in groups),
+            validator=self._validator(),
+            reference=self._reference(),
+            judge_time=max(4 * limits.time, JURY_LIMITS.time),
+            files=WorkingFiles() if referee.interactive else WorkingFiles(*files),
+            includes=self._includes(),
+            read_jury=partial(_read_solutions, package.root),
             title=names.get("english") or next(iter(names.values()), ""),
-            statement=tree.statement("statements/english/problem.tex", "statements/*/problem.tex"),
-            package=Package(
-                "Polygon", tree.root, grading, includes=includes, warnings=tuple(tree.warnings)
+            statement=package.statement(
+                "statements/english/problem.tex", "statements/*/problem.tex"
             ),
+            format="Polygon",
+            warnings=tuple(package.warnings),
         )
 
     def solutions(self) -> list[JurySolution]:
@@ -114,10 +123,10 @@ class _Reader:
                 source = error
             demands = (_TAGS[tag],) if tag in _TAGS else ()
             shown = name.removeprefix("solutions/")
-            found.append(JurySolution(shown, self._tree.root / name, source, tag, demands))
+            found.append(JurySolution(shown, self._package.root / name, source, tag, demands))
         return found
 
-    def _rules(self, testset: Element) -> OutsideRules:
+    def _referee(self, testset: Element) -> ProgramReferee:
         xml, judging = self._xml, self._judging
         interactor, checker = (
             xml.root.find(f"assets/{role}") for role in ("interactor", "checker")
@@ -127,26 +136,28 @@ class _Reader:
         passes = int(xml.number(judging, "run-count", 1))
         if passes > 1 and interactor is None:
             xml.reject(judging, "a run-count above 1 is supported only with an interactor")
-        reference, validators = None, []
-        with contextlib.suppress(JudgeError):  # either is needed only now and then
-            if (main := xml.root.find("assets/solutions/solution[@tag='main']")) is not None:
-                reference = self._source(main)
-        with contextlib.suppress(JudgeError):
-            validators = [self._tool(e) for e in xml.root.findall("assets/validators/validator")]
-        percent = "treat-points-from-checker-as-percent"
-        return OutsideRules(
-            "testlib",
-            interactor=None if interactor is None else self._tool(interactor),
-            checkers=() if checker is None else (self._tool(checker),),
-            reference=reference,
-            validators=tuple(map(Invocation, validators)),
-            passes=passes,
-            input_file=self._file_name("input-file", "stdin") if interactor is None else "",
-            output_file=self._file_name("output-file", "stdout") if interactor is None else "",
-            percent_scores=any(
-                "true" in (each.get(percent), each.findtext(percent)) for each in (judging, testset)
-            ),
+        flag = "treat-points-from-checker-as-percent"
+        percent = any(
+            "true" in (each.get(flag), each.findtext(flag)) for each in (judging, testset)
         )
+        return ProgramReferee(
+            Testlib(out_of=100 if percent else None),
+            None if interactor is None else self._program(interactor, "interactor"),
+            () if checker is None else (self._program(checker, "checker"),),
+            passes,
+        )
+
+    def _reference(self) -> Source | None:
+        main = self._xml.root.find("assets/solutions/solution[@tag='main']")
+        with contextlib.suppress(JudgeError):  # it is needed only now and then
+            return None if main is None else self._source(main)
+        return None
+
+    def _validator(self) -> ProgramValidator | None:
+        elements = self._xml.root.findall("assets/validators/validator")
+        with contextlib.suppress(JudgeError):
+            return ProgramValidator(tuple(self._program(e, "invalid-test") for e in elements), 0)
+        return None
 
     def _file_name(self, attribute: str, standard: str) -> str:
         name = self._judging.get(attribute, "")
@@ -158,34 +169,32 @@ class _Reader:
         described = self._xml.child(element, "source")
         path, kind = self._path(described), described.get("type", "")
         code = next((code for start, code in _LANGUAGES.items() if kind.startswith(start)), "")
-        source = program_at(self._tree, path, self._languages, {}, code=code)
+        source = program_at(self._package, path, self._languages, {}, code=code)
         if source.language.id == "cpp" and (year := re.search(r"\+\+(11|14|17|23)", kind)):
             return source._replace(flags=(f"-std=gnu++{year[1].replace('23', '2b')}",))
         return source
 
-    def _tool(self, element: Element) -> Source:
+    def _program(self, element: Element, role: str) -> JuryProgram:
         """A program of the jury's, which may use the package's resources."""
         try:
             source = self._source(element)
         except MissingTool as error:
             raise UsageError(str(error)) from None
-        resources = self._tree.root / "files"
-        source = source._replace(sandbox=Sandbox(self._resources()))
+        resources = self._package.root / "files"
+        readable = (str(resources),) if self._package.optional(resources) else ()
+        source = source._replace(sandbox=Sandbox(readable))
         if b"testlib.h" in read_bytes(source.path, ProblemError):
-            return with_testlib(source, *filter(self._has_testlib, (resources, source.path.parent)))
-        return source
+            folders = filter(self._has_testlib, (resources, source.path.parent))
+            source = with_testlib(source, *folders)
+        return JuryProgram(source, role, self._package.root)
 
     def _has_testlib(self, folder: Path) -> bool:
-        return self._tree.optional(folder / "testlib.h") is not None
-
-    def _resources(self) -> tuple[str, ...]:
-        folder = self._tree.optional(self._tree.root / "files")
-        return (str(folder),) if folder else ()
+        return self._package.optional(folder / "testlib.h") is not None
 
     def _path(self, element: Element) -> Path:
         name = element.get("path", "").replace("\\", "/")
-        path = self._tree.root / name
-        if not self._tree.holds(path):
+        path = self._package.root / name
+        if not self._package.holds(path):
             self._xml.reject(element, f'the path "{name}" leads outside the package')
         if not os.path.isfile(path):  # Path.is_file raises if the name is too long
             self._xml.reject(element, f'there is no file "{name}"')
@@ -206,25 +215,28 @@ class _Reader:
         group = element.get("group", "")
         prefix = group or "sample" * (element.get("sample") == "true")
         stored = self._numbered(self._xml.child(testset, "input-path-pattern"), number)
-        given = self._tree.optional(stored) or self._generation(element, stored)
+        given = (
+            Stored(stored) if self._package.optional(stored) else self._generated(element, stored)
+        )
         pattern = testset.find("answer-path-pattern")
-        answer = None if pattern is None else self._tree.optional(self._numbered(pattern, number))
+        answer = (
+            None if pattern is None else self._package.optional(self._numbered(pattern, number))
+        )
         points = self._xml.number(element, "points")
         name = f"{prefix}/{number}" if prefix else str(number)
-        return Test(
-            name, given, answer, group, extras=Extras(worth=points, most=points or math.inf)
-        )
+        answers = Stored(answer) if answer else None
+        return Test(name, given, answers, group, worth=points, most=points or math.inf)
 
     def _numbered(self, pattern: Element, number: int) -> Path:
         found = _PATTERN.fullmatch((pattern.text or "").strip().replace("\\", "/"))
         if found is None:
             self._xml.reject(pattern, f"{pattern.tag} must be a path such as tests/%02d")
-        path = self._tree.root / f"{found[1]}{number:{found[2]}d}{found[3]}"
-        if not self._tree.holds(path):
+        path = self._package.root / f"{found[1]}{number:{found[2]}d}{found[3]}"
+        if not self._package.holds(path):
             self._xml.reject(pattern, f"{path} leads outside the package")
         return path
 
-    def _generation(self, element: Element, stored: Path) -> Invocation:
+    def _generated(self, element: Element, stored: Path) -> Generated:
         try:
             name, *arguments = shlex.split(element.get("cmd", "").replace("\\", "\\\\"))
         except ValueError:
@@ -233,31 +245,30 @@ class _Reader:
             for program in self._xml.root.findall("files/executables/executable"):
                 path = Path(self._xml.child(program, "source").get("path", ""))
                 if name.removesuffix(".exe") in (path.stem, path.name):
-                    self._generators[name] = self._tool(program)
+                    self._generators[name] = self._program(program, "generator")
         if name not in self._generators:
             self._xml.reject(element, f'the generator "{name}" is not among the <executables>')
-        return Invocation(self._generators[name], tuple(arguments), element.get("from-file", ""))
+        call = self._generators[name]._replace(arguments=tuple(arguments))
+        return Generated(call, element.get("from-file", ""))
 
     def _grading(self, testset: Element, tests: list[Test]) -> Grading | None:
         """Also prices the tests of a group that is scored, or only priced, as a whole."""
         declared = {each.get("name", ""): each for each in testset.findall("groups/group")}
         priced = any(self._xml.number(each, "points") for each in declared.values())
-        if not priced and not any(test.extras.worth for test in tests):
+        if not priced and not any(test.worth for test in tests):
             return None
         items: list[Grading | str] = [test.name for test in tests if not test.group]
-        total = sum(test.extras.worth for test in tests if not test.group)
+        total = sum(test.worth for test in tests if not test.group)
         names = list(dict.fromkeys(test.group for test in tests if test.group))
         for name in names:
             places = [place for place, test in enumerate(tests) if test.group == name]
-            most = sum(tests[place].extras.worth for place in places)
+            most = sum(tests[place].worth for place in places)
             group = Grading(name, tuple(tests[place].name for place in places), most=most)
             if name in declared:
                 group = self._with_policy(group, declared[name], [*names, *declared])
             worth = group.most if group.stops else group.most / len(places)
             for place in places if group.stops or not most else ():
-                tests[place] = tests[place]._replace(
-                    extras=Extras(worth=worth, most=worth or math.inf)
-                )
+                tests[place] = tests[place]._replace(worth=worth, most=worth or math.inf)
             items.append(group)
             total += group.most
         return Grading("", tuple(items), most=total)

@@ -1,19 +1,26 @@
 """Compiles a source into the cache, keyed by everything that affects the result."""
 
-import codecs
 import json
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge import cache
 from judge.errors import UsageError
 from judge.files import read_bytes, to_plain
+from judge.keys import Content, key
 from judge.languages import jvm
-from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Program, Source, expand
+from judge.languages.folders import is_intact, seal
+from judge.languages.program import (
+    CLEAN_ENVIRONMENT,
+    CompileFailure,
+    Overlay,
+    Program,
+    Source,
+    expand,
+)
 from judge.languages.table import EXECUTABLE
 from judge.languages.toolchain import Toolchain, find_toolchain, interpreter_of
 from judge.process.connection import Ending, run_to_end
@@ -22,7 +29,6 @@ from judge.units import GIB, MIB
 
 LARGEST_SOURCE = 16 * MIB
 _CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
-_MANIFEST = ".manifest"
 _OVERRUNS = {
     "cpu": f"the build took over {_CPU} s",
     "memory": "the build needed over 2 GiB of memory",
@@ -34,10 +40,24 @@ _OVERRUNS = {
 def build(source: Source) -> Program | CompileFailure:
     """Raises UsageError if the source or its compiler is missing."""
     if source.overlay is not None:
-        from judge.languages.overlay import build_copy
-
-        return build_copy(source, source.overlay)
+        return _build_copy(source, source.overlay)
     return _Build(source).result()
+
+
+def _build_copy(source: Source, files: Overlay) -> Program | CompileFailure:
+    from judge.languages import overlay
+
+    if source.language == overlay.SCRIPTS:
+        return overlay.build_by_script(source, files)
+    copy = overlay.copied(source, files)
+    built = _Build(copy).result()
+    assert copy.folder is not None
+    if isinstance(built, Program):
+        return built._replace(source=source, copy=copy.folder)
+    output = built.output
+    for name, path in files.files.items():
+        output = output.replace(str(copy.folder / name), str(path))
+    return built._replace(output=output)
 
 
 class _Build:
@@ -61,7 +81,7 @@ class _Build:
             *([str(source.folder.absolute())] if source.folder else []),
         )
         reach = source.sandbox and source.sandbox.readable
-        self._key = cache.key(
+        self._key = key(
             language, self._toolchain, source.flags, self._readable, reach, *self._texts
         )
 
@@ -70,7 +90,10 @@ class _Build:
         listed = cache.load("headers", self._key)
         folder = self._folder_for(json.loads(listed) if listed else [])
         if not is_intact(folder):
-            outcome = self._compile()
+            try:
+                outcome = self._compile()
+            except UnicodeDecodeError as error:
+                return CompileFailure(f"the source is invalid {error.encoding.upper()}", "")
             if isinstance(outcome, CompileFailure):
                 return outcome
             folder = outcome
@@ -85,9 +108,7 @@ class _Build:
         return Program(self._source, argv, self._env(), (*self._readable, str(folder)), folder.name)
 
     def _compile(self) -> Path | CompileFailure:
-        draft = cache.area("builds") / f".draft-{os.urandom(6).hex()}"
-        draft.mkdir()
-        try:
+        with cache.draft("builds") as draft:
             for path, text in zip(self._staged(draft), self._texts, strict=True):
                 if path.is_relative_to(draft):
                     path.parent.mkdir(parents=True, exist_ok=True)
@@ -99,10 +120,6 @@ class _Build:
             headers = sorted(set(_dependencies(draft)) - set(map(str, self._paths)))
             folder = self._folder_for(headers)
             seal(draft, folder)
-        except UnicodeDecodeError as error:
-            return CompileFailure(f"the source is invalid {error.encoding.upper()}", "")
-        finally:
-            cache.remove(draft)
         if headers:
             cache.store("headers", self._key, json.dumps(headers).encode())
         return folder
@@ -136,21 +153,22 @@ class _Build:
             self._staged(draft), (self._source.path, *self._source.others), strict=True
         ):
             text = text.replace(str(staged), str(shown))
-        message = _OVERRUNS.get(usage.stopped_for, "the solution does not compile")
-        return CompileFailure("the build hung" if ending.halted_for == "idle" else message, text)
+        cause = "the build hung" if ending.halted_for == "idle" else ""
+        return CompileFailure(cause or _OVERRUNS.get(usage.stopped_for, ""), text)
 
     def _staged(self, out: Path) -> list[Path]:
         """Where the tools read each file: in place, unless its name or encoding would fail them."""
         staged = []
         for place, (path, text) in enumerate(zip(self._paths, self._texts, strict=True)):
             name, family = path.name, self._language.family
-            wide = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding = json.detect_encoding(text)
+            wide = not encoding.startswith("utf-8") and self._language.id != EXECUTABLE
             if family == "java":
                 plain = to_plain(text) if wide else text
                 name = jvm.required_name(plain) or (name if path.suffix == ".java" else "Main.java")
             elif family in ("go", "kotlin") and not self._source.others:
                 name = "main.go" if family == "go" else "main.kt"
-            moved = name != path.name or wide or (family == "java" and text[:3] == codecs.BOM_UTF8)
+            moved = name != path.name or wide or (family == "java" and encoding != "utf-8")
             staged.append(out / "source" / str(place) / name if moved else path)
         return staged
 
@@ -174,51 +192,7 @@ class _Build:
         return {**CLEAN_ENVIRONMENT, **self._toolchain.env, **self._language.env}
 
     def _folder_for(self, headers: Iterable[str]) -> Path:
-        return cache.area("builds") / cache.key(self._key, *map(_checksum, map(Path, headers)))
-
-
-def seal(draft: Path, folder: Path) -> None:
-    """Moves a finished build into its place in the cache, with a record of its contents."""
-    for path in draft.rglob("*"):
-        if not path.is_symlink():
-            path.chmod(0o700)  # the sandbox keeps a linker from doing this
-    (draft / _MANIFEST).unlink(missing_ok=True)
-    (draft / _MANIFEST).write_text(_contents(draft))
-    for _ in range(2):
-        try:
-            draft.rename(folder)
-        except OSError:
-            if is_intact(folder):
-                return  # another command built it first
-            cache.remove(folder)
-        else:
-            return
-    draft.rename(folder)
-
-
-def is_intact(folder: Path) -> bool:
-    try:
-        return (folder / _MANIFEST).read_bytes() == _contents(folder).encode()
-    except OSError:
-        return False
-
-
-def _contents(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != _MANIFEST)
-    return json.dumps(
-        [
-            (str(path.relative_to(folder)), _checksum(path), os.access(path, os.X_OK))
-            for path in files
-        ]
-    )
-
-
-def _checksum(path: Path) -> str:
-    try:
-        data = read_bytes(path, UsageError, GIB) if path.is_file() else b""
-    except UsageError:
-        return "unreadable"
-    return cache.key(data) if len(data) < MIB else f"{len(data)}-{zlib.crc32(data):08x}"
+        return cache.area("builds") / key(self._key, [Content(Path(each)) for each in headers])
 
 
 def _dependencies(out: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""Builds a program from a copy: with a package's included files, constants, or own scripts."""
+"""Builds from a copy: with a package's included files, constants, or own scripts."""
 
 import contextlib
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 from judge import cache
 from judge.errors import UsageError
 from judge.files import read_bytes
-from judge.languages.build import build, is_intact, seal
+from judge.keys import key
+from judge.languages.folders import is_intact, seal
 from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Overlay, Program, Source
 from judge.languages.table import Language, load_languages
 from judge.languages.toolchain import MissingTool, Toolchain, find_toolchain
@@ -21,16 +22,10 @@ _CONSTANT = re.compile(rb"\{\{([A-Za-z_][\w.]*)\}\}")
 _FOR_SCRIPTS = ("python", "cpp", "c", "java", "pypy")
 
 
-def build_copy(source: Source, overlay: Overlay) -> Program | CompileFailure:
-    texts = {
-        name: substitute(
-            read_bytes(path, UsageError), {} if name in overlay.verbatim else overlay.constants
-        )
-        for name, path in sorted(overlay.files.items())
-    }
-    if source.language == SCRIPTS:
-        return _build_by_script(source, texts)
-    folder = cache.area("builds") / cache.key("copy", list(texts), *texts.values())
+def copied(source: Source, overlay: Overlay) -> Source:
+    """The same program as plain files in the cache."""
+    texts = _texts(overlay)
+    folder = cache.area("builds") / key("copy", texts)
     if not is_intact(folder):
         with _draft_of(texts) as draft:
             seal(draft, folder)
@@ -38,13 +33,16 @@ def build_copy(source: Source, overlay: Overlay) -> Program | CompileFailure:
     entry, language = folder / overlay.entry, source.language
     kinds = (entry.suffix, *language.extensions) if "{sources}" in language.build else ()
     others = [folder / name for name in texts if name != overlay.entry and name.endswith(kinds)]
-    built = build(source._replace(path=entry, others=tuple(others), folder=folder, overlay=None))
-    if isinstance(built, Program):
-        return built._replace(source=source, copy=folder)
-    output = built.output
-    for name, path in overlay.files.items():
-        output = output.replace(str(folder / name), str(path))
-    return built._replace(output=output)
+    return source._replace(path=entry, others=tuple(others), folder=folder, overlay=None)
+
+
+def _texts(overlay: Overlay) -> dict[str, bytes]:
+    return {
+        name: substitute(
+            read_bytes(path, UsageError), {} if name in overlay.verbatim else overlay.constants
+        )
+        for name, path in sorted(overlay.files.items())
+    }
 
 
 def substitute(text: bytes, constants: Mapping[str, str]) -> bytes:
@@ -57,23 +55,21 @@ def substitute(text: bytes, constants: Mapping[str, str]) -> bytes:
 
 @contextlib.contextmanager
 def _draft_of(texts: Mapping[str, bytes]) -> Iterator[Path]:
-    draft = cache.area("builds") / f".draft-{os.urandom(6).hex()}"
-    try:
+    with cache.draft("builds") as draft:
         for name, text in texts.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(text)
             (draft / name).chmod(0o700)
         yield draft
-    finally:
-        cache.remove(draft)
 
 
-def _build_by_script(source: Source, texts: dict[str, bytes]) -> Program | CompileFailure:
+def build_by_script(source: Source, overlay: Overlay) -> Program | CompileFailure:
+    texts = _texts(overlay)
     for name in texts.keys() & {"build", "run"}:
         if texts[name].startswith(b"#!"):
             texts[name] = texts[name].replace(b"\r\n", b"\n")
     tools = _tools_for_scripts()
-    folder = cache.area("builds") / cache.key(tools, source.sandbox, list(texts), *texts.values())
+    folder = cache.area("builds") / key(tools, source.sandbox, texts)
     env = {**CLEAN_ENVIRONMENT, **tools.env}
     if not is_intact(folder):
         with _draft_of(texts) as draft:
@@ -121,5 +117,5 @@ def _tools_for_scripts() -> Toolchain:
     folders = (folder for each in found for folder in each.env["PATH"].split(":"))
     env = {key: value for each in found for key, value in each.env.items()}
     readable = tuple(dict.fromkeys(path for each in found for path in each.readable))
-    identity = cache.key([each.identity for each in found])
+    identity = key([each.identity for each in found])
     return Toolchain({}, readable, env | {"PATH": ":".join(dict.fromkeys(folders))}, identity)

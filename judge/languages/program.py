@@ -65,8 +65,11 @@ class Program(NamedTuple):
 
 
 class CompileFailure(NamedTuple):
-    message: str
+    cause: str  # empty if the compiler simply refused the code
     output: str
+
+    def describe(self, subject: str = "the solution") -> str:
+        return self.cause or f"{subject} does not compile"
 
 
 def expand(template: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from judge import cache
 from judge.errors import UsageError
+from judge.keys import Stamp, key
 from judge.languages.table import Language
 
 _VERSION_FILES = (
@@ -26,6 +27,13 @@ _PARTS_OF_A_SHARED_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
 
 class MissingTool(UsageError):
     """The compiler or interpreter is not installed."""
+
+    def __init__(self, cause: str, install: str = "") -> None:
+        super().__init__(cause, install)
+        self.advice = f"install {install}" if install else ""
+
+    def __str__(self) -> str:
+        return "; ".join(filter(None, (self.args[0], self.advice)))
 
 
 class Toolchain(NamedTuple):
@@ -54,7 +62,7 @@ def find_toolchain(language: Language) -> Toolchain:
         readable += _home_of(path)
     folders = [os.path.dirname(path) for path in programs.values()]
     env["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"]))
-    identity = cache.key([(path, _stamp(path)) for path in programs.values()])
+    identity = key([Stamp(path) for path in programs.values()])
     return Toolchain(programs, tuple(dict.fromkeys(readable)), env, identity)
 
 
@@ -76,8 +84,8 @@ def _which(name: str, language: Language, beside: str | None) -> str:
     if path is None and name == "python3":
         path = sys.executable
     if path is None:
-        advice = f"; install {language.install}" if language.install else ""
-        raise MissingTool(f"{language.name} needs {name}, which is not on the PATH{advice}")
+        cause = f"{language.name} needs {name}, which is not on the PATH"
+        raise MissingTool(cause, language.install)
     return os.path.abspath(path)
 
 
@@ -86,11 +94,11 @@ def _locate(path: str, language: Language) -> list[str]:
     here = Path.cwd()
     files = [f"{folder}/{name}" for folder in (here, *here.parents) for name in _VERSION_FILES]
     files += map(_expand, _GLOBAL_VERSION_FILES)
-    stamps = [(file, stamp) for file in (path, *files) if (stamp := _stamp(file))]
+    stamps = [Stamp(file) for file in (path, *files) if os.path.exists(file)]
     variables = sorted(
         item for item in os.environ.items() if item[0].startswith(_VERSION_VARIABLES)
     )
-    name = cache.key(stamps, variables, os.environ.get("PATH"), language.locate)
+    name = key(stamps, variables, os.environ.get("PATH"), language.locate)
     lines = os.fsdecode(cache.load("tools", name) or b"").splitlines()
     if not lines or not os.path.exists(lines[0]):
         lines = _ask(path, language)
@@ -118,7 +126,7 @@ def _ask(path: str, language: Language) -> list[str]:
         real, details = os.path.join(real, "bin", os.path.basename(path)), [real, *details]
     if not os.path.isfile(real):
         cause = complaint.strip().partition("\n")[0]
-        raise MissingTool(f"{path} does not work ({cause}); install {language.install}")
+        raise MissingTool(f"{path} does not work ({cause})", language.install)
     return [real, *details]
 
 
@@ -140,11 +148,3 @@ def _installation(prefix: str) -> list[str]:
 
 def _expand(path: str) -> str:
     return os.path.expanduser(os.path.expandvars(path))
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
-    try:
-        info = os.stat(path)
-    except OSError:
-        return None
-    return info.st_mtime_ns, info.st_size

@@ -5,7 +5,7 @@ import os
 import select
 from collections.abc import Callable
 from os import read, write
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from judge.process.spawn import Process, Spec, Usage
 from judge.process.stall import StallWatch
@@ -62,7 +62,7 @@ class Connection:
             self._cleanup = stack.pop_all()
         self._stall = StallWatch(self.process, spec.idle, streams.patience)
 
-    def __enter__(self) -> "Connection":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -110,6 +110,16 @@ class Connection:
         for _ in range(MIB // CHUNK):
             self._drain_stderr()
         return Ending(usage, self._stderr.value(), self._halted_for)
+
+    def interests(self, *, listening: bool = True) -> dict[int, int]:
+        watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
+        if listening and not self._output_ended:
+            watched[self._output] = select.POLLIN
+        if not self._stderr_ended:
+            watched[self._errors] = select.POLLIN
+        if self._unsent and (fd := self._streams.input) is not None:
+            watched[fd] = watched.get(fd, 0) | select.POLLOUT
+        return watched
 
     def _interrupt(self) -> None:
         os.set_blocking(self._output, False)
@@ -165,14 +175,7 @@ class Connection:
 
     def _poll(self, timeout_ms: float) -> set[int]:
         self._flush()
-        watched = {self.process.fileno(): select.POLLIN}
-        if not self._output_ended:
-            watched[self._output] = select.POLLIN
-        if not self._stderr_ended:
-            watched[self._errors] = select.POLLIN
-        if self._unsent and (fd := self._streams.input) is not None:
-            watched[fd] = watched.get(fd, 0) | select.POLLOUT
-        return ready_descriptors(watched, 0 if self.process.usage else timeout_ms)
+        return ready_descriptors(self.interests(), 0 if self.process.usage else timeout_ms)
 
     def _flush(self) -> None:
         try:
@@ -214,16 +217,14 @@ def ready_descriptors(watched: dict[int, int], timeout_ms: float) -> set[int]:
     return {fd for fd, _ in poll.poll(timeout_ms)}
 
 
-def run_to_end(spec: Spec, stdin: bytes = b"", *, tty: bool = False) -> tuple[bytes, Ending]:
+def run_to_end(spec: Spec, stdin: bytes = b"") -> tuple[bytes, Ending]:
     """Gives a program all of its input, and returns all of its output."""
     output = bytearray()
-    with Connection(spec, open_streams(tty, stdin)) as connection:
+    with Connection(spec, Pipes(stdin)) as connection:
         connection.close_input()
-        data = stdin if tty else b""
         with contextlib.suppress(Halted):
-            while chunk := connection.exchange(data):
+            while chunk := connection.exchange(b""):
                 output += chunk
-                data = b""
         return bytes(output), connection.finish()
 
 

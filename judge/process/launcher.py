@@ -14,7 +14,8 @@ import resource
 import select
 import time
 
-from judge.process import scratch, wire
+from judge import scratch
+from judge.process import wire
 from judge.process.tree import Tree, is_portable
 
 TYPE_CHECKING = False

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import select
 from collections.abc import Callable, Collection
 
 from judge.process.connection import Connection, ready_descriptors
@@ -11,6 +10,10 @@ from judge.process.streams import CHUNK, Pipes
 from judge.process.ticker import TICK, Stopwatch
 from judge.process.tree import BUSY, READING
 from judge.protocol.rejections import Halted
+
+# How long an interactor may sleep before it is taken to be waiting for input.
+PATIENCE = 2.0
+SHORT_PATIENCE = 0.1  # when no verdict depends on it
 
 
 class Peer(Connection):
@@ -26,9 +29,6 @@ class Peer(Connection):
         self._stopwatch = Stopwatch()
         self._seen: tuple[str, int] | None = None
         self._asleep_for = 0.0
-
-    def __enter__(self) -> "Peer":
-        return self
 
     @property
     def is_silent(self) -> bool:
@@ -60,16 +60,6 @@ class Peer(Connection):
         """After all that it has been sent."""
         self.close_input()
         self._flush()
-
-    def interests(self, *, listening: bool = True) -> dict[int, int]:
-        watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
-        if listening and not self._output_ended:
-            watched[self._output] = select.POLLIN
-        if not self._stderr_ended:
-            watched[self._errors] = select.POLLIN
-        if self._unsent and (fd := self._streams.input) is not None:
-            watched[fd] = watched.get(fd, 0) | select.POLLOUT
-        return watched
 
     def serve(self, ready: Collection[int], *, listening: bool = True) -> bytes:
         """Attends to what is ready, and returns any output."""
@@ -126,13 +116,10 @@ class Peer(Connection):
         waiting = blocked or self._asleep_for > patience
         return waiting and not ready_descriptors(self.interests(), 0)
 
-    def forget_looks(self) -> None:
-        self._seen = None
-
     def listen(self, patience: float | None, *, most: int = 1 << 62) -> bytes:
         """Its output until it is over, has written `most` bytes, or with `patience` is waiting."""
         output, timeout_ms = bytearray(), 0.0
-        self.forget_looks()
+        self._seen = None
         self.excuse()
         while not self.is_over and len(output) < most:
             draining = self.process.usage is not None

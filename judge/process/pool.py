@@ -1,4 +1,4 @@
-"""Forked workers that run one job each at a time.
+"""The local executor: forked workers that run one job each at a time.
 
 `concurrent.futures` cannot cancel a job that is running, and loses every job when one worker
 dies. Here both are everyday events: a test after a failure, an interactor that crashes.
@@ -15,20 +15,16 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, NoReturn
 
+from judge import cache
 from judge.errors import JudgeError
-from judge.process import spawn, ticker, wire
+from judge.process import cores, spawn, ticker, wire
 from judge.process.connection import ready_descriptors
+from judge.process.executor import Executor, Message, WorkerLost
 
 _TIME_TO_CLEAN_UP = 1.0
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 _parent: socket.socket | None = None
-
-
-class Message(NamedTuple):
-    key: Any
-    kind: str  # "note", then one of "done", "failed" (with a JudgeError), "lost" (with a status)
-    value: Any
 
 
 class _Worker(NamedTuple):
@@ -40,14 +36,16 @@ class _Worker(NamedTuple):
 def note(value: object) -> None:
     """From inside a job: hands a value to the parent at once."""
     if _parent is not None:
-        wire.send(_parent, pickle.dumps(("note", value)))
+        wire.send(_parent, pickle.dumps((value, True)))
 
 
-class Pool:
+class Pool(Executor):
     """Use it as a context manager: on the way out, no worker or program is left."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int | None = None) -> None:
+        """By default, a worker for each core."""
+        cache.root()  # settled before any fork, so that every worker has the same one
+        self.size = size or cores.count()
         self._idle: list[_Worker] = []
         self._busy: dict[Hashable, _Worker] = {}
 
@@ -61,14 +59,13 @@ class Pool:
 
     @property
     def running(self) -> list[Any]:
-        """The keys of the jobs under way."""
         return list(self._busy)
 
     def has_room(self) -> bool:
         return len(self._busy) < self.size
 
-    def submit(self, key: Hashable, function: Callable[..., object], *arguments: object) -> None:
-        payload = pickle.dumps((function, arguments))
+    def submit(self, key: Hashable, job: Callable[[], object]) -> None:
+        payload = pickle.dumps(job)
         if not self._idle:
             self._fork()
         worker = self._busy[key] = self._idle.pop()
@@ -79,30 +76,18 @@ class Pool:
         _dismiss([self._busy.pop(key)])
 
     def wait(self, timeout: float) -> Message | None:
-        """The next message from any job, or None if there is none in time."""
         keys = {worker.connection.fileno(): key for key, worker in self._busy.items()}
         ready = ready_descriptors(dict.fromkeys(keys, select.POLLIN), timeout * 1000)
         if not ready:
             return None
         key = keys[next(fd for fd in keys if fd in ready)]
         try:
-            kind, value = pickle.loads(wire.receive(self._busy[key].connection)[0])
+            value, is_note = pickle.loads(wire.receive(self._busy[key].connection)[0])
         except EOFError:
-            return Message(key, "lost", _dismiss([self._busy.pop(key)])[0])
-        if kind != "note":
+            return Message(key, WorkerLost(_describe_loss(_dismiss([self._busy.pop(key)])[0])))
+        if not is_note:
             self._idle.append(self._busy.pop(key))
-        return Message(key, kind, value)
-
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Runs one job on an otherwise idle pool, and returns its result."""
-        self.submit(function, function, *arguments)
-        while (message := self.wait(60)) is None or message.kind == "note":
-            pass
-        if message.kind == "done":
-            return message.value
-        raise (
-            message.value if message.kind == "failed" else JudgeError(describe_loss(message.value))
-        )
+        return Message(key, value, is_note)
 
     def _fork(self) -> None:
         ours, theirs = socket.socketpair()
@@ -124,7 +109,7 @@ class Pool:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def describe_loss(status: int) -> str:
+def _describe_loss(status: int) -> str:
     if status == -signal.SIGPROF:
         return "the problem's code ran out of time and could not be interrupted"
     if status < 0:
@@ -179,28 +164,28 @@ def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
             signal.signal(number, leave)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         _redirect_standard_streams()
-        _attempt(spawn.warm_up, ())  # if this fails, so will the first job, which reports it
+        _attempt(spawn.warm_up)  # if this fails, so will the first job, which reports it
         while True:
-            function, arguments = pickle.loads(wire.receive(connection)[0])
+            job = pickle.loads(wire.receive(connection)[0])
             with ticker.ticking(leave_if_orphaned):
-                reply = _attempt(function, arguments)
+                reply = _attempt(job), False
             wire.send(connection, pickle.dumps(reply))
     finally:
         leave()
 
 
-def _attempt(function: Callable[..., object], arguments: tuple[object, ...]) -> tuple[str, object]:
+def _attempt(job: Callable[[], object]) -> object:
     try:
-        return "done", function(*arguments)
+        return job()
     except JudgeError as error:
-        return "failed", error
+        return error
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return "failed", JudgeError(f"{place}{error.strerror or error}")
+        return JudgeError(f"{place}{error.strerror or error}")
     except Exception:
         import traceback
 
-        return "failed", JudgeError(f"a bug in judge:\n{traceback.format_exc()}")
+        return JudgeError(f"a bug in judge:\n{traceback.format_exc()}")
 
 
 def _redirect_standard_streams() -> None:

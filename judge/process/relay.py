@@ -8,13 +8,10 @@ import select
 from collections.abc import Callable
 
 from judge.process.connection import ready_descriptors
-from judge.process.peer import Peer
+from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.ticker import TICK
 from judge.process.tree import BUSY, READING
 
-# How long an interactor may sleep before it is taken to be waiting for input.
-PATIENCE = 2.0
-SHORT_PATIENCE = 0.1  # when no verdict depends on it
 _TICK_MS = int(TICK * 1000)
 
 

@@ -11,8 +11,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from judge import scratch
 from judge.errors import JudgeError
-from judge.process import cores, sandbox, scratch, wire
+from judge.process import cores, sandbox, wire
 from judge.process.sandbox import Sandbox
 from judge.process.tree import BUSY, is_portable
 from judge.units import MIB

@@ -1,6 +1,7 @@
 """The judge's ends of a program's standard input and output."""
 
 import os
+import tempfile
 
 from judge.process.ticker import TICK
 from judge.process.tree import is_portable
@@ -72,8 +73,6 @@ def _file_of(data: bytes) -> int:
         from judge.process.linux.memory_file import memory_file
 
         return memory_file(data)
-    import tempfile
-
     with tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)

@@ -50,7 +50,7 @@ class Stopwatch:
 
 
 @contextlib.contextmanager
-def watchdog(seconds: float, progress: Callable[[], object] = tuple) -> Iterator[None]:
+def watchdog(seconds: float, progress: Callable[[], object] | None = None) -> Iterator[None]:
     """Raises `Overrun` in code that goes this long with no change in `progress`.
 
     The measure is CPU time, so that a busy machine is not blamed on the problem; code that
@@ -58,12 +58,12 @@ def watchdog(seconds: float, progress: Callable[[], object] = tuple) -> Iterator
     the exception, ends the process with SIGPROF.
     """
     stopwatch = Stopwatch()
-    seen, since, waited = progress(), time.process_time(), 0.0
+    seen, since, waited = progress and progress(), time.process_time(), 0.0
 
     def check() -> None:
         nonlocal seen, since, waited
         waited += stopwatch.lap()
-        if (now := progress()) != seen:
+        if progress and (now := progress()) != seen:
             seen, since, waited = now, time.process_time(), 0.0
             signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)
         elif waited > 3 * seconds + _GRACE:

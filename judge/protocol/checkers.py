@@ -10,6 +10,7 @@ from judge.protocol.reader import parse_float
 from judge.protocol.rejections import Difference, EarlyExit, ExtraOutput, WrongAnswer
 from judge.protocol.text import quote, shorten
 
+_SPACE = re.compile(rb"\s+|^")
 _TOKEN = re.compile(rb"\S+")
 
 
@@ -20,6 +21,7 @@ class Comparison(NamedTuple):
     ignore_case: bool = False
     absolute_error: float | None = None
     relative_error: float | None = None
+    spaces_matter: bool = False
 
     def check(self, output: bytes, answer: bytes) -> None:
         """Raises WrongAnswer at the first difference."""
@@ -31,6 +33,8 @@ class Comparison(NamedTuple):
         for found, expected in zip_longest(_TOKEN.finditer(output), _TOKEN.finditer(answer)):
             if not found or not expected or not self._same(found[0], expected[0]):
                 raise _token_error(found, expected)
+        if self.spaces_matter:
+            _check_spaces(output, answer)
 
     def _same(self, found: bytes, expected: bytes) -> bool:
         if found == expected or (self.ignore_case and found.lower() == expected.lower()):
@@ -50,6 +54,14 @@ class Comparison(NamedTuple):
                 shown = shorten(expected or b"", 70), shorten(found or b"", 70)
                 error.difference = Difference(line, 0, *shown)
                 raise error
+
+
+def _check_spaces(output: bytes, answer: bytes) -> None:
+    for found, wanted in zip_longest(_SPACE.finditer(output), _SPACE.finditer(answer)):
+        got, expected = (each[0] if each else b"" for each in (found, wanted))
+        if got != expected:
+            line = output.count(b"\n", 0, found.start() if found else None) + 1
+            raise _error(f"line {line}: white space counts here", got, expected)
 
 
 def _lines(text: bytes) -> Iterator[bytes]:

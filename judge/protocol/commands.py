@@ -91,7 +91,7 @@ def _collect(interactor: type) -> tuple[Command, ...]:
     return tuple(found.values())
 
 
-def match(commands: tuple[Command, ...], words: list[bytes]) -> Command | None:
+def command_for(commands: tuple[Command, ...], words: list[bytes]) -> Command | None:
     """The command with the longest keyword that the words start with."""
     fitting = [each for each in commands if tuple(words[: len(each.keyword)]) == each.keyword]
     return max(fitting, key=lambda command: len(command.keyword), default=None)

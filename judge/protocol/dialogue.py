@@ -1,19 +1,21 @@
 """The interactor's end of the conversation: buffers replies, cuts lines, records both."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NoReturn, Protocol
 
 from judge.protocol.reader import Reader
-from judge.protocol.recording import SPILL_AT, Recording
+from judge.protocol.recording import SPILL_AT, Listener, Recording
 from judge.protocol.rejections import BadQuery, EarlyExit, ExtraOutput, OutOfRange, WrongAnswer
-from judge.protocol.text import plural, quote
+from judge.protocol.text import encode_line, plural, quote
 
 LONGEST_LINE = 16 << 20
+MOST_QUICK_WORDS = 8
 _LARGEST_OUTBOX = 256 << 20
+_COMMON_REPLIES = {value: b"%d\n" % value for value in range(-1, 100)}
 
 
 class Channel(Protocol):
-    """Whatever plays the solution: pipes, a terminal, a list of lines, a transcript."""
+    """One run of whatever plays the solution: pipes, a terminal, a list of lines, a transcript."""
 
     def exchange(self, data: bytes | bytearray) -> bytes:
         """Delivers `data`, then waits for output. Empty means that the output has ended."""
@@ -21,27 +23,36 @@ class Channel(Protocol):
     def close_input(self) -> None:
         """Ends the solution's input after the data of the next exchange."""
 
-    def restart(self) -> None:
-        """Starts the solution afresh, once its output has ended."""
+    def finish(self) -> None:
+        """Waits for the solution to end. Raises Halted unless it ends well."""
 
 
-# Told of each line as the interactor handles it: who spoke, the query's number, the text.
-Listener = Callable[[str, int, bytes], None]
+# Takes the words of a line, and returns the reply or None.
+Handler = Callable[[list[bytes]], object]
 
 
 class Dialogue(Reader):
     """A reader of the solution that also holds what the interactor has yet to deliver."""
 
-    def __init__(self, channel: Channel, recording: Recording, listener: Listener | None) -> None:
+    def __init__(
+        self, start: Callable[[], Channel], recording: Recording, listener: Listener | None
+    ) -> None:
+        """`start` gives a channel to a new run of the solution."""
         super().__init__()
-        self.channel = channel
+        self.channel = start()
         self.recording = recording
         self.outbox = bytearray()
         self.listener = listener
         self.within_line = False  # a command's arguments may not run on into the next line
         self.concluded = False  # the interactor is done with this run of the solution
+        self.serving = False
+        self._start = start
         self._unterminated = False
         self._lines = self._open_lines()
+
+    @property
+    def lines_read(self) -> int:
+        return self._line_number
 
     @property
     def query_number(self) -> int:
@@ -55,6 +66,50 @@ class Dialogue(Reader):
         if self.listener:
             for text in line[:-1].split(b"\n"):
                 self.listener("judge", self.query_number, text)
+
+    def serve(self, quick: Mapping[bytes, Handler], careful: Handler, expected: str) -> None:
+        """The hot loop. It returns when serving is over or a handler has restarted the solution.
+
+        `quick` has handlers by a line's first word, and `careful` takes any other line.
+        """
+        self.require_line_end()
+        outbox = self.outbox
+        mark = self.recording.recent_order.append
+        handler_for = quick.get
+        spelled = _COMMON_REPLIES.get
+        quick_reply = None if self.listener else int
+        lines = self._lines
+        for line in lines:
+            self._line_number += 1
+            words = line.split(None, MOST_QUICK_WORDS)
+            if not words:
+                self._blank_lines += 1
+                continue
+            self._line = line
+            reply = handler_for(words[0], careful)(words)
+            if reply is not None:
+                if type(reply) is quick_reply:
+                    outbox += spelled(reply) or b"%d\n" % reply
+                    mark(self._line_number)
+                else:
+                    self.send(encode_line(reply))
+            if not self.serving:
+                return
+        if lines is self._lines:
+            self._exhausted(expected)
+
+    def reread(self, skipped: int) -> None:
+        """Opens the line that is being served for reading, past its first words."""
+        self._split(self._line)
+        del self._tokens[len(self._tokens) - skipped :]
+
+    def peek(self) -> bytes:
+        """The next token on this line, or nothing."""
+        return self._tokens[-1] if self._line_has_token() else b""
+
+    def require_line_end(self) -> None:
+        if token := self.peek():
+            self.reject(f"expected the line to end, got {quote(token)}")
 
     def conclude(self, is_query: Callable[[bytes], bool]) -> None:
         """Ends the solution's input and requires that it writes nothing more."""
@@ -72,7 +127,8 @@ class Dialogue(Reader):
         raise self._trailing(quote(self._tokens[-1] if same_line else self._line.strip()))
 
     def restart(self) -> None:
-        self.channel.restart()
+        self.channel.finish()
+        self.channel = self._start()
         if self._unterminated:
             self.recording.solution.recent += b"\n"
         self.recording.mark_restart(self._line_number)
@@ -152,15 +208,15 @@ class Dialogue(Reader):
         return not self.within_line and super()._next_line()
 
     def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
-        return self.blame(BadQuery(f"{self.place()}: {cause}"), cut_short=cut_short)
+        return self.blame(BadQuery(cause).at(self.place()), cut_short=cut_short)
 
     def _range_error(
         self, cause: str, value: float, low: float | None, high: float | None
     ) -> Exception:
-        return OutOfRange(f"{self.place()}: {cause}", value, low, high)
+        return OutOfRange(cause, value, low, high).at(self.place())
 
     def _surplus(self, cause: str) -> Exception:
-        return ExtraOutput(f"{self.place()}: {cause}")
+        return ExtraOutput(cause).at(self.place())
 
     def _exhausted(self, expected: str) -> NoReturn:
         if self.within_line:

@@ -200,6 +200,10 @@ class AnswerReader(Reader):
 class OutputReader(Reader):
     """A solution's whole output for a batch test."""
 
+    @property
+    def lines_read(self) -> int:
+        return self._line_number
+
     def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
         return WrongAnswer(f"line {self._line_number}: {cause}")
 

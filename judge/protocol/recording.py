@@ -7,6 +7,8 @@ from io import BytesIO
 from typing import IO
 
 SPILL_AT = 1 << 20
+# Told of each line as the referee handles it: who spoke, the query's number, the text.
+Listener = Callable[[str, int, bytes], None]
 
 
 class Tape:
@@ -74,3 +76,60 @@ class Recording:
     def close(self) -> None:
         for tape in (self.solution, self.judge, self._order):
             tape.close()
+
+
+class Recorder:
+    """Records a dialogue that arrives in chunks, and tells the listener of each line."""
+
+    def __init__(self, recording: Recording, listener: Listener | None = None) -> None:
+        self.recording = recording
+        self.lines = 0  # of the solution
+        self._answered = self._answered_before = 0
+        self._listener = listener
+        self._number = 0
+        self._partial = {"solution": b"", "judge": b""}
+        self._open = {"solution": False, "judge": False}
+
+    @property
+    def awaits_one_reply(self) -> bool:
+        """Whether the solution's last line is the only one that a rejection can be about."""
+        answered = self._answered if self._answered < self.lines else self._answered_before
+        return self.lines - answered == 1
+
+    def heard(self, chunk: bytes) -> None:
+        recent = self.recording.solution.recent
+        recent += chunk
+        self.lines += chunk.count(b"\n")
+        self._open["solution"] = chunk[-1] != 10
+        if self._listener:
+            self._announce("solution", chunk, self._listener)
+        if len(recent) > SPILL_AT:
+            self.recording.spill()
+
+    def said(self, chunk: bytes) -> None:
+        recent = self.recording.judge.recent
+        recent += chunk
+        self.recording.recent_order.extend([self.lines] * chunk.count(b"\n"))
+        self._open["judge"] = chunk[-1] != 10
+        if self._answered != self.lines:
+            self._answered_before, self._answered = self._answered, self.lines
+        if self._listener:
+            self._announce("judge", chunk, self._listener)
+        if len(recent) > SPILL_AT:
+            self.recording.spill()
+
+    def restart(self) -> None:
+        for speaker, record in (("solution", self.heard), ("judge", self.said)):
+            if self._open[speaker]:
+                record(b"\n")
+        self.recording.mark_restart(self.lines)
+        if self._listener:
+            self._listener("restart", self._number, b"")
+
+    def _announce(self, speaker: str, chunk: bytes, listener: Listener) -> None:
+        *lines, rest = (self._partial[speaker] + chunk).split(b"\n")
+        self._partial[speaker] = rest[:4096]
+        for line in lines:
+            if speaker == "judge" or line.strip():
+                self._number += speaker == "solution"
+                listener(speaker, self._number, line)

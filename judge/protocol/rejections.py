@@ -1,6 +1,6 @@
 """The ways in which reading ends early. Each says who is to blame."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Difference(NamedTuple):
@@ -20,7 +20,18 @@ class WrongAnswer(Exception):
     difference: Difference | None = None
 
 
-class BadQuery(WrongAnswer):
+class Malformed(WrongAnswer):
+    """A line that breaks the protocol, as a typing mistake would."""
+
+    cause = ""  # the message without its place
+
+    def at(self, place: str) -> Self:
+        self.cause = str(self)
+        self.args = (f"{place}: {self.cause}",)
+        return self
+
+
+class BadQuery(Malformed):
     reason = "bad-query"
 
 
@@ -45,7 +56,7 @@ class EarlyExit(WrongAnswer):
     cut_short = True
 
 
-class ExtraOutput(WrongAnswer):
+class ExtraOutput(Malformed):
     reason = "extra-output"
 
 

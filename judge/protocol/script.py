@@ -1,6 +1,7 @@
 """A channel with no process behind it: the solution's output is known beforehand."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from judge.protocol.rejections import Halted
 
@@ -12,9 +13,12 @@ class Script:
     """
 
     def __init__(self, *passes: Iterable[bytes], pause: bool = False) -> None:
-        self._passes = list(passes) or [()]
-        self._chunks = filter(None, self._passes.pop(0))
+        self._passes = list(passes)
         self._pause = pause
+
+    def start(self) -> Self:
+        self._chunks = filter(None, self._passes.pop(0) if self._passes else ())
+        return self
 
     def exchange(self, data: bytes | bytearray) -> bytes:
         chunk = next(self._chunks, b"")
@@ -25,5 +29,5 @@ class Script:
     def close_input(self) -> None:
         """A script reads nothing, so there is nothing to close."""
 
-    def restart(self) -> None:
-        self._chunks = filter(None, self._passes.pop(0) if self._passes else ())
+    def finish(self) -> None:
+        """A script always ends well."""

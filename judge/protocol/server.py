@@ -1,24 +1,18 @@
 """The loop behind `Interactor.serve`: read a line, check it, call the method, reply."""
 
-from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
 from judge.protocol.budget import Budget
-from judge.protocol.commands import AuthorMistake, Command, commands_of, match
-from judge.protocol.dialogue import Dialogue
+from judge.protocol.commands import AuthorMistake, Command, command_for, commands_of
+from judge.protocol.dialogue import MOST_QUICK_WORDS, Dialogue, Handler
 from judge.protocol.rejections import UnknownCommand
-from judge.protocol.text import encode_line, quote
-
-_Handler = Callable[[list[bytes]], object]
-_MOST_QUICK_WORDS = 8
-_COMMON_REPLIES = {value: b"%d\n" % value for value in range(-1, 100)}
+from judge.protocol.text import quote
 
 
 class Server:
     def __init__(self, interactor: object, dialogue: Dialogue, budget: Budget) -> None:
-        self.serving = False
         self._interactor = interactor
         self._dialogue = dialogue
         self._budget = budget
@@ -30,7 +24,7 @@ class Server:
             if len(command.keyword) == 1
             and first_words.count(command.keyword) == 1
             and command.ranges is not None
-            and len(command.ranges) < _MOST_QUICK_WORDS
+            and len(command.ranges) < MOST_QUICK_WORDS
             and not command.ends
         }
 
@@ -40,78 +34,46 @@ class Server:
     def serve(self) -> None:
         if not self._commands:
             raise TypeError("serve needs a method marked with @query or @answer")
-        self.serving = True
-        while self.serving:
-            self._serve_run()
-
-    def _serve_run(self) -> None:
-        """The hot loop. It returns when serving is over or a method has restarted the solution."""
-        dialogue = self._dialogue
-        if dialogue._line_has_token():
-            dialogue.reject(f"expected the line to end, got {quote(dialogue._tokens[-1])}")
-        outbox = dialogue.outbox
-        mark = dialogue.recording.recent_order.append
-        handler_for = self._quick.get
-        careful = self._handle
-        spelled = _COMMON_REPLIES.get
-        quick_reply = None if dialogue.listener else int
-        lines = dialogue._lines
-        for line in lines:
-            dialogue._line_number += 1
-            words = line.split(None, _MOST_QUICK_WORDS)
-            if not words:
-                dialogue._blank_lines += 1
-                continue
-            dialogue._line = line
-            reply = handler_for(words[0], careful)(words)
-            if reply is not None:
-                if type(reply) is quick_reply:
-                    outbox += spelled(reply) or b"%d\n" % reply
-                    mark(dialogue._line_number)
-                else:
-                    dialogue.send(encode_line(reply))
-            if not self.serving:
-                return
-        if lines is dialogue._lines:
-            dialogue._exhausted(self._expectation())
+        self._dialogue.serving = True
+        while self._dialogue.serving:
+            self._dialogue.serve(self._quick, self._handle, self._expectation)
 
     def _handle(self, words: list[bytes]) -> object:
         """Handles any line, and is the only place that explains a bad one."""
         dialogue, interactor = self._dialogue, self._interactor
-        command = match(self._commands, words)
+        command = command_for(self._commands, words)
         if command is None:
-            error = UnknownCommand(f"{dialogue.place()}: expected {self._expectation()}")
+            error = UnknownCommand(f"expected {self._expectation}").at(dialogue.place())
             started = b" ".join(words)
             cut = any(b" ".join(each.keyword).startswith(started) for each in self._commands)
             raise dialogue.blame(error, cut_short=cut)
-        dialogue._split(dialogue._line)
-        del dialogue._tokens[len(dialogue._tokens) - len(command.keyword) :]
+        dialogue.reread(len(command.keyword))
         dialogue.within_line = True
         try:
             arguments = [parse(dialogue, interactor) for parse in command.parsers]
-            while command.rest and dialogue._line_has_token():
+            while command.rest and dialogue.peek():
                 arguments.append(command.rest(dialogue, interactor))
         finally:
             dialogue.within_line = False
-        if dialogue._line_has_token():
-            surplus = quote(dialogue._tokens[-1])
-            dialogue.reject(f'expected only "{command.usage}", but {surplus} follows')
+        if surplus := dialogue.peek():
+            dialogue.reject(f'expected only "{command.usage}", but {quote(surplus)} follows')
         self._budget.spend(command.cost, dialogue.query_number)
         reply = command.function(interactor, *arguments)
         if command.ends:
             if isinstance(reply, bool):  # as a reply, False would accept a wrong answer
                 advice = "raise WrongAnswer to reject, and return a number or a string to reply"
                 raise AuthorMistake(command.function, f"returned {reply}; {advice}")
-            self.serving = False
-        elif self.serving and dialogue._line_has_token():
-            dialogue.reject(f"expected the line to end, got {quote(dialogue._tokens[-1])}")
+            dialogue.serving = False
+        elif dialogue.serving:
+            dialogue.require_line_end()
         return reply
 
+    @cached_property
     def _expectation(self) -> str:
         *others, last = (f'"{command.usage}"' for command in self._commands)
         return f"{', '.join(others)} or {last}" if others else last
 
-    def _quick_handler(self, command: Command) -> _Handler:
+    def _quick_handler(self, command: Command) -> Handler:
         """A handler for the common line, a word and plain integers, unrolled for its command."""
         names: dict[str, Any] = {
             "self": self._interactor,
@@ -136,7 +98,7 @@ class Server:
             plain = f"{word}.isdigit() and ({word}[0] > {ord('0')} or {word} == b'0')"
             checks.append(f"{plain} and {' <= '.join(chain)}")
         exec(_compile_handler(tuple(checks), command.cost), names)
-        handler: _Handler = names["handle"]
+        handler: Handler = names["handle"]
         return handler
 
 

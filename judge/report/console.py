@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from judge.protocol.text import printable
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import TITLES, Verdict
 
 _STYLES = {Verdict.AC: "green", Verdict.TLE: "yellow", Verdict.ILE: "yellow", Verdict.JE: "magenta"}
 
@@ -19,6 +19,10 @@ def open_console(*, stderr: bool = False) -> Console:
 
 def verdict_style(verdict: Verdict) -> str:
     return _STYLES.get(verdict, "red")
+
+
+def verdict_title(verdict: Verdict) -> tuple[str, str]:
+    return f"{verdict} {TITLES[verdict]}", f"bold {verdict_style(verdict)}"
 
 
 def say(console: Console, *parts: str | tuple[str, str] | Text) -> None:

@@ -8,8 +8,8 @@ from rich.console import Console
 from judge.engine.submission import Submission
 from judge.protocol.exchanges import Row
 from judge.protocol.text import printable
-from judge.protocol.verdict import TITLES, Ruling
-from judge.report.console import open_console, prose, say, verdict_style
+from judge.protocol.verdict import Ruling
+from judge.report.console import open_console, prose, say, verdict_title
 from judge.report.dialogue import row_text
 
 
@@ -22,8 +22,11 @@ def print_opening(console: Console, submission: Submission, debugger: str, why: 
 
 
 def print_ruling(console: Console, ruling: Ruling) -> None:
-    title = f"{ruling.verdict} {TITLES[ruling.verdict]}", f"bold {verdict_style(ruling.verdict)}"
-    prose(console, title, f": {printable(ruling.message)}" if ruling.message else "")
+    prose(
+        console,
+        verdict_title(ruling.verdict),
+        f": {printable(ruling.message)}" if ruling.message else "",
+    )
 
 
 def news(is_terminal: bool, width: int, rows: Sequence[Row], ruling: Ruling | None) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from judge.engine.results import Excerpt, RunResult, TestResult
+from judge.engine.results import Excerpt, TestResult
 from judge.protocol.rejections import Difference
 from judge.protocol.text import printable, shorten
 from judge.protocol.verdict import TITLES, Verdict
@@ -41,9 +41,9 @@ def print_failure(console: Console, test: TestResult) -> None:
     _frame(console, f"{TITLES[test.verdict]} on {printable(test.name)}", test.verdict, sections)
 
 
-def print_compile_error(console: Console, run: RunResult) -> None:
-    output = _block("Compiler", run.compiler_output, _COMPILER_LINES, head=_COMPILER_LINES)
-    _frame(console, TITLES[run.verdict], run.verdict, [_cause(run.message, run.hints), output])
+def print_compile_error(console: Console, cause: str, hints: Sequence[str], output: str) -> None:
+    block = _block("Compiler", output, _COMPILER_LINES, head=_COMPILER_LINES)
+    _frame(console, TITLES[Verdict.CE], Verdict.CE, [_cause(cause, hints), block])
 
 
 def print_command(console: Console, label: str, words: Sequence[str]) -> None:

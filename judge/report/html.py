@@ -3,22 +3,21 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
 
-from judge.engine.history import load_transcript
+from judge.engine.problem import Problem
 from judge.errors import JudgeError
-from judge.formats.problem import Problem
+from judge.files import save
 from judge.protocol.text import printable, shorten
 from judge.protocol.transcript import Header, Transcript
 from judge.protocol.verdict import TITLES
-from judge.report.packing import packed_dialogue, packed_film
-from judge.report.saving import save
+from judge.report.packing import packed_dialogue, packed_snapshots
 from judge.units import KIB, format_duration, format_size
-from judge.workflows.film import Frame, film_of
 from judge.workflows.selection import line_count
+from judge.workflows.snapshots import Snapshot, snapshots_of
 
 _ASSETS = Path(__file__).with_name("page")
 _LISTING_LINES = 120
@@ -27,24 +26,25 @@ _LONGEST_TEXT = 17_000
 _MOST_HINTS = 10
 
 
-def write_page(transcript_path: Path, target: Path, problem: Problem | None) -> None:
-    """With a problem, the page also has the hidden state, or says why the replay failed."""
-    transcript = load_transcript(transcript_path)
-    frames: list[Frame] = []
-    note = ""
-    if problem is not None and transcript.header.interactive:
-        try:
-            frames = film_of(problem, transcript)
-        except JudgeError as error:
-            note = str(error)
-    save(target, page(transcript, frames, note))
+def write_page(
+    transcript: Transcript, target: Path, load: Callable[[], Problem], *, must_replay: bool = False
+) -> str:
+    """Returns why the page has no hidden state, if the problem could not replay the run."""
+    try:
+        snapshots = snapshots_of(load(), transcript) if transcript.header.interactive else []
+        note = ""
+    except JudgeError as error:
+        if must_replay:
+            raise
+        snapshots, note = [], str(error)
+    save(target, _page(transcript, snapshots, note))
+    return note
 
 
-def page(transcript: Transcript, frames: Sequence[Frame], note: str) -> bytes:
-    """`note` says why there are no frames."""
+def _page(transcript: Transcript, snapshots: Sequence[Snapshot], note: str) -> bytes:
     header = transcript.header
     script, style = _asset("charts.js") + _asset("player.js"), _asset("style.css")
-    data = _data(transcript, frames) if header.interactive else None
+    data = _data(transcript, snapshots) if header.interactive else None
     text = Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
         style=style,
@@ -64,7 +64,7 @@ def page(transcript: Transcript, frames: Sequence[Frame], note: str) -> bytes:
     return text.encode()
 
 
-def _data(transcript: Transcript, frames: Sequence[Frame]) -> dict[str, object]:
+def _data(transcript: Transcript, snapshots: Sequence[Snapshot]) -> dict[str, object]:
     header, count = transcript.header, transcript.exchanges.count
     marked = None if header.marked_query is None else min(header.marked_query, count)
     return {
@@ -73,7 +73,7 @@ def _data(transcript: Transcript, frames: Sequence[Frame]) -> dict[str, object]:
         "queries": header.queries,
         "limit": header.query_limit,
         "dialogue": packed_dialogue(transcript.exchanges, count if marked is None else marked),
-        "film": packed_film(frames),
+        "timeline": packed_snapshots(snapshots),
     }
 
 

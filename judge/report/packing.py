@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from judge.protocol.exchanges import Exchanges, Row
 from judge.protocol.text import shorten
-from judge.workflows.film import Bars, Frame
+from judge.workflows.snapshots import Bars, Snapshot
 
 _BLOCK = 1000  # queries
 _DIALOGUE_BYTES = 3_800_000
-_FILM_BYTES = 700_000
+_SNAPSHOT_BYTES = 700_000
 _MOST_BLOCKS = 1001
 _MOST_CHARACTERS = 40_000_000  # which a browser has to hold once it has unpacked them
 _LONGEST_LINE = 300
@@ -40,18 +40,18 @@ def packed_dialogue(exchanges: Exchanges, focus: int) -> dict[str, object]:
     return {"size": _BLOCK, "blocks": blocks}
 
 
-def packed_film(frames: Sequence[Frame]) -> str:
-    """Each frame as its changes to the one before. Frames are dropped until the rest fit."""
+def packed_snapshots(snapshots: Sequence[Snapshot]) -> str:
+    """Each snapshot as its changes to the one before. Snapshots are dropped until the rest fit."""
     while True:
-        states = [{}, *(frame.state for frame in frames)]
+        states = [{}, *(snapshot.state for snapshot in snapshots)]
         changes = [
-            (frame.query, frame.spent, frame.limit, _changes(before, frame.state))
-            for before, frame in zip(states, frames, strict=False)
+            (snapshot.query, snapshot.spent, snapshot.limit, _changes(before, snapshot.state))
+            for before, snapshot in zip(states, snapshots, strict=False)
         ]
         packed = _pack(json.dumps(changes, separators=(",", ":")))
-        if len(packed) <= _FILM_BYTES:
+        if len(packed) <= _SNAPSHOT_BYTES:
             return packed
-        frames = [*frames[: -1 : 1 + len(packed) // _FILM_BYTES], frames[-1]]
+        snapshots = [*snapshots[: -1 : 1 + len(packed) // _SNAPSHOT_BYTES], snapshots[-1]]
 
 
 def _record(number: int, rows: Iterator[Row]) -> str:

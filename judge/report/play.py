@@ -6,14 +6,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from judge.formats.problem import Problem, Test
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
 from judge.protocol.exchanges import Row
 from judge.protocol.text import plural, printable
-from judge.protocol.verdict import TITLES, Verdict
-from judge.report.console import prose, say, verdict_style
+from judge.protocol.verdict import Verdict
+from judge.report.console import prose, say, verdict_title
 from judge.report.failure import excerpt_text
 from judge.workflows.play import Game, Position
-from judge.workflows.play_outside import LiveGame
 
 
 def print_rules(console: Console, problem: Problem, test: Test, position: Position) -> None:
@@ -30,7 +30,7 @@ def print_rules(console: Console, problem: Problem, test: Test, position: Positi
             say(console, text)
     else:
         prose(console, '"judge info" has the statement, which says what to type.')
-    if problem.package:
+    if not problem.referee.replayable:
         prose(console, ('Every line counts. Ctrl-D ends your output; "quit" gives up.', "dim"))
     else:
         prose(console, ('A typo costs nothing. "help" repeats this; Ctrl-D gives up.', "dim"))
@@ -55,18 +55,14 @@ def print_typo(console: Console, cause: str) -> None:
     prose(console, ("Not counted: ", "yellow"), printable(cause))
 
 
-def print_ending(console: Console, game: Game | LiveGame) -> None:
+def print_ending(console: Console, game: Game) -> None:
     position, ruling = game.position, game.position.ruling
     console.print()
     if ruling is None:
         say(console, ("You gave up.", "bold"))
     else:
-        title = (
-            f"{ruling.verdict} {TITLES[ruling.verdict]}",
-            f"bold {verdict_style(ruling.verdict)}",
-        )
         detail = _achievement(position) if ruling.verdict == Verdict.AC else ruling.message
-        prose(console, title, f": {printable(detail)}" if detail else "")
+        prose(console, verdict_title(ruling.verdict), f": {printable(detail)}" if detail else "")
     for place, line in enumerate(game.input):
         say(console, (f"{'' if place else 'Input':8}", "bold"), line)
     for place, excerpt in enumerate(position.hidden):

@@ -6,9 +6,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from judge.engine.problem import Problem
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
-from judge.formats.problem import Invocation, OutsideRules, Problem, Recipe, Test
 from judge.protocol.text import printable
 from judge.report.console import open_console, prose, say, warn
 from judge.report.run import describe_limits
@@ -47,8 +47,8 @@ def print_info(console: Console, problem: Problem) -> None:
     )
     if problem.credit:
         prose(console, ("Source: ", "dim"), printable(problem.credit))
-    if problem.package:
-        say(console, ("Format: ", "dim"), problem.package.format)
+    if problem.format:
+        say(console, ("Format: ", "dim"), problem.format)
     say(console, ("Limits: ", "dim"), _limits(problem))
     for language, limits in problem.allowances.items():
         say(console, (f"  allowance for {printable(language)}: ", "dim"), describe_limits(limits))
@@ -60,7 +60,7 @@ def print_info(console: Console, problem: Problem) -> None:
         console.print(groups)
     tests = plain_table("test", "input")
     for test in problem.tests:
-        tests.add_row(printable(test.name), printable(_origin(problem, test)))
+        tests.add_row(printable(test.name), printable(test.input.describe(problem.root)))
     console.print()
     console.print(tests)
 
@@ -71,7 +71,7 @@ def print_note(text: str) -> None:
 
 def print_warnings(problem: Problem) -> None:
     """What a package asks for and does not get."""
-    warnings = problem.package.warnings if problem.package else ()
+    warnings = problem.warnings
     for warning in warnings[:_MOST_WARNINGS]:
         warn(warning)
     if len(warnings) > _MOST_WARNINGS:
@@ -89,26 +89,13 @@ def _print_statement(console: Console, path: Path) -> None:
 
 
 def _kind(problem: Problem) -> str:
-    kinds = ["interactive" if problem.is_interactive else "batch"]
-    if isinstance(problem.rules, OutsideRules) and problem.rules.passes > 1:
+    kinds = ["interactive" if problem.referee.interactive else "batch"]
+    if problem.referee.passes > 1:
         kinds.append("multi-pass")
-    return ", ".join(kinds + ["scored"] * bool(problem.groups or problem.grading))
+    return ", ".join(kinds + ["scored"] * bool(problem.grading))
 
 
 def _limits(problem: Problem) -> str:
-    if problem.package and problem.package.timing:
+    if problem.timing:
         return f"time derived, {format_size(problem.limits.memory)}"
     return describe_limits(problem.limits)
-
-
-def _origin(problem: Problem, test: Test) -> str:
-    source = test.input
-    if isinstance(source, Recipe):
-        arguments = "".join(f", {name}={value}" for name, value in source.arguments.items())
-        return f"{source.generator}({source.size}{arguments})"
-    if isinstance(source, Invocation):
-        return " ".join((source.source.path.stem, *source.arguments))
-    if isinstance(source, bytes):
-        return ""
-    root = problem.package.root if problem.package else problem.path
-    return str(source.relative_to(root) if source.is_relative_to(root) else source)

@@ -5,14 +5,14 @@ from collections.abc import Generator, Iterable
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from judge.engine.events import Event, Progress, Spoken, Tested
+from judge.engine.limits import Limits
 from judge.engine.results import RunResult, TestResult, plain_number
+from judge.engine.scheduler import Event, Progress, Spoken, Tested
 from judge.engine.submission import Submission
-from judge.formats.problem import Limits
 from judge.protocol.exchanges import Row
 from judge.protocol.text import plural, printable
-from judge.protocol.verdict import TITLES, Verdict
-from judge.report.console import prose, say, verdict_style
+from judge.protocol.verdict import Verdict
+from judge.report.console import prose, say, verdict_style, verdict_title
 from judge.report.dialogue import row_text
 from judge.report.failure import print_compile_error, print_failure
 from judge.report.progress import StatusLine
@@ -45,7 +45,7 @@ def show_events(
             elif isinstance(event, Tested):
                 if not done and not submission.verbose:
                     figures = _figures(
-                        "queries" * submission.problem.is_interactive, "cpu", "memory"
+                        "queries" * submission.problem.referee.interactive, "cpu", "memory"
                     )
                     say(
                         console, (f"{'test':{width}}  {'verdict':{_VERDICT_WIDTH}}{figures}", "dim")
@@ -63,7 +63,7 @@ def print_spoken(console: Console, event: Spoken) -> None:
 
 def print_outcome(console: Console, submission: Submission, run: RunResult) -> None:
     if run.verdict == Verdict.CE:
-        print_compile_error(console, run)
+        print_compile_error(console, run.message, run.hints, run.compiler_output)
         return
     if run.failure:
         print_failure(console, run.failure)
@@ -84,8 +84,7 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
             for group in counted
         )
         summary += f" ({', '.join(parts)})"
-    title = f"{run.verdict} {TITLES[run.verdict]}", f"bold {verdict_style(run.verdict)}"
-    prose(console, title, f": {summary}")
+    prose(console, verdict_title(run.verdict), f": {summary}")
 
 
 def _print_heading(console: Console, submission: Submission) -> None:

@@ -4,28 +4,28 @@ from judge.engine.results import outline
 from judge.engine.submission import Submission
 from judge.report.documents import SCHEMA
 from judge.workflows.stress.cases import Specimen
-from judge.workflows.stress.hunt import Findings, Plan
+from judge.workflows.stress.hunt import StressOptions, StressState
 from judge.workflows.stress.saving import Saved
 
 
 def stress_document(
-    submission: Submission, plan: Plan, findings: Findings, saved: Saved | None
+    submission: Submission, search: StressOptions, state: StressState, saved: Saved | None
 ) -> dict[str, object]:
     return {
         "schema": SCHEMA,
         "problem": submission.problem.name,
         "solution": submission.name,
-        "seed": plan.seed,
-        "cases": findings.cases,
-        "largest_size": findings.largest,
-        "interrupted": findings.interrupted,
-        "failure": _failure(findings, saved),
-        "closest": _case(findings.closest) if findings.closest else None,
+        "seed": search.seed,
+        "cases": state.cases,
+        "largest_size": state.largest,
+        "interrupted": state.interrupted,
+        "failure": _failure(state, saved),
+        "closest": _case(state.closest) if state.closest else None,
     }
 
 
-def _failure(findings: Findings, saved: Saved | None) -> dict[str, object] | None:
-    if run := findings.unbuilt:
+def _failure(state: StressState, saved: Saved | None) -> dict[str, object] | None:
+    if run := state.unbuilt:
         return {
             "input": "",
             "verdict": run.verdict.value,
@@ -34,12 +34,12 @@ def _failure(findings: Findings, saved: Saved | None) -> dict[str, object] | Non
             "hints": list(run.hints),
             "compiler_output": run.compiler_output,
         }
-    if findings.failure is None or findings.original is None:
+    if state.failure is None or state.original is None:
         return None
-    return _case(findings.failure) | {
-        "original_size": findings.original.size,
-        "fully_shrunk": findings.fully_shrunk,
-        "repeats": findings.repeats,
+    return _case(state.failure) | {
+        "original_size": state.original.size,
+        "fully_shrunk": state.fully_shrunk,
+        "repeats": state.repeats,
         "saved": str(saved.path) if saved else None,
     }
 

@@ -7,13 +7,12 @@ from itertools import islice
 from rich.console import Console
 from rich.text import Text
 
-from judge.engine.diagnosis import short_input
+from judge.engine.diagnosis.evidence import short_input
 from judge.engine.results import Excerpt
 from judge.protocol.exchanges import Row
 from judge.protocol.text import plural, printable, shorten
 from judge.protocol.transcript import Header, Transcript
-from judge.protocol.verdict import TITLES
-from judge.report.console import verdict_style
+from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
 from judge.report.failure import excerpt_text
 from judge.units import KIB, format_duration, format_size
@@ -45,8 +44,10 @@ def hidden_lines(console: Console, query: int, hidden: Sequence[Excerpt]) -> Ite
 
 
 def _summary(header: Header) -> Iterator[Text]:
-    title = f"{header.verdict} {TITLES[header.verdict]}", f"bold {verdict_style(header.verdict)}"
-    yield Text.assemble(title, f": {printable(header.problem)}, test {printable(header.test)}")
+    yield Text.assemble(
+        verdict_title(header.verdict),
+        f": {printable(header.problem)}, test {printable(header.test)}",
+    )
     figures = [printable(header.solution), format_duration(header.cpu_ms / 1000)]
     figures.append(format_size(header.memory_kib * KIB))
     if header.query_limit is not None:

@@ -1,107 +1,172 @@
-"""A game in which a person writes the solution's lines.
+"""A game in which a person writes the solution's lines."""
 
-Each move runs the interactor afresh on all the lines so far, so a typo can simply be left out.
-"""
-
+import contextlib
+import os
 import random
-import re
-from collections.abc import Sequence
+import socket
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from judge.engine.diagnosis import positions_in, short_input
+from judge.engine.diagnosis.evidence import in_full, positions_in, short_input
 from judge.engine.faults import guarded
-from judge.engine.materials import input_of
+from judge.engine.grading import share_of
+from judge.engine.materials import answer_of, input_of
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Match
 from judge.engine.results import Excerpt
+from judge.engine.run import Outcome, run_test
+from judge.engine.solutions import Copy, Solutions
+from judge.engine.sources import Test
 from judge.errors import ProblemError, UsageError
-from judge.formats.problem import Problem, Test
-from judge.process.pool import Pool
+from judge.process import pool, wire
 from judge.protocol.exchanges import Row
-from judge.protocol.rejections import Halted
+from judge.protocol.rejections import Halted, Malformed
 from judge.protocol.verdict import Ruling, decide
-from judge.workflows.hosting import hold, in_full
 
-_TYPOS = ("bad-query", "extra-output")
+_END = b"\0"  # of the player's output
 
 
 class Position(NamedTuple):
     """The game after some lines."""
 
     replies: tuple[Row, ...]  # all that the judge has said
-    spent: int | None
-    limit: int | None
-    commands: tuple[tuple[str, str], ...]
-    ruling: Ruling | None  # None while the game goes on
-    score: float
-    hidden: tuple[Excerpt, ...]
-
-
-class Typo(Exception):
-    """The line was malformed, and has been forgotten."""
+    spent: int | None = None
+    limit: int | None = None
+    commands: tuple[tuple[str, str], ...] = ()  # the usage and the summary of each
+    ruling: Ruling | None = None  # None while the game goes on
+    score: float = 0.0
+    hidden: tuple[Excerpt, ...] = ()
+    typo: str = ""  # why the last line was malformed, and has been forgotten
 
 
 class Game:
-    def __init__(self, pool: Pool, problem: Problem, test: Test) -> None:
-        if not problem.is_interactive:
+    """The pool must not have started a worker yet, since the worker inherits the way to it."""
+
+    def __init__(self, workers: pool.Pool, problem: Problem, test: Test) -> None:
+        if not problem.referee.interactive:
             raise UsageError(f"{problem.name} is not interactive, so there is nothing to play")
-        data = pool.call(input_of, problem, test)
+        self.forgives = problem.referee.replayable  # a typo can be left out of a replay
+        self._workers = workers
+        self._keys, theirs = socket.socketpair()
+        with theirs:
+            data = workers.call(input_of, problem, test)
+            host = partial(_host, problem.without_tests(), test, data, theirs.fileno())
+            workers.submit("game", host)
         self.input = short_input(data)
-        self._pool = pool
-        self._setting = problem._replace(tests=()), test, data, random.getrandbits(64)
-        self._lines: list[bytes] = []
-        self.position: Position = pool.call(_position, *self._setting, self._lines)
+        self.position = self._follow()
 
-    def move(self, line: bytes) -> Sequence[Row]:
-        """The judge's replies. Raises Typo."""
-        before = self.position.replies
-        after: Position = self._pool.call(_position, *self._setting, [*self._lines, line])
-        if after.replies[: len(before)] != before:
-            raise ProblemError(
-                f"{self._setting[0].path}: the interactor gave other replies to the same lines; "
-                "playing needs a deterministic one"
-            )
-        if after.ruling and after.ruling.reason in _TYPOS:
-            raise Typo(re.sub(r'^query \d+ ".*?": ', "", after.ruling.message))
-        self._lines.append(line)
-        self.position = after
-        return after.replies[len(before) :]
+    def move(self, line: bytes | None) -> Sequence[Row]:
+        """The judge's replies. None ends the output, which many interactors wait for."""
+        wire.send(self._keys, _END if line is None else line + b"\n")
+        before, self.position = self.position, self._follow()
+        return self.position.replies[len(before.replies) :]
+
+    def _follow(self) -> Position:
+        """Until it is the player's turn again, or the game is over."""
+        while (message := self._workers.receive(60)) is None:
+            pass
+        if not message.is_note:
+            self._keys.close()
+        position: Position = message.value
+        return position
 
 
-class _Keyboard:
-    """A channel that has the lines typed so far, and halts when it needs another."""
-
-    def __init__(self, lines: Sequence[bytes]) -> None:
+class _Keyboard(Solutions, Copy):
+    def __init__(self, typed: list[bytes], ask: Callable[[Position], bytes] | None) -> None:
+        """Gives the lines that were typed, then asks for more, or with no `ask` halts."""
+        super().__init__()
         self.replies: list[Row] = []
-        self._lines = iter(lines)
+        self.lines = 0
+        self._typed, self._ask, self._is_over = typed, ask, False
+
+    def launch(self, given: bytes | None) -> Copy:
+        if self.copies:
+            self.replies.append(Row("restart", 0, b""))
         self._is_over = False
+        return self
 
     def exchange(self, data: bytes | bytearray) -> bytes:
-        self.hear(data)
+        self.replies += [Row("judge", 0, line) for line in bytes(data).splitlines()]
         if self._is_over:
             return b""
-        if (line := next(self._lines, None)) is None:
+        if self._ask:
+            line = self._ask(Position(tuple(self.replies), self.lines))
+        elif self.lines < len(self._typed):
+            line = self._typed[self.lines]
+        else:
             raise Halted
-        return line + b"\n"
+        self.lines += bool(line)
+        return line
 
     def close_input(self) -> None:
-        self._is_over = True
+        self._is_over = not self._ask  # a live judge may still be listening
 
-    def restart(self) -> None:
-        self.replies.append(Row("restart", 0, b""))
-        self._is_over = False
+    def wait(self) -> None:
+        self.replies += [Row("judge", 0, line) for line in self.unsent.splitlines()]
+        self.unsent = b""
 
-    def hear(self, data: bytes | bytearray) -> None:
-        self.replies += [Row("judge", 0, line) for line in bytes(data).splitlines()]
+    stop = wait
+
+
+def _host(problem: Problem, test: Test, data: bytes, keys: int) -> Position:
+    """Runs in the worker, and tells the parent of each position in which the player is to move."""
+
+    def ask(position: Position) -> bytes:
+        pool.note(position)
+        line = wire.receive(connection)[0]
+        return b"" if line == _END else line
+
+    with socket.socket(fileno=os.dup(keys)) as connection:
+        if problem.referee.replayable:
+            return _replay_each_move(problem, test, data, ask)
+        return _position(problem, test, data, _Keyboard([], ask))[0]
+
+
+def _replay_each_move(
+    problem: Problem, test: Test, data: bytes, ask: Callable[[Position], bytes]
+) -> Position:
+    seed = random.getrandbits(64)  # for an interactor that uses the module, not `self.random`
+
+    def after(lines: list[bytes]) -> tuple[Position, Outcome]:
+        random.seed(seed)
+        return _position(problem, test, data, _Keyboard(lines, None))
+
+    lines: list[bytes] = []
+    position = after(lines)[0]
+    while position.ruling is None:
+        line = ask(position)
+        reached, outcome = after([*lines, line])
+        if reached.replies[: len(position.replies)] != position.replies:
+            raise ProblemError(
+                f"{problem.path}: the interactor gave other replies to the same lines; "
+                "playing needs a deterministic one"
+            )
+        if isinstance(error := outcome.rejection, Malformed):
+            position = position._replace(typo=error.cause or str(error))
+        else:
+            position, lines = reached, [*lines, line]
+    return position
 
 
 def _position(
-    problem: Problem, test: Test, data: bytes, seed: int, lines: Sequence[bytes]
-) -> Position:
-    random.seed(seed)  # for an interactor that uses the module in place of `self.random`
-    keyboard = _Keyboard(lines)
-    held = hold(problem, test, data, keyboard)
-    keyboard.hear(held.unsent)
-    ruling = None if held.halted else decide(held.facts)
-    with guarded("interactor", problem, test):
-        hidden = tuple(in_full(held.reveal(), positions_in(ruling.message if ruling else "", ())))
-    replies = tuple(keyboard.replies)
-    return Position(replies, held.spent, held.limit, held.commands, ruling, held.score, hidden)
+    problem: Problem, test: Test, data: bytes, keyboard: _Keyboard
+) -> tuple[Position, Outcome]:
+    match = Match(test, data, answer_of(problem, test, data), keyboard)
+    with contextlib.closing(match.recording):
+        outcome = run_test(problem.referee, match)
+    if outcome.fault and not keyboard.lines and not keyboard.replies:
+        raise ProblemError(f"{outcome.fault}\n{outcome.fault.traceback}".rstrip())
+    ruling, session = None if outcome.halted else decide(outcome.facts), match.session
+    with guarded("interactor", problem.judge_time):
+        hidden = tuple(in_full(match.reveal(), positions_in(ruling.message if ruling else "", ())))
+    position = Position(
+        tuple(keyboard.replies),
+        session.budget.spent if session else match.queries,
+        session.budget.limit if session else None,
+        tuple((each.usage, each.summary) for each in (session.commands if session else ())),
+        ruling,
+        share_of(outcome.opinion, test) if outcome.opinion else 0.0,
+        hidden,
+    )
+    return position, outcome

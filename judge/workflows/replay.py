@@ -1,94 +1,79 @@
 """Plays a transcript to the problem's interactor again, to see the hidden state on the way."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import zip_longest
-from typing import Any, TypeVar
 
-from judge.engine.diagnosis import positions_in
-from judge.engine.faults import Fault, guarded
+from judge.engine.diagnosis.evidence import in_full, positions_in
+from judge.engine.faults import guarded
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Match
 from judge.engine.results import Excerpt
+from judge.engine.run import run_test
+from judge.engine.solutions import Scripted
+from judge.engine.sources import Given, Test
 from judge.errors import UsageError
-from judge.formats.authored import load_interactor
-from judge.formats.problem import InteractorRules, Problem, Test
 from judge.process.pool import Pool
 from judge.protocol.budget import Budget
 from judge.protocol.exchanges import Exchanges, Row
-from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
+from judge.protocol.interactor import Session
+from judge.protocol.rejections import Halted
 from judge.protocol.script import Script
-from judge.protocol.session import Session
 from judge.protocol.text import quote
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import Verdict
-from judge.workflows.hosting import State, in_full, revealed
 
-_Result = TypeVar("_Result")
-
+State = Mapping[str, object]
 # Sees the state after a query, and returns the next query to see. None ends the replay.
 Observer = Callable[[int, State, Budget], int | None]
 
 
 def hidden_at(problem: Problem, transcript: Transcript, query: int) -> tuple[Excerpt, ...]:
     """The state once the query has been handled, with very long lists cut to what it names."""
-    return in_worker(_hidden_at, problem, transcript, query)
-
-
-def in_worker(job: Callable[..., _Result], *arguments: Any) -> _Result:
-    """The problem's code runs only in workers, where it can be timed and cannot print."""
-    with Pool(1) as pool:
-        result: _Result = pool.call(job, *arguments)
-    return result
+    with Pool(1) as pool:  # the problem's code runs only in workers
+        return pool.call(_hidden_at, problem, transcript, query)
 
 
 def replay(problem: Problem, transcript: Transcript, first: int, observe: Observer) -> None:
     """Raises UsageError if the problem no longer holds this dialogue. For workers only."""
-    if not isinstance(problem.rules, InteractorRules):
+    if not problem.referee.replayable:
         raise UsageError(f"{problem.name} has no Python interactor, so its state cannot be shown")
-    test = Test(transcript.header.test, transcript.input)
-    channel = _Observed(transcript.exchanges, first, observe)
-    with guarded("interactor", problem, test):
-        session = Session(load_interactor(problem.rules.path), transcript.input, channel)
-    channel.session = session
-    ending = "the interactor ends the dialogue"
-    try:
-        with guarded("interactor", problem, test, lambda: session.dialogue.query_number):
-            try:
-                session.run()
-            except WrongAnswer as error:
-                ending = str(error)
-            except InvalidData as error:
-                raise _diverged(problem, f"it refuses the test's input: {error}") from None
-            channel.look()
-    except Halted:
-        ending = ""
-    except Fault:
-        if transcript.header.verdict != Verdict.JE:
-            raise
-        with guarded("interactor", problem, test), contextlib.suppress(Halted):
-            channel.look()
-    session.dialogue.take_outbox()
-    if cause := _difference(transcript, session, ending):
+    solution = _Observed(transcript.exchanges, first, observe)
+    test = Test(transcript.header.test, Given(transcript.input, transcript.header.test))
+    solution.match = match = Match(test, transcript.input, b"", solution)
+    outcome = run_test(problem.referee, match)
+    if (fault := outcome.fault) and fault.finding.reason == "invalid-test":
+        raise _diverged(problem, f"it refuses the test's input: {fault}")
+    if fault and (transcript.header.verdict != Verdict.JE or match.session is None):
+        raise fault
+    ending = "" if outcome.halted else str(outcome.rejection or "the interactor ends the dialogue")
+    if ending:
+        with guarded("interactor", problem.judge_time), contextlib.suppress(Halted):
+            solution.look()
+    assert match.session is not None
+    if cause := _difference(transcript, match.session, ending):
         raise _diverged(problem, cause)
 
 
-class _Observed(Script):
+class _Observed(Scripted):
     """Gives one line at a time, so that each wait for a line is a moment between two queries."""
 
-    session: Session
+    match: Match
 
     def __init__(self, exchanges: Exchanges, first: int, observe: Observer) -> None:
-        super().__init__(*exchanges.passes())
+        super().__init__(Script(*exchanges.passes()))
         self._due = first
         self._observe = observe
 
     def exchange(self, data: bytes | bytearray) -> bytes:
-        if self.session.dialogue.query_number >= self._due:
+        if (session := self.match.session) and session.dialogue.query_number >= self._due:
             self.look()
-        return super().exchange(data)
+        return self._script.exchange(data)
 
     def look(self) -> None:
-        session = self.session
-        due = self._observe(session.dialogue.query_number, revealed(session), session.budget)
+        session = self.match.session
+        assert session is not None
+        due = self._observe(session.dialogue.query_number, self.match.reveal(), session.budget)
         if due is None:
             raise Halted
         self._due = due

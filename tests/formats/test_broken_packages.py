@@ -5,11 +5,10 @@ import zipfile
 
 import pytest
 
+from judge.engine.jury_solutions import glob_matches
 from judge.errors import JudgeError, ProblemError
-from judge.formats.foreign import jury_of
 from judge.formats.locate import read_problem
-from judge.formats.outside import archive
-from judge.formats.outside.jury import glob_matches
+from judge.formats.packages import archive
 from judge.languages.table import load_languages
 from tests.support.packages import NEW, TIMED, doubling, polygon, zipped
 
@@ -20,7 +19,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 
 def read(path):
     problem = read_problem(path, load_languages())
-    for solution in jury_of(problem, load_languages()):
+    for solution in problem.jury(load_languages()):
         if isinstance(solution.source, JudgeError):
             raise solution.source
     return problem
@@ -142,7 +141,7 @@ def test_a_zip_may_not_expand_past_the_limit_or_be_cut_off(here, monkeypatch):
 
 def test_a_damaged_copy_in_the_cache_is_unpacked_again(here):
     path = zipped(doubling(here))
-    read(path).tests[0].input.unlink()
+    read(path).tests[0].input.path.unlink()
     assert len(read(path).tests) == 3
 
 

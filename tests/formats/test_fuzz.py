@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge import JudgeError
-from judge.formats.foreign import jury_of
 from judge.formats.locate import read_problem
 from judge.languages.table import load_languages
 from judge.protocol import transcript
@@ -94,7 +93,7 @@ def test_a_damaged_problem_is_read_or_refused(tmp_path, name):
 
     def read():
         problem = read_problem(folder.path, LANGUAGES)
-        return problem.tests, problem.package and jury_of(problem, LANGUAGES)
+        return problem.tests, problem.jury(LANGUAGES)
 
     for each, text in files.items():
         folder.write(each, text)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.formats.kattis.comparison import default_validator
+from judge.formats.kattis.data import comparison_for
 from judge.protocol.rejections import WrongAnswer
 from tests.support import names, needs, ruling
 from tests.support.packages import (
@@ -45,7 +45,7 @@ def test_a_package_is_judged_from_a_folder_or_a_zip_and_left_untouched(here):
     ],
 )
 def test_the_default_validator(flags, output, answer, passes):
-    validator = default_validator(flags.split())
+    validator = comparison_for(flags.split())
     if passes:
         assert validator.check(output, answer) is None
     else:

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import judge
+from judge.engine.limits import Limits
+from judge.engine.problem import Group
 from judge.formats.locate import read_problem
-from judge.formats.problem import Group, Limits
 from judge.languages.table import load_languages
 from judge.protocol.checkers import Comparison
 from judge.units import MIB
@@ -31,7 +32,7 @@ def test_every_key_of_format_1_keeps_its_meaning():
     assert (problem.title, problem.credit, problem.judge_time) == ("Halves", "A fixture", 20)
     assert problem.limits == Limits(1.5, 128 * MIB, MIB)
     assert problem.allowances == {"python": Limits(3, 200 * MIB, 2 * MIB)}
-    assert problem.rules.checker == Comparison(False, True, 1e-3, 1e-6)
+    assert problem.referee.comparison == Comparison(False, True, 1e-3, 1e-6)
     assert problem.groups == (Group("small", 40, "at most 3 values"), Group("large", 60))
     names = [test.name for test in problem.tests]
     assert names == ["sample/1", "small/stored", "small/two", "large/ten"]

@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge import Reader, Verdict, WrongAnswer
+from judge.engine.authored import load_interactor
 from judge.engine.results import TestResult, outline
-from judge.formats.authored import load_interactor
 from judge.protocol import transcript
 from judge.protocol.checkers import Comparison
 from judge.protocol.exchanges import Exchanges
+from judge.protocol.interactor import Session
 from judge.protocol.recording import Recording
 from judge.protocol.rejections import InvalidData
 from judge.protocol.script import Script
-from judge.protocol.session import Session
 from judge.protocol.text import printable
 from tests.support import ROOT
 
@@ -36,7 +36,7 @@ outputs = st.lists(good_lines | good_lines | good_lines | noise, max_size=12).ma
 def play(game, *passes):
     """Any exception that escapes from here would be the verdict JE."""
     recording = Recording()
-    session = Session(*game, Script(*passes), recording)
+    session = Session(*game, Script(*passes).start, recording)
     try:
         ending = session.run()
     except WrongAnswer as error:

@@ -1,16 +1,17 @@
 """Reads `data/`: the tests, and how each group of them is graded."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.grading import Grading
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.sources import Stored, Test
 from judge.errors import ProblemError
-from judge.formats.kattis.comparison import default_validator
-from judge.formats.outside.tree import Tree
-from judge.formats.outside.yamlfile import Map, load_map
-from judge.formats.problem import Extras, Grading, Invocation, Test
-from judge.languages.program import Source
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.yamlfile import Map, load_map
+from judge.protocol.checkers import Comparison
 
 _AGGREGATES = ("sum", "avg", "min", "max")
 _VERDICTS = ("worst_error", "first_error", "always_accept")
@@ -18,13 +19,18 @@ _JUDGE_ARGUMENTS = ("output_validator_args", "output_validator_flags")
 _INPUT_ARGUMENTS = ("input_validator_args", "input_validator_flags")
 _LEGACY_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
 _SCORE_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
+_TOLERANCES = {
+    "float_tolerance": ("absolute_error", "relative_error"),
+    "float_absolute_tolerance": ("absolute_error",),
+    "float_relative_tolerance": ("relative_error",),
+}
 _OTHER_KEYS = (
     *_JUDGE_ARGUMENTS, *_INPUT_ARGUMENTS, "args", "input_visualizer_args", "output_visualizer_args",
     "full_feedback", "hint", "description", "answer_validator_args",
 )  # fmt: skip
 
 
-class Terms(NamedTuple):
+class DataSettings(NamedTuple):
     """What `problem.yaml` says about the data."""
 
     legacy: bool
@@ -32,7 +38,7 @@ class Terms(NamedTuple):
     compared: bool  # by the default output validator
     judge_arguments: tuple[str, ...]
     constants: Mapping[str, str]
-    grader: Source | None
+    grader: JuryProgram | None
 
 
 class _Settings(NamedTuple):
@@ -59,9 +65,9 @@ class _Settings(NamedTuple):
 
 
 class Data:
-    def __init__(self, tree: Tree, terms: Terms) -> None:
-        self._tree, self._terms = tree, terms
-        self._top = tree.root / "data"
+    def __init__(self, package: PackageFolder, stated: DataSettings) -> None:
+        self._package, self._stated = package, stated
+        self._top = package.root / "data"
         self._tests: dict[str, Test] = {}
         self._settings: dict[str, _Settings] = {}
         self.input_arguments: dict[tuple[str, ...], None] = {}
@@ -71,9 +77,9 @@ class Data:
         files = [settings.files[-1] for settings in self._settings.values()]
         used = {key: file for file in files for key in file.values}
         grading = None
-        if not self._terms.scoring:
+        if not self._stated.scoring:
             self._warn_of_grading(files)
-        elif self._terms.legacy or (used.keys() & _LEGACY_KEYS and not used.keys() & _SCORE_KEYS):
+        elif self._stated.legacy or (used.keys() & _LEGACY_KEYS and not used.keys() & _SCORE_KEYS):
             grading = self._by_legacy_rules(self._root)
         else:
             items = tuple(self._by_new_rules(item, None) for item in self._groups(self._root))
@@ -82,14 +88,14 @@ class Data:
         return tuple(self._tests.values()), grading
 
     def _read_group(self, folder: Path, above: _Settings) -> Grading:
-        tree, name = self._tree, self._name(folder)
-        own = tree.optional(folder / "test_group.yaml") or folder / "testdata.yaml"
+        package, name = self._package, self._name(folder)
+        own = package.optional(folder / "test_group.yaml") or folder / "testdata.yaml"
         settings = self._settings[name] = self._extend(above, own)
         items: list[Grading | str] = []
-        entries = tree.entries(folder)
+        entries = package.entries(folder)
         if not name:
             for stray in (path for path in entries if path.suffix == ".in"):
-                tree.warn(stray, "not a test: tests belong in data/sample or data/secret")
+                package.warn(stray, "not a test: tests belong in data/sample or data/secret")
             entries = [path for path in entries if path.name in ("sample", "secret")]
         for path in entries:
             if path.is_dir() and path.suffix != ".files":
@@ -100,29 +106,35 @@ class Data:
         return Grading(name, tuple(items))
 
     def _read_test(self, path: Path, above: _Settings) -> str:
-        tree, name = self._tree, self._name(path.with_suffix(""))
+        package, name = self._package, self._name(path.with_suffix(""))
         own = path.with_suffix(".yaml")
-        settings = self._extend(above, own) if tree.optional(own) else above
-        arguments = (*self._terms.judge_arguments, *settings.words(*_JUDGE_ARGUMENTS))
+        settings = self._extend(above, own) if package.optional(own) else above
+        arguments = (*self._stated.judge_arguments, *settings.words(*_JUDGE_ARGUMENTS))
         try:
-            if self._terms.compared:
-                default_validator(arguments)
+            comparison = comparison_for(arguments) if self._stated.compared else None
         except ValueError as error:
             file, key = settings.holder(*_JUDGE_ARGUMENTS)
             file.reject(key, str(error))
         self.input_arguments[settings.words(*_INPUT_ARGUMENTS)] = None
-        files = tree.optional(path.with_suffix(".files"))
-        extras = Extras(arguments, settings.words("args"), tree.files(files) if files else {})
-        answer = tree.optional(path.with_suffix(".ans"))
+        files = package.optional(path.with_suffix(".files"))
+        answer, own_arguments = package.optional(path.with_suffix(".ans")), settings.words("args")
         real = (str(each.resolve()) for each in (path, answer, files) if each)
-        extras = extras._replace(identity=repr((*real, arguments, extras.arguments)))
-        group = self._name(path.parent)
-        self._tests[name] = Test(name, tree.checked(path), answer, group, extras=extras)
+        self._tests[name] = Test(
+            name,
+            Stored(package.checked(path)),
+            Stored(answer) if answer else None,
+            self._name(path.parent),
+            judge_arguments=arguments,
+            comparison=comparison,
+            arguments=own_arguments,
+            files=package.files(files) if files else {},
+            identity=repr((*real, arguments, own_arguments)),
+        )
         return name
 
     def _extend(self, above: _Settings, path: Path) -> _Settings:
-        file = load_map(self._tree, path, self._terms.constants)
-        file.warn_of_others(self._tree, (*_LEGACY_KEYS, *_SCORE_KEYS, *_OTHER_KEYS))
+        file = load_map(self._package, path, self._stated.constants)
+        file.warn_of_others(self._package, (*_LEGACY_KEYS, *_SCORE_KEYS, *_OTHER_KEYS))
         return _Settings((*above.files, file))
 
     def _name(self, path: Path) -> str:
@@ -133,15 +145,14 @@ class Data:
 
     def _price(self, group: Grading, worth: float, most: float) -> None:
         for name in (item for item in group.items if isinstance(item, str)):
-            test = self._tests[name]
-            self._tests[name] = test._replace(extras=test.extras._replace(worth=worth, most=most))
+            self._tests[name] = self._tests[name]._replace(worth=worth, most=most)
 
     def _warn_of_grading(self, files: list[Map]) -> None:
         lenient = {"always_accept", "accept_if_any_accepted", "ignore_sample"}
         for file in files:
             if file.values.get("grading") == "custom" or lenient & set(file.words("grader_flags")):
                 cause = "its grading is ignored: in a pass-fail problem every test must pass"
-                self._tree.warn(file.path, cause)
+                self._package.warn(file.path, cause)
 
     def _by_legacy_rules(self, group: Grading) -> Grading:
         settings = self._settings[group.name]
@@ -149,9 +160,9 @@ class Data:
         items = tuple(i if isinstance(i, str) else self._by_legacy_rules(i) for i in group.items)
         grader = None
         if settings.choice("grading", "default", "custom") == "custom":
-            if self._terms.grader is None:
+            if self._stated.grader is None:
                 settings.holder("grading")[0].reject("grading", "there is no program in graders/")
-            grader = Invocation(self._terms.grader, flags)
+            grader = self._stated.grader._replace(arguments=flags)
         aggregate = next((flag for flag in reversed(flags) if flag in _AGGREGATES), "sum")
         most = _top_of_range(settings)
         alone = grader is None and (aggregate != "sum" or len(items) == 1)
@@ -182,7 +193,7 @@ class Data:
         most = math.inf if file.text(keys[0]) == "unbounded" else file.number(keys[0], most, 0)
         modes = ("pass-fail", "sum", "min") if parent else ("sum", "pass-fail", "min")
         mode = file.choice(keys[1], *modes)
-        unpriced = mode == "pass-fail" or (self._terms.compared and not self._groups(group))
+        unpriced = mode == "pass-fail" or (self._stated.compared and not self._groups(group))
         if math.isinf(most) and unpriced:
             file.reject(keys[0], f'the group "{group.name}" needs a max_score')
         group = Grading(
@@ -230,3 +241,25 @@ def _top_of_range(settings: _Settings) -> float:
     raise ProblemError(
         f"{settings.holder('range')[0].place('range')}: range must be two numbers, the lower first"
     )
+
+
+def comparison_for(flags: Sequence[str]) -> Comparison:
+    """The default output validator with these flags. Raises ValueError."""
+    errors: dict[str, float] = {}
+    words = iter(flags)
+    for word in words:
+        if word in _TOLERANCES:
+            errors |= dict.fromkeys(_TOLERANCES[word], _tolerance(word, next(words, "")))
+        elif word not in ("case_sensitive", "space_change_sensitive"):
+            raise ValueError(f'the default output validator has no flag "{word:.40}"')
+    ignore_case, spaces_matter = "case_sensitive" not in flags, "space_change_sensitive" in flags
+    return Comparison(False, ignore_case, spaces_matter=spaces_matter, **errors)
+
+
+def _tolerance(flag: str, text: str) -> float:
+    try:
+        if 0 <= float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise ValueError(f'{flag} must be followed by a number, 0 or more; got "{text:.40}"')

@@ -3,25 +3,31 @@
 import contextlib
 import re
 from collections.abc import Mapping
+from itertools import product, starmap
 from pathlib import Path
 
+from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
+from judge.engine.limits import Limits
+from judge.engine.problem import Group, Problem, Timing
+from judge.engine.referees.base import Referee
+from judge.engine.referees.checker import Comparer
+from judge.engine.referees.conventions.base import convention_of
+from judge.engine.referees.conventions.kattis import ACCEPTED, Kattis
+from judge.engine.referees.program import ProgramReferee
+from judge.engine.sources import Test
+from judge.engine.validators import ProgramValidator
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_bytes, read_text
-from judge.formats.kattis.comparison import default_validator
-from judge.formats.kattis.data import Data, Terms
-from judge.formats.outside.programs import LANGUAGE_CODES, is_program, program_at
-from judge.formats.outside.tree import Tree
-from judge.formats.outside.yamlfile import Map, load_map
-from judge.formats.problem import (
-    Group,
-    Invocation,
-    Limits,
-    OutsideRules,
-    Package,
-    Problem,
-    Test,
-    Timing,
+from judge.formats.kattis.data import Data, DataSettings, comparison_for
+from judge.formats.kattis.submissions import Submissions
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.programs import (
+    LANGUAGE_CODES,
+    including_reference,
+    is_program,
+    program_at,
 )
+from judge.formats.packages.yamlfile import Map, load_map
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool, find_toolchain
@@ -43,25 +49,30 @@ _UNTIL_DERIVED = 30.0  # the time limit of the runs from which the real one is d
 
 
 def read_package(folder: Path, languages: Languages) -> Problem:
-    return _Reader(Tree(folder), languages).problem()
+    return including_reference(_Reader(PackageFolder(folder), languages).problem())
 
 
 class _Reader:
-    def __init__(self, tree: Tree, languages: Languages) -> None:
-        self._tree, self._languages = tree, languages
-        self._settings = settings = load_map(tree, tree.root / "problem.yaml")
-        settings.warn_of_others(tree, _KEYS)
+    def __init__(self, package: PackageFolder, languages: Languages) -> None:
+        self._package, self._languages = package, languages
+        self._settings = settings = load_map(package, package.root / "problem.yaml")
+        settings.warn_of_others(package, _KEYS)
         self._version = settings.choice("problem_format_version", *_VERSIONS)
         self._legacy = self._version.startswith("legacy")
         self._limits = settings.table("limits")
-        self._limits.warn_of_others(tree, _LIMIT_KEYS)
+        self._limits.warn_of_others(package, _LIMIT_KEYS)
         self._constants = _constants(settings.table("constants"))
         self._kinds = _kinds(settings)
+        self._is_final = self._version.startswith("2025")  # the drafts' tools were more lenient
+        self._jury_limits = JURY_LIMITS._replace(
+            time=self._limits.parsed("validation_time", parse_duration, JURY_LIMITS.time),
+            memory=self._limits.parsed("validation_memory", parse_size, JURY_LIMITS.memory),
+        )
 
     def problem(self) -> Problem:
-        tree, settings = self._tree, self._settings
+        package, settings = self._package, self._settings
         judges = self._output_validators()
-        data = Data(tree, self._terms(compared=not judges))
+        data = Data(package, self._data_settings(compared=not judges))
         tests, grading = data.graded()
         self._inspect(tests, judges)
         time = self._stated_time()
@@ -70,85 +81,89 @@ class _Reader:
             self._limits.parsed("memory", parse_size, 2048 * MIB),
             self._limits.parsed("output", parse_size, Limits().output),
         )
-        rules = self._rules(judges, tests, data)
-        package = Package(
-            f"Kattis {self._version}",
-            tree.root,
-            grading,
-            timing=None if time else self._timing(),
-            includes=self._includes(),
-            constants=self._constants,
-            warnings=tuple(tree.warnings),
-        )
+        referee = self._referee(judges, tests, scored=grading is not None)
+        jury = Submissions(package.root, self._constants, grading, strict=self._is_final)
         shown = [g for g in grading.groups() if g.name.count("/") == 1] if grading else []
         return Problem(
-            tree.root.name,
-            tree.root,
-            rules,
+            package.root.name,
+            package.root,
+            package.root,
+            referee,
             tests,
             limits,
+            timing=None if time else self._timing(),
+            grading=grading,
             groups=tuple(Group(g.name, g.most) for g in shown if g.name.startswith("secret")),
+            validator=self._input_validator(data),
+            reference=None if referee.interactive or referee.passes > 1 else self._reference(),
+            judge_time=max(4 * limits.time, self._jury_limits.time),
+            includes=self._includes(),
+            constants=self._constants,
+            read_jury=jury.read,
             title=_in_english(settings.values.get("name", "")),
             credit=_in_english(settings.values.get("source", "")),
-            statement=tree.statement(
+            statement=package.statement(
                 *(f"*statement/problem{tongue}.{kind}" for tongue in (".en", "", ".*")
                   for kind in ("md", "tex"))
             ),
-            package=package,
+            format=f"Kattis {self._version}",
+            warnings=tuple(package.warnings),
         )  # fmt: skip
 
-    def _terms(self, *, compared: bool) -> Terms:
+    def _data_settings(self, *, compared: bool) -> DataSettings:
         flags = self._settings.words("validator_flags")
         try:
             if compared:
-                default_validator(flags)
+                comparison_for(flags)
         except ValueError as error:
             self._settings.reject("validator_flags", str(error))
         graders = self._programs("graders")
         if len(graders) > 1:
-            raise ProblemError(f"{self._tree.root / 'graders'}: expected one grader, not several")
+            raise ProblemError(
+                f"{self._package.root / 'graders'}: expected one grader, not several"
+            )
         scoring = bool(self._kinds & {"scoring", "score"})
-        grader = self._program(graders[0]) if graders else None
-        return Terms(self._legacy, scoring, compared, flags, self._constants, grader)
+        grader = self._jury(self._program(graders[0]), "checker") if graders else None
+        return DataSettings(self._legacy, scoring, compared, flags, self._constants, grader)
 
-    def _rules(self, judges: list[Source], tests: tuple[Test, ...], data: Data) -> OutsideRules:
-        interactive, limits, usual = "interactive" in self._kinds, self._limits, OutsideRules("")
+    def _referee(self, judges: list[Source], tests: tuple[Test, ...], *, scored: bool) -> Referee:
+        secret = (test.judge_arguments or () for test in tests if test.name.startswith("secret/"))
+        arguments = next(secret, self._settings.words("validator_flags"))
+        if not judges:
+            return Comparer(comparison_for(arguments))
+        interactive, limits = "interactive" in self._kinds, self._limits
         if interactive and len(judges) > 1:
             raise ProblemError(f"{judges[1].path}: an interactive problem has only one validator")
         # Legacy has no word for it, but some judges run such packages in several passes.
         passes = 2 if "multi-pass" in self._kinds or "validation_passes" in limits.values else 1
-        secret = next((test for test in tests if test.name.startswith("secret/")), None)
-        return OutsideRules(
-            "kattis",
-            interactor=judges[0] if interactive else None,
-            checkers=() if interactive else tuple(judges),
-            reference=None if interactive or passes > 1 else self._reference(),
-            validators=self._input_validators(data),
+        return ProgramReferee(
+            Kattis(scored=scored, bounded=self._is_final),
+            interactor=self._jury(judges[0], "interactor") if interactive else None,
+            checkers=() if interactive else tuple(self._jury(each, "checker") for each in judges),
             passes=int(limits.number("validation_passes", passes, 1, 10_000)),
-            limits=usual.limits._replace(
-                time=limits.parsed("validation_time", parse_duration, usual.limits.time),
-                memory=limits.parsed("validation_memory", parse_size, usual.limits.memory),
-            ),
-            own_arguments=(
-                secret.extras.judge_arguments if secret else self._settings.words("validator_flags")
-            ),
+            arguments=arguments,
         )
+
+    def _jury(self, source: Source, role: str, arguments: tuple[str, ...] = ()) -> JuryProgram:
+        return JuryProgram(source, role, self._package.root, self._jury_limits, arguments)
 
     def _program(self, path: Path) -> Source:
         try:
-            return program_at(self._tree, path, self._languages, self._constants)
+            return program_at(self._package, path, self._languages, self._constants)
         except MissingTool as error:
             raise UsageError(str(error)) from None  # not one that may be skipped
 
     def _programs(self, folder: str) -> list[Path]:
-        return [path for path in self._tree.entries(self._tree.root / folder) if is_program(path)]
+        return [
+            path for path in self._package.entries(self._package.root / folder) if is_program(path)
+        ]
 
     def _output_validators(self) -> list[Source]:
-        root = self._tree.root
+        root = self._package.root
         paths = self._programs("output_validators")
         if len(paths) > 1 and (root / "output_validators/build").is_file():
             paths = [root / "output_validators"]
-        if inside := self._tree.entries(root / "output_validator"):
+        if inside := self._package.entries(root / "output_validator"):
             nested = len(inside) == 1 and inside[0].is_dir()
             paths = inside if nested else [root / "output_validator"]
         needed = self._kinds & {"custom", "interactive", "multi-pass"}
@@ -157,18 +172,19 @@ class _Reader:
             where = "output_validators/" if self._legacy else "output_validator/"
             self._settings.reject(key, f'"{min(needed)}" needs a program in {where}')
         if paths and self._legacy and not needed:
-            self._tree.warn(paths[0], 'not used, since problem.yaml lacks "validation: custom"')
+            self._package.warn(paths[0], 'not used, since problem.yaml lacks "validation: custom"')
             return []
         sources = [self._program(path) for path in paths]
         # A bare file may include a header that lies beside it.
         return [source._replace(folder=source.folder or source.path.parent) for source in sources]
 
-    def _input_validators(self, data: Data) -> tuple[Invocation, ...]:
+    def _input_validator(self, data: Data) -> ProgramValidator:
         sources = []
         for path in self._programs("input_validators") or self._programs("input_format_validators"):
             with contextlib.suppress(JudgeError):  # .ctd and .viva, or a link to a shared one
                 sources.append(self._program(path))
-        return tuple(Invocation(each, words) for each in sources for words in data.input_arguments)
+        calls = product(sources, ["invalid-test"], data.input_arguments)
+        return ProgramValidator(tuple(starmap(self._jury, calls)), ACCEPTED)
 
     def _reference(self) -> Source | None:
         """An accepted submission, for inputs that have no answer."""
@@ -181,29 +197,30 @@ class _Reader:
 
     def _inspect(self, tests: tuple[Test, ...], judges: list[Source]) -> None:
         """Says what is missing, and what judge does not honour."""
-        tree, settings = self._tree, self._settings
+        package, settings = self._package, self._settings
         if not tests:
             raise self._lack_of_tests(judges)
         if not any(test.name.startswith("secret/") for test in tests):
-            tree.warn("data/secret", "there are no tests here, so only the samples are run")
+            package.warn("data/secret", "there are no tests here, so only the samples are run")
         if unanswered := [test for test in tests if test.answer is None]:
-            tree.warn(f"data/{unanswered[0].name}.ans", f"missing ({len(unanswered)} in all)")
-        if (tree.root / "static_validator").exists():
-            tree.warn("static_validator", "not run, and its points are not given")
+            package.warn(f"data/{unanswered[0].name}.ans", f"missing ({len(unanswered)} in all)")
+        if (package.root / "static_validator").exists():
+            package.warn("static_validator", "not run, and its points are not given")
         if settings.values.get("languages", "all") != "all":
-            tree.warn(settings.place("languages"), "not enforced: any language is judged")
+            package.warn(settings.place("languages"), "not enforced: any language is judged")
         if "code" in self._limits.values:
-            tree.warn(self._limits.place("code"), "the limit on the size of code is not enforced")
+            package.warn(
+                self._limits.place("code"), "the limit on the size of code is not enforced"
+            )
 
     def _lack_of_tests(self, judges: list[Source]) -> JudgeError:
-        from judge.formats.outside.lone import convention_of
-
-        root = self._tree.root
+        root = self._package.root
         for path in (judge.path for judge in judges if judge.path.is_file()):
-            if convention_of(read_bytes(path, ProblemError)) == "codejam":
+            convention = convention_of(read_bytes(path, ProblemError))
+            if convention and convention.own_tests:
                 return UsageError(
-                    f"{root}: this Code Jam judge makes its own tests. Run it on one test set: "
-                    f"judge run {path} SOLUTION -- 0"
+                    f"{root}: this {convention.own_tests} makes its own tests. "
+                    f"Run it on one test set: judge run {path} SOLUTION -- 0"
                 )
         advice = "; run the package's generators first" * any(root.glob("**/generat*"))
         return ProblemError(f"{root / 'data'}: there are no .in files in sample or secret{advice}")
@@ -215,7 +232,7 @@ class _Reader:
             (".timelimit", r"\S+"),
             ("domjudge-problem.ini", r"""(?m)(?<=^timelimit)\s*=[\s'"]*([^\s'"]+)"""),
         ):
-            path = self._tree.optional(self._tree.root / name)
+            path = self._package.optional(self._package.root / name)
             if path and (found := re.search(pattern, read_text(path, ProblemError))):
                 try:
                     return parse_duration(found[found.lastindex or 0])
@@ -230,8 +247,8 @@ class _Reader:
         return Timing(factor, limits.number("time_resolution", 1, 0.001, 3600))
 
     def _includes(self) -> dict[str, Mapping[str, Path]]:
-        folders = self._tree.entries(self._tree.root / "include")
-        return {LANGUAGE_CODES.get(f.name, f.name): self._tree.files(f) for f in folders}
+        folders = self._package.entries(self._package.root / "include")
+        return {LANGUAGE_CODES.get(f.name, f.name): self._package.files(f) for f in folders}
 
 
 def _kinds(settings: Map) -> set[str]:

@@ -2,12 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from judge.errors import JudgeError, ProblemError
-from judge.files import read_bytes
-from judge.formats.outside.jury import (
+from judge.engine.grading import Grading
+from judge.engine.jury_solutions import (
     ACCEPTED,
     ANY,
     CRASHED,
@@ -19,10 +18,11 @@ from judge.formats.outside.jury import (
     Verdicts,
     glob_matches,
 )
-from judge.formats.outside.programs import is_program, program_at
-from judge.formats.outside.tree import Tree
-from judge.formats.outside.yamlfile import Map, load_map
-from judge.formats.problem import Package
+from judge.errors import JudgeError, ProblemError
+from judge.files import read_bytes
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.programs import is_program, program_at
+from judge.formats.packages.yamlfile import Map, load_map
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.protocol.verdict import Verdict
@@ -50,26 +50,29 @@ _RULES = ("permitted", "required", "score", "message", "use_for_time_limit")
 _TAG = re.compile(rb"@EXPECTED_(?:RESULTS|SCORE)@:[ \t]*([A-Za-z][ \t\w,-]+)")
 
 
-def read_submissions(package: Package, languages: Languages) -> list[JurySolution]:
-    tree = Tree(package.root)
-    top = tree.root / "submissions"
-    rules = load_map(tree, top / "submissions.yaml")
-    paths = [path for folder in tree.entries(top) for path in tree.entries(folder)]
-    reader = _Reader(tree, package, languages, rules)
-    return [reader.solution(path) for path in paths if is_program(path)]
+class Submissions:
+    """With `strict`, they are held to the rules of 2025-09."""
 
+    _rules: Map
 
-class _Reader:
-    def __init__(self, tree: Tree, package: Package, languages: Languages, rules: Map) -> None:
-        self._tree, self._package, self._languages, self._rules = tree, package, languages, rules
-        # The drafts' own tool held submissions to the older rules.
-        self._new = "2025" in package.format or bool(rules.values)
+    def __init__(
+        self, root: Path, constants: Mapping[str, str], grading: Grading | None, *, strict: bool
+    ) -> None:
+        self._package, self._constants = PackageFolder(root), constants
+        self._grading, self._new = grading, strict
 
-    def solution(self, path: Path) -> JurySolution:
+    def read(self, languages: Languages) -> list[JurySolution]:
+        package, top = self._package, self._package.root / "submissions"
+        self._rules = load_map(package, top / "submissions.yaml")
+        self._new |= bool(self._rules.values)
+        paths = [path for folder in package.entries(top) for path in package.entries(folder)]
+        return [self._solution(path, languages) for path in paths if is_program(path)]
+
+    def _solution(self, path: Path, languages: Languages) -> JurySolution:
         folder = path.parent.name
         name = f"{folder}/{path.name}"
         entries = {g: self._rules.table(g) for g in self._rules.values if glob_matches(g, name)}
-        source = self._source(path, list(entries.values()))
+        source = self._source(path, list(entries.values()), languages)
         try:
             tagged = self._tagged(path)
         except ProblemError as error:
@@ -86,19 +89,20 @@ class _Reader:
         label = folder if demands == [default] or not demands else "submissions.yaml"
         return JurySolution(name, path, source, label, tuple(demands), thorough)
 
-    def _source(self, path: Path, entries: list[Map]) -> Source | JudgeError:
+    def _source(self, path: Path, entries: list[Map], languages: Languages) -> Source | JudgeError:
         code, entry = (
             next((each.text(key) for each in reversed(entries) if key in each.values), "")
             for key in ("language", "entrypoint")
         )
         try:
-            constants = self._package.constants
-            return program_at(self._tree, path, self._languages, constants, code=code, entry=entry)
+            return program_at(
+                self._package, path, languages, self._constants, code=code, entry=entry
+            )
         except JudgeError as error:
             return error
 
     def _default(self, folder: str) -> Demand | None:
-        grading = self._package.grading
+        grading = self._grading
         if folder == "partially_accepted":
             # With no stated maximum, there is no telling a partial score from the best.
             bounded = grading is None or math.isfinite(grading.most)
@@ -118,7 +122,7 @@ class _Reader:
         return Demand(verdicts | also, verdicts, times=times)
 
     def _tagged(self, path: Path) -> tuple[str, Verdicts] | None:
-        for file in self._tree.files(path, shared_headers=True).values():
+        for file in self._package.files(path, shared_headers=True).values():
             if found := _TAG.search(read_bytes(file, ProblemError)):
                 words = re.findall(r"\w[\w-]*", found[1].decode())
                 names = [word.lower().replace("-", "_") for word in words]

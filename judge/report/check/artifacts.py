@@ -4,9 +4,10 @@ import re
 import shutil
 from pathlib import Path
 
-from judge import cache
+from judge.engine.history import load_transcript
+from judge.engine.problem import Problem
 from judge.errors import UsageError
-from judge.formats.problem import Problem
+from judge.keys import key
 from judge.report.check.wording import telling_test
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
@@ -21,13 +22,13 @@ def make_folder(folder: Path) -> None:
 class Artifacts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._saved: list[tuple[Path, Problem | None]] = []
+        self._saved: list[tuple[Path, Problem]] = []
 
     def add(self, check: ProblemCheck | SolutionCheck) -> None:
         if isinstance(check, ProblemCheck) or check.status == Status.OK or check.run is None:
             return
         test = telling_test(check.run)
-        if test and test.transcript:
+        if test and test.transcript and check.problem:
             saved = shutil.copyfile(test.transcript, self._target(check, "transcript"))
             self._saved.append((saved, check.problem))
         elif check.run.compiler_output:
@@ -38,7 +39,8 @@ class Artifacts:
         for transcript, problem in self._saved:
             from judge.report.html import write_page
 
-            write_page(transcript, transcript.with_suffix(".html"), problem)
+            page = transcript.with_suffix(".html")
+            write_page(load_transcript(transcript), page, problem.without_tests)
 
     def _target(self, check: SolutionCheck, suffix: str) -> Path:
         steps = check.entry.problem_name, *check.entry.label.split("/")
@@ -50,4 +52,4 @@ class Artifacts:
 def _portable(name: str) -> str:
     """A name that every file system and artifact store takes, and that no other name becomes."""
     plain = re.sub(r"^[.-]|[^A-Za-z0-9._+-]", "_", name)[:100]
-    return name if plain == name else f"{plain}-{cache.key(name)[:8]}"
+    return name if plain == name else f"{plain}-{key(name)[:8]}"

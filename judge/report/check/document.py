@@ -11,7 +11,7 @@ from judge.report.documents import SCHEMA, run_document
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
 
-class Document:
+class JsonReport:
     def __init__(self, spool: IO[str]) -> None:
         self._spool = spool
         self._lists: dict[str, list[object]] = {"problems": [], "errors": [], "skipped": []}

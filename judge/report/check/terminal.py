@@ -24,7 +24,7 @@ _HEADINGS = Figures("verdict", "score", "queries", "cpu", "memory")
 _MOST_PANELS = 10
 
 
-class Table:
+class TerminalReport:
     def __init__(
         self,
         console: Console,
@@ -106,7 +106,7 @@ class Table:
         if test:
             print_failure(console, test)
         else:
-            print_compile_error(console, run)
+            print_compile_error(console, run.message, run.hints, run.compiler_output)
         print_command(console, "Run it again", self._rerun_words(check))
 
 

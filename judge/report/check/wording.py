@@ -73,8 +73,7 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
     if isinstance(check, ProblemCheck):
         for flaw in check.flaws:
             yield _on_problem(check.path, flaw.status, flaw.message, flaw.traceback)
-        package = check.problem.package if check.problem else None
-        for warning in package.warnings if package else ():
+        for warning in check.problem.warnings if check.problem else ():
             yield Remark("warning", "Warning", nearby(check.path), None, warning)
         return
     path, run = check.entry.path, check.run

@@ -48,7 +48,7 @@ class Dialogue {
 }
 
 // The hidden state: frames of [query, spent, limit, changes].
-class Film {
+class Timeline {
   constructor(frames) {
     this.frames = frames;
     this.ranges = new Map();
@@ -84,12 +84,12 @@ class Film {
 }
 
 // Stacked by command where each line costs one. Otherwise only a replay knows the count.
-function chartOf(run, dialogue, film, end) {
-  const oneEach = film.frames.length
-    ? film.frames.every(([query, spent]) => spent === Math.min(query, run.queries))
+function chartOf(run, dialogue, timeline, end) {
+  const oneEach = timeline.frames.length
+    ? timeline.frames.every(([query, spent]) => spent === Math.min(query, run.queries))
     : [end, end - 1].includes(run.queries);
-  if (!oneEach && film.frames.some(([, spent]) => spent)) {
-    const points = film.frames.map(([query, spent, limit]) => ({ query, limit, layers: [spent] }));
+  if (!oneEach && timeline.frames.some(([, spent]) => spent)) {
+    const points = timeline.frames.map(([query, spent, limit]) => ({ query, limit, layers: [spent] }));
     return { points, names: [], used: (query, frame) => frame.slice(1, 3) };
   }
   const counted = oneEach ? run.queries : end;
@@ -112,13 +112,13 @@ function chartOf(run, dialogue, film, end) {
 }
 
 class Player {
-  constructor(run, dialogue, film) {
-    Object.assign(this, { run, dialogue, film, end: run.marked ?? run.count });
-    this.chart = chartOf(run, dialogue, film, this.end);
+  constructor(run, dialogue, timeline) {
+    Object.assign(this, { run, dialogue, timeline, end: run.marked ?? run.count });
+    this.chart = chartOf(run, dialogue, timeline, this.end);
     this.scroller = byId("scroller");
     byId("slider").max = byId("number").max = run.count;
     byId("total").textContent = `of ${grouped(run.count)}`;
-    byId("hidden").hidden = !film.frames.some((frame) => Object.keys(frame[3]).length);
+    byId("hidden").hidden = !timeline.frames.some((frame) => Object.keys(frame[3]).length);
     byId("extent").style.height = `${Math.min((run.count + 1) * ROW_HEIGHT, TALLEST)}px`;
     byId("dialogue").style.setProperty("--digits", `${`${run.count}`.length + 2}ch`);
     if (this.chart.title) byId("budget-title").textContent = this.chart.title;
@@ -132,7 +132,7 @@ class Player {
     byId("slider").value = byId("number").value = this.query;
     [byId("asked").textContent, byId("answered").textContent] = this.dialogue.texts(this.query);
     byId("asked").className = this.query === this.run.marked ? "bad" : "";
-    const frame = this.film.seek(this.query);
+    const frame = this.timeline.seek(this.query);
     if (frame) this.showState(frame[0]);
     const [spent, limit] = this.chart.used(this.query, frame);
     byId("used").textContent = grouped(spent) + (limit === null ? "" : ` of ${grouped(limit)}`);
@@ -176,9 +176,9 @@ class Player {
     const named = words.filter((word) => /^[1-9]\d*$/.test(word)).map(Number);
     const state = byId("state");
     const drawings = [];
-    const parts = [...this.film.state].flatMap(([name, value]) => {
+    const parts = [...this.timeline.state].flatMap(([name, value]) => {
       if (typeof value === "string") return [element("p", `${name} = ${value}`)];
-      const range = this.film.ranges.get(name);
+      const range = this.timeline.ranges.get(name);
       const sampled = value.step > 1 ? `, one in ${grouped(value.step)} drawn` : "";
       const about = `${grouped(value.length)} values from ${range[0]} to ${range[1]}${sampled}`;
       const canvas = state.querySelectorAll("canvas")[drawings.length] ?? element("canvas");
@@ -274,7 +274,7 @@ class Player {
 
 const run = JSON.parse(byId("data").textContent);
 if (run) {
-  const film = new Film(JSON.parse(await unpack(run.film)));
-  new Player(run, await Dialogue.open(run.dialogue), film);
+  const timeline = new Timeline(JSON.parse(await unpack(run.timeline)));
+  new Player(run, await Dialogue.open(run.dialogue), timeline);
 }
 document.body.dataset.ready = "yes";

@@ -5,12 +5,11 @@ import pickle
 import sys
 from collections.abc import Sequence
 
-from judge import cache
 from judge.engine.faults import Fault
 from judge.engine.findings import describe_failure
-from judge.engine.materials import generate
-from judge.formats.authored import load_generators
-from judge.formats.problem import Problem, Recipe, Test
+from judge.engine.problem import Problem
+from judge.engine.sources import Recipe
+from judge.keys import key
 from judge.process.connection import run_to_end
 from judge.process.spawn import Spec
 from judge.protocol.text import printable
@@ -19,40 +18,36 @@ from judge.units import GIB
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
 
 
-def regenerate(problem: Problem, tests: Sequence[Test], hash_seed: int) -> dict[str, str]:
+def regenerate(problem: Problem, recipes: Sequence[Recipe], hash_seed: int) -> dict[str, str]:
     """The digest of each test that can be generated, in this order and with this hash seed."""
-    time = problem.judge_time * (len(tests) + 1)
+    time = problem.judge_time * (len(recipes) + 1)
     argv = sys.executable, "-c", _BOOT, *sys.path
     env = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
     spec = Spec(argv, env, time, 16 * GIB, idle=time, stack=GIB // 8, cwd=os.getcwd())
-    output, ending = run_to_end(spec, pickle.dumps((problem, tests)))
-    if cause := describe_failure(ending, spec):
+    output, ending = run_to_end(spec, pickle.dumps(recipes))
+    if cause := describe_failure(ending, spec, "it"):
         trace = printable(ending.stderr, multiline=True)
-        raise Fault("generator", f"{problem.generators}: run on its own, it {cause}", trace)
+        raise Fault("generator", f"{problem.generators}: run on its own, {cause}", trace)
     digests: dict[str, str] = pickle.loads(output)
     return digests
 
 
-def blame(problem: Problem, test: Test) -> None:
+def blame(recipe: Recipe) -> None:
     """Raises the Fault of a test that came out in two ways."""
-    assert problem.generators is not None and isinstance(test.input, Recipe)
-    code = load_generators(problem.generators)[test.input.generator].function.__code__
-    raise Fault(
-        "generator",
-        f'{code.co_filename}:{code.co_firstlineno}: {code.co_name} is not deterministic: "'
-        f'{test.name}" differs from run to run; draw only from rng, keep nothing between calls, '
-        "and sort a set before you loop over it",
+    raise recipe.fault(
+        f'is not deterministic: "{recipe.test}" differs from run to run; draw only from rng, '
+        "keep nothing between calls, and sort a set before you loop over it"
     )
 
 
 def main() -> None:
-    problem, tests = pickle.load(sys.stdin.buffer)
+    recipes = pickle.load(sys.stdin.buffer)
     digests = {}
     with open(os.dup(1), "wb") as result:
         os.dup2(2, 1)  # an author's `print` must not land in the result
-        for test in tests:
+        for recipe in recipes:
             try:
-                digests[test.name] = cache.key(generate(problem, test, test.input))
+                digests[recipe.test] = key(recipe.make())
             except Fault:
-                digests[test.name] = ""
+                digests[recipe.test] = ""
         pickle.dump(digests, result)

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.jury_solutions import JurySolution
 from judge.errors import JudgeError, UsageError, did_you_mean
-from judge.formats.foreign import jury_of
 from judge.formats.locate import DESCRIPTIONS, is_problem, known_problems, read_problem
 from judge.formats.native import natural_key
-from judge.formats.outside.jury import JurySolution
 from judge.languages.config import config_files
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
@@ -144,7 +143,7 @@ class _Finder:
     def _add_jury(self, package: Path, only: Path | None = None) -> None:
         try:
             problem = read_problem(package.resolve(), self._languages)
-            solutions = jury_of(problem, self._languages)
+            solutions = problem.jury(self._languages)
         except JudgeError:
             self.problems.append(package.resolve())  # its check reports it
             return

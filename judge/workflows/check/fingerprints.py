@@ -1,21 +1,21 @@
 """Names for the content of all that decides a result."""
 
 import contextlib
-import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import judge
-from judge import cache
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
 from judge.formats.locate import is_problem
-from judge.formats.problem import BatchRules, Problem, Recipe, Test
+from judge.keys import Content, files_under, key
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.discovery import Entry, files_of
 from judge.workflows.check.layout import PROBLEMS
-from judge.workflows.prepare import Terms
+from judge.workflows.prepare import RunOptions
 
 JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 
@@ -25,30 +25,34 @@ class Fingerprints:
 
     def __init__(self) -> None:
         code = (path for path in files_under(JUDGE_FOLDER) if path.suffix == ".py")
-        self._judge = cache.key(sys.version, _contents(code, JUDGE_FOLDER))
+        self._judge = key(sys.version, list(map(Content, code)))
         self._toolchains: dict[str, str] = {}
 
     def of_problem(self, problem: Problem, tests: Iterable[Test]) -> str:
-        files = (file for part in parts_of(problem.path) for file in files_under(part))
-        seeds = [(test.name, isinstance(test.input, Recipe) and test.input.seed) for test in tests]
+        parts = [(part.name, Content(part)) for part in parts_of(problem.path)]
+        seeds = [(test.name, test.input.seed) for test in tests]
         tools = ""
-        if isinstance(problem.rules, BatchRules) and problem.rules.reference:
+        if problem.reference:
             with contextlib.suppress(MissingTool):  # whatever needs the reference reports it
-                tools = self.of_toolchain(problem.rules.reference.language)
+                tools = self.of_toolchain(problem.reference.language)
         limits = problem.limits, problem.allowances
-        return cache.key(self._judge, _contents(files, problem.path.parent), seeds, limits, tools)
+        return key(self._judge, parts, seeds, limits, tools)
 
-    def of_solution(self, entry: Entry, language: Language, terms: Terms, problem: str) -> str:
+    def of_solution(
+        self, entry: Entry, language: Language, options: RunOptions, problem: str
+    ) -> str:
         """`problem` is the problem's fingerprint. Raises MissingTool."""
-        files = _contents(files_of(entry.path), entry.path.parent)
+        files = [
+            (file.relative_to(entry.path.parent), Content(file)) for file in files_of(entry.path)
+        ]
         expected = entry.expectation.description, entry.expectation.tolerated
-        return cache.key(problem, self.of_toolchain(language), terms, files, expected)
+        return key(problem, self.of_toolchain(language), options, files, expected)
 
     def of_toolchain(self, language: Language) -> str:
         if language.id not in self._toolchains:
             toolchain = find_toolchain(language)
             libraries = list(map(_installed_in, toolchain.readable))
-            self._toolchains[language.id] = cache.key(language, toolchain, libraries)
+            self._toolchains[language.id] = key(language, toolchain, libraries)
         return self._toolchains[language.id]
 
 
@@ -65,37 +69,9 @@ def parts_of(problem: Path) -> list[Path]:
     return [problem, *shared]
 
 
-def files_under(path: Path) -> Iterator[Path]:
-    """For trusted folders: links are followed, each folder once."""
-    if path.is_file():
-        yield path
-    seen = set()
-    for folder, folders, files in os.walk(path, followlinks=True):
-        seen.add(os.path.realpath(folder))
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name not in ("__pycache__", ".git")
-            and os.path.realpath(os.path.join(folder, name)) not in seen
-        )
-        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(files)))
-
-
 def _installed_in(folder: str) -> list[str]:
     """A library that is added, removed or upgraded shows here, as in `numpy-2.1.dist-info`."""
     try:
         return sorted(set(os.listdir(folder)) - {"__pycache__"})
     except OSError:
         return []
-
-
-def _contents(files: Iterable[Path], base: Path) -> list[tuple[str, str]]:
-    return [(str(file.relative_to(base)), _digest(file)) for file in files]
-
-
-def _digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return "unreadable"

@@ -1,18 +1,17 @@
 """Plays a sample's `.interaction` file against the interactor."""
 
-import contextlib
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.faults import guarded
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Match
+from judge.engine.run import Outcome, run_test
+from judge.engine.solutions import Scripted
+from judge.engine.sources import Test
 from judge.errors import ProblemError
 from judge.files import read_plain
-from judge.formats.authored import load_interactor
-from judge.formats.problem import InteractorRules, Problem, Test
-from judge.protocol.rejections import Halted, WrongAnswer
 from judge.protocol.script import Script
-from judge.protocol.session import Session
 from judge.protocol.text import quote
 
 
@@ -22,17 +21,25 @@ class _Reply(NamedTuple):
     line: int = 0
 
 
-def rehearse(problem: Problem, rules: InteractorRules, test: Test, data: bytes) -> None:
+def rehearse(problem: Problem, test: Test, data: bytes) -> None:
     """Lets the interactor read the test, and plays the test's dialogue if it has one."""
-    file = test.input.with_suffix(".interaction") if isinstance(test.input, Path) else None
+    file = test.input.path and test.input.path.with_suffix(".interaction")
     if file and file.is_file():
-        _replay(problem, rules, test, data, file)
-        return
-    with contextlib.suppress(Halted, WrongAnswer), guarded("interactor", problem, test):
-        Session(load_interactor(rules.path), data, Script(pause=True)).run()
+        _replay(problem, test, data, file)
+    else:
+        run_scripted(problem, Match(test, data, b"", Scripted(Script(pause=True))))
 
 
-def _replay(problem: Problem, rules: InteractorRules, test: Test, data: bytes, file: Path) -> None:
+def run_scripted(problem: Problem, match: Match) -> Outcome:
+    """Raises the problem's Fault."""
+    outcome = run_test(problem.referee, match)
+    match.recording.close()
+    if outcome.fault:
+        raise outcome.fault
+    return outcome
+
+
+def _replay(problem: Problem, test: Test, data: bytes, file: Path) -> None:
     passes, shown, query_lines = _parse(file)
     sent: list[_Reply] = []
 
@@ -40,16 +47,15 @@ def _replay(problem: Problem, rules: InteractorRules, test: Test, data: bytes, f
         if speaker == "judge" and text.strip():
             sent.append(_Reply(text, number))
 
-    try:
-        with guarded("interactor", problem, test):
-            session = Session(load_interactor(rules.path), data, Script(*passes), None, listen)
-            session.run()
-    except WrongAnswer as error:
+    match = Match(test, data, b"", Scripted(Script(*passes)), listen)
+    error, session = run_scripted(problem, match).rejection, match.session
+    assert session is not None
+    if error:
         # A wrong reply before the rejection is the likelier mistake.
         count = min(len(shown), len(sent) - (session.interactor.error_reply is not None))
         _compare(file, shown[:count], sent[:count])
         line = query_lines[session.dialogue.query_number]
-        raise ProblemError(f"{file}:{line}: the interactor rejects this sample: {error}") from None
+        raise ProblemError(f"{file}:{line}: the interactor rejects this sample: {error}")
     _compare(file, shown, sent)
     if unread := query_lines[session.dialogue.query_number + 1 :]:
         raise ProblemError(f"{file}:{unread[0]}: the interactor has finished before this line")

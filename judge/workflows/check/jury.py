@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.engine.results import RunResult, TestResult, plain_number
-from judge.formats.outside.jury import (
+from judge.engine.jury_solutions import (
     ACCEPTED,
     ANY,
     TIMED_OUT,
@@ -14,6 +13,7 @@ from judge.formats.outside.jury import (
     Verdicts,
     glob_matches,
 )
+from judge.engine.results import RunResult, TestResult, plain_number
 from judge.protocol.text import quote
 from judge.protocol.verdict import Verdict
 

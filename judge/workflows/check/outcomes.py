@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.problem import Problem
 from judge.engine.results import RunResult
-from judge.formats.problem import Problem
 from judge.workflows.check.discovery import Entry
 
 

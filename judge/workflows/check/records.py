@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from judge import cache
+from judge.engine.limits import Limits
 from judge.engine.results import Evidence, GroupScore, RunResult, TestResult
-from judge.formats.problem import Limits
 from judge.protocol.verdict import Verdict
 from judge.units import KIB, format_duration, format_size
 
-_AREA = "results"
+AREA = "results"
 _CLOSE_TIME, _CLOSE_MEMORY = 0.5, 0.8  # of the limit
 _STEADY_VERDICTS = (Verdict.AC, Verdict.WA, Verdict.RTE)
 
@@ -49,23 +49,12 @@ def is_steady(run: RunResult, limits: Limits) -> bool:
     )
 
 
-def load(fingerprint: str) -> bytes | None:
-    return cache.load(_AREA, fingerprint)
-
-
-def mark_sound(fingerprint: str) -> None:
-    """Of a problem, there is no more to keep than that it passed."""
-    cache.store(_AREA, fingerprint, b"")
-
-
 def store(fingerprint: str, run: RunResult) -> None:
     # The fingerprint covers the judge's own code, which makes it the version of this format.
     tests = [
         {**vars(test), "transcript": None, "evidence": test.evidence.stderr} for test in run.tests
     ]
-    cache.store(
-        _AREA, fingerprint, zlib.compress(json.dumps(vars(run) | {"tests": tests}).encode())
-    )
+    cache.store(AREA, fingerprint, zlib.compress(json.dumps(vars(run) | {"tests": tests}).encode()))
 
 
 def restore(record: bytes, solution: str) -> RunResult:

@@ -6,32 +6,32 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import cache
-from judge.engine.events import Aborted, Finished, Progress
+from judge.engine.problem import Problem
 from judge.engine.results import RunResult
-from judge.engine.scheduler import judge_all
+from judge.engine.scheduler import Aborted, Finished, Progress, judge_all
+from judge.engine.sources import Test
 from judge.engine.submission import Submission, matches, select_tests
 from judge.errors import JudgeError, ProblemError, UsageError
-from judge.formats.foreign import jury_of
 from judge.formats.locate import read_problem
-from judge.formats.problem import OutsideRules, Problem, Test
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
-from judge.process.pool import Pool
+from judge.process.executor import Executor
 from judge.protocol.verdict import Verdict
 from judge.workflows.check import records
 from judge.workflows.check.discovery import Entry, Plan
 from judge.workflows.check.fingerprints import Fingerprints
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import find_flaws, flaw_of
-from judge.workflows.prepare import Terms, prepare_source, timed
+from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.timing import timed
 
 CheckEvent = Working | ProblemCheck | SolutionCheck
 
 
-class Options(NamedTuple):
-    terms: Terms = Terms()
+class CheckOptions(NamedTuple):
+    run: RunOptions = RunOptions()
     globs: tuple[str, ...] = ()
     seed: int | None = None
     use_cache: bool = True
@@ -62,16 +62,16 @@ def require_matches(plan: Plan, globs: tuple[str, ...], languages: Languages) ->
             raise UsageError(f'no test matches "{glob}"; "judge info" lists the tests')
 
 
-def run_checks(
-    pool: Pool, plan: Plan, languages: Languages, options: Options
-) -> Iterator[CheckEvent]:
-    cache.root()  # settled before any fork
-    return _Runner(pool, plan, languages, options).events()
-
-
-class _Runner:
-    def __init__(self, pool: Pool, plan: Plan, languages: Languages, options: Options) -> None:
-        self._pool, self._plan, self._languages, self._options = pool, plan, languages, options
+class Checks:
+    def __init__(
+        self, executor: Executor, plan: Plan, languages: Languages, options: CheckOptions
+    ) -> None:
+        self._executor, self._plan, self._languages, self._options = (
+            executor,
+            plan,
+            languages,
+            options,
+        )
         self._fingerprints = Fingerprints()
         self._problems: dict[Path | None, _Ready] = {}
         self._running: dict[int, tuple[int, str]] = {}  # by submission: its place, its fingerprint
@@ -83,7 +83,7 @@ class _Runner:
         for path in problems_of(self._plan):
             self._problems[path] = yield from self._check_problem(path)
             yield self._problems[path].check
-        for event in judge_all(self._pool, self._submissions()):
+        for event in judge_all(self._executor, self._submissions()):
             if isinstance(event, Finished | Aborted):
                 self._take(event)
             yield from self._release()
@@ -96,29 +96,22 @@ class _Runner:
         try:
             problem = read_problem(path, self._languages)
             tests = self._tests(problem)
-            if problem.package:
-                return (yield from self._check_package(path, problem, tests))
+            if not (problem.is_native or problem.read_jury):
+                raise UsageError(f"{path}: not a problem: it has samples, but no problem.toml")
+            problem.jury(self._languages)  # raises if what it expects cannot be read
+            # Another judge's programs may be random, so no result of theirs is cached.
+            is_kept = self._options.use_cache and problem.is_native
+            fingerprint = self._fingerprints.of_problem(problem, tests) if is_kept else ""
+            cached = is_kept and cache.load(records.AREA, fingerprint) is not None
+            flaws = () if cached else (yield from find_flaws(self._executor, problem, tests))
+            if not flaws and problem.timing:
+                yield Working(f"settling the time limit of {problem.name}")
+                problem = timed(problem, self._languages, self._options.run)
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
-        fingerprint = self._fingerprints.of_problem(problem, tests)
-        cached = self._options.use_cache and records.load(fingerprint) is not None
-        flaws = () if cached else (yield from find_flaws(self._pool, problem, tests))
-        if self._options.use_cache and not flaws and not cached:
-            records.mark_sound(fingerprint)
+        if is_kept and not flaws and not cached:
+            cache.store(records.AREA, fingerprint, b"")  # all there is to keep is that it passed
         return _Ready(ProblemCheck(path, problem, len(tests), flaws, cached), tests, fingerprint)
-
-    def _check_package(
-        self, path: Path, problem: Problem, tests: tuple[Test, ...]
-    ) -> Generator[Working, None, _Ready]:
-        """It gets no fingerprint: its programs may be random, so no result of its is cached."""
-        if not isinstance(problem.rules, OutsideRules):
-            raise UsageError(f"{path}: not a problem: it has samples, but no problem.toml")
-        jury_of(problem, self._languages)  # raises if what it expects cannot be read
-        flaws = yield from find_flaws(self._pool, problem, tests)
-        if not flaws:
-            yield Working(f"settling the time limit of {problem.name}")
-            problem = timed(problem, self._languages, self._options.terms)
-        return _Ready(ProblemCheck(path, problem, len(tests), flaws), tests)
 
     def _tests(self, problem: Problem) -> tuple[Test, ...]:
         if not problem.tests:
@@ -139,7 +132,7 @@ class _Runner:
     def _admit(self, place: int, entry: Entry) -> Submission | None:
         if entry.error:
             raise UsageError(entry.error)
-        ready, terms = self._problems[entry.problem], self._options.terms
+        ready, options = self._problems[entry.problem], self._options.run
         problem = ready.check.problem
         if problem is None or ready.check.flaws or not ready.tests:
             self._settle(place, _held_back(entry, ready.check, self._languages))
@@ -150,16 +143,18 @@ class _Runner:
             return None
         fingerprint = ""
         # Without the sandbox, any file on the machine may have a say in the result.
-        if self._options.use_cache and ready.fingerprint and not terms.no_sandbox:
-            language = source_at(entry.path, self._languages, terms.lang).language
-            fingerprint = self._fingerprints.of_solution(entry, language, terms, ready.fingerprint)
-            if record := records.load(fingerprint):
+        if ready.fingerprint and not options.no_sandbox:
+            language = source_at(entry.path, self._languages, options.lang).language
+            fingerprint = self._fingerprints.of_solution(
+                entry, language, options, ready.fingerprint
+            )
+            if record := cache.load(records.AREA, fingerprint):
                 self._settled[place] = partial(self._recall, entry, record)
                 return None
         source = _source_of(entry, self._languages)
-        submission = prepare_source(
-            problem, source, entry.path, ready.tests, self._languages, terms
-        )._replace(tolerated=entry.expectation.tolerated)
+        submission = prepare_source(problem, source, entry.path, ready.tests, options)._replace(
+            tolerated=entry.expectation.tolerated
+        )
         self._running[id(submission)] = place, fingerprint
         return submission
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
 from judge.errors import UsageError
+from judge.keys import files_under, key
 from judge.languages.config import config_files
 from judge.workflows.check.discovery import Entry, Plan
-from judge.workflows.check.fingerprints import JUDGE_FOLDER, files_under, parts_of
+from judge.workflows.check.fingerprints import JUDGE_FOLDER, parts_of
 from judge.workflows.check.layout import PROBLEMS
 
 
@@ -35,7 +35,7 @@ def _share(names: Sequence[str], shard: Shard) -> list[int]:
     """
     size, spare = divmod(len(names), shard.total)
     shares: list[list[int]] = [[] for _ in range(shard.total)]
-    for digest, index in sorted((cache.key(name), index) for index, name in enumerate(names)):
+    for digest, index in sorted((key(name), index) for index, name in enumerate(names)):
         place = int(digest, 16) % shard.total
         while len(shares[place]) >= size + (spare > 0):
             place = (place + 1) % shard.total

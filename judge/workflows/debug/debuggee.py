@@ -3,19 +3,24 @@
 import contextlib
 import fcntl
 import json
+import math
 import os
 import select
 import signal
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
+from judge.engine.solutions import Copy, Solutions
+from judge.engine.workroom import WorkingFiles
 from judge.process.connection import ready_descriptors
 from judge.process.streams import CHUNK, Pipes
 from judge.protocol.exchanges import Row
+from judge.protocol.recording import Recorder, Recording
 from judge.protocol.rejections import Halted
-from judge.protocol.verdict import Ruling
+from judge.protocol.verdict import Facts, Finding, Ruling
 
 _ROWS = 8
 _TICK_MS = 100
@@ -25,56 +30,86 @@ _SMALL_PIPE, _SMALL_READ = 4096, 256
 Describe = Callable[[Sequence[Row], Ruling | None], str]
 
 
-class Debuggee:
+class Debuggee(Solutions, Copy):
     """Requests are answered only when no output is waiting, so that answers are up to date."""
 
     def __init__(
-        self, link: socket.socket, describe: Describe, given: bytes | None, warn_before: int | None
+        self,
+        link: socket.socket,
+        describe: Describe,
+        files: WorkingFiles,
+        folder: Path,
+        most_output: int,
+        warn_before: int | None,
     ) -> None:
-        """`given` is a batch test. With `warn_before`, SIGUSR2 tells that this query is near."""
-        self.waits = 0
+        """With `warn_before`, SIGUSR2 tells that this query is near."""
+        super().__init__()
         self.status: int | None = None  # once the debugger has seen the solution end
         self.ruling: Ruling | None = None  # for the next news
         self.written = 0  # queries, over all the passes
-        self._link, self._describe, self._given, self._target = link, describe, given, warn_before
+        self._link, self._describe, self._target = link, describe, warn_before
+        self._files, self._folder, self._most_output = files, folder, most_output
+        self._room: float = 0  # for the output of a batch test
+        self._waits = 0
         self._pipes: Pipes | None = None
         self._pid = self._next_pid = self._lead = 0
         self._unsent = bytearray()
-        self._partial = b""
-        self._recent: deque[tuple[str, int, bytes]] = deque(maxlen=_ROWS)
+        self._recent: deque[Row] = deque(maxlen=_ROWS)
+        self._recorder = Recorder(Recording(), self._note)
         self._input_ending = self._between_passes = self._warned = False
         self._interrupt_at: float | None = None
+
+    @property
+    def waits(self) -> int:
+        return self._waits
 
     def begin(self) -> None:
         """Waits for the debugger to start the solution on a new dialogue."""
         self._await_start()
         self.written, self.ruling = 0, None
         self._recent.clear()
-        self._connect()
+        self.copies.clear()
+        self._recorder = Recorder(Recording(), self._note)
+
+    def launch(self, given: bytes | None) -> Copy:
+        if self.copies:
+            self._between_passes = True
+            self._await_start()
+            self._between_passes = False
+            self._recorder.restart()
+        self._files.lay_out(self._folder, given)
+        self._connect(given)
+        return self
 
     def exchange(self, data: bytes | bytearray) -> bytes:
         if data:
             self._unsent += data
-            self._recent.append(("judge", self.written, bytes(data)))
+            self._recorder.said(bytes(data))
         while (chunk := self._attend()) is None:
             if self._next_pid:
                 raise Halted
+        self._room -= len(chunk)
+        if self._room < 0:
+            self.facts = Facts(excess=Finding("output-limit", "the output is over its limit"))
+            raise Halted
         return chunk
 
     def close_input(self) -> None:
         self._input_ending = True
 
-    def restart(self) -> None:
-        if self.finish(b"") != 0:
+    def finish(self) -> None:
+        self.wait()
+        if self.status != 0:
             raise Halted
-        self._between_passes = True
-        self._await_start()
-        self._between_passes = False
-        self._recent.append(("restart", self.written, b"\n"))
-        self._connect()
+        self.output_file = self._files.output_in(self._folder)
 
-    def finish(self, data: bytes, *, interrupt: bool = False) -> int | None:
+    def wait(self) -> None:
+        if not any(self.facts) and (status := self.follow()):
+            self.facts = Facts(crash=_crash(status))
+
+    def follow(self, *, interrupt: bool = False) -> int | None:
         """Waits for the solution to end, and returns its status; None if it was started afresh."""
+        data, self.unsent, self._room = self.unsent, b"", math.inf
         self._interrupt_at = time.monotonic() + _TIME_TO_EXIT if interrupt else None
         self._input_ending = True
         with contextlib.suppress(Halted):
@@ -90,11 +125,12 @@ class Debuggee:
         while not self._next_pid:
             self._wait_for_request()
 
-    def _connect(self) -> None:
-        self._pipes = pipes = Pipes(self._given)
+    def _connect(self, given: bytes | None) -> None:
+        self._pipes = pipes = Pipes(given)
+        self.facts, self._room = Facts(), math.inf if given is None else self._most_output
         self._pid, self._next_pid, self.status = self._next_pid, 0, None
         self._unsent.clear()
-        self._partial, self._input_ending, self._warned = b"", False, False
+        self._input_ending = self._warned = False
         if self._target:
             # The solution can be a pipeful ahead of the judge, and a query takes two bytes.
             size = fcntl.fcntl(pipes.output, fcntl.F_SETPIPE_SZ, _SMALL_PIPE)
@@ -112,7 +148,7 @@ class Debuggee:
         """One step. Empty once the output has ended; None if there is none yet."""
         if (pipes := self._pipes) is None:
             return b""
-        self.waits += 1
+        self._waits += 1
         self._feed(pipes)
         watched = {pipes.output: select.POLLIN, self._link.fileno(): select.POLLIN}
         if self._unsent and pipes.input is not None:
@@ -145,11 +181,7 @@ class Debuggee:
             pipes.end_input()
 
     def _take(self, chunk: bytes) -> bytes:
-        lines, _, partial = (self._partial + (chunk or b"\n")).rpartition(b"\n")
-        self._partial = partial[:CHUNK]
-        if count := len(list(filter(bytes.strip, lines.split(b"\n")))):
-            self._recent.append(("solution", self.written, lines))
-            self.written += count
+        self._recorder.heard(chunk or b"\n")
         if not chunk:
             self._disconnect()
         elif not self._warned and self._is_near():
@@ -165,7 +197,7 @@ class Debuggee:
             os.kill(self._pid, number)
 
     def _wait_for_request(self) -> None:
-        self.waits += 1
+        self._waits += 1
         if ready_descriptors({self._link.fileno(): select.POLLIN}, _TICK_MS):
             self._answer()
 
@@ -178,7 +210,7 @@ class Debuggee:
         if request == "ended":
             self.status = value if self.status is None else self.status
         elif request == "news":
-            reply = self._describe(list(self._rows())[-_ROWS:], self.ruling)
+            reply = self._describe(list(self._recent), self.ruling)
             self._recent.clear()
             self.ruling = self._interrupt_at = None  # it has stopped already
         elif request == "wants another pass":
@@ -189,9 +221,12 @@ class Debuggee:
             reply = self.written
         self._link.sendall(json.dumps(reply).encode() + b"\n")
 
-    def _rows(self) -> Iterator[Row]:
-        for speaker, number, data in self._recent:
-            for line in data.removesuffix(b"\n").split(b"\n"):
-                if speaker != "solution" or line.strip():
-                    number += speaker == "solution"
-                    yield Row(speaker, number, line)
+    def _note(self, speaker: str, number: int, text: bytes) -> None:
+        self._recent.append(Row(speaker, number, text))
+        self.written = number
+
+
+def _crash(status: int) -> Finding:
+    if status < 0:
+        return Finding("signal", f"the solution got {signal.Signals(-status).name}")
+    return Finding("exit-code", f"the solution failed with exit code {status}")

@@ -70,7 +70,7 @@ def launch_of(
     steps = (
         *_GDB_SETTINGS,
         f"set exec-wrapper {shlex.join(_LAUNCHER)}",
-        f"python import sys; {load}; session = judge_gdb.Session()",
+        f"python import sys; {load}; session = judge_gdb.GdbHooks()",
         "run" if break_at else "start",
     )
     gdb = "rust-gdb" if is_rust and _output_of("rust-gdb", "--version") else "gdb"

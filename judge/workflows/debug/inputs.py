@@ -4,9 +4,8 @@ from io import BytesIO
 from itertools import islice, pairwise
 
 from judge.engine import history
-from judge.engine.events import Aborted, Finished
 from judge.engine.results import RunResult
-from judge.engine.scheduler import judge_all
+from judge.engine.scheduler import judge_all, results_of
 from judge.engine.submission import Submission
 from judge.process.pool import Pool
 
@@ -14,11 +13,7 @@ from judge.process.pool import Pool
 def record_inputs(submission: Submission) -> tuple[RunResult, list[bytes]]:
     """Judges the one test. Returns what each pass was given; nothing if the solution never ran."""
     with Pool(1) as pool:
-        for event in judge_all(pool, [submission._replace(keep_transcript=True)]):
-            if isinstance(event, Aborted):
-                raise event.error
-            if isinstance(event, Finished):
-                run = event.result
+        run = next(results_of(judge_all(pool, [submission._replace(keep_transcript=True)])))
     if not run.tests or run.tests[0].transcript is None:
         return run, []
     transcript = history.load_transcript(run.tests[0].transcript)

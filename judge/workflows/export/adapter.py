@@ -12,12 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from judge.formats.authored import load_function, load_interactor
+from judge.engine.authored import load_function, load_interactor
 from judge.protocol.checkers import Comparison
+from judge.protocol.interactor import Session, checked_score
 from judge.protocol.reader import AnswerReader, OutputReader, Reader
 from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
 from judge.protocol.script import Script
-from judge.protocol.session import Session, checked_score
 
 ACCEPTED, REJECTED = 42, 43
 _HERE = Path(__file__).parent
@@ -67,19 +67,19 @@ class _StandardStreams:
     def close_input(self) -> None:
         self._ending = not self._earlier
 
-    def restart(self) -> None:
+    def finish(self) -> None:
         if not self._earlier:
             raise _NextPass
         del self._earlier[0]
 
 
 def _interact(path: Path, test: bytes, feedback: Path, output_fd: int) -> float | None:
-    """The score, or None if another pass follows."""
+    """The score, if this is the last pass and the interactor names one."""
     earlier: list[bytes] = []
     if test.startswith(_LATER_PASS):
         test, *earlier = map(bytes.fromhex, json.loads(test[len(_LATER_PASS) :]))
     channel = _StandardStreams(earlier, output_fd)
-    session = Session(load_interactor(path), test, channel)
+    session = Session(load_interactor(path), test, lambda: channel)
     try:
         return session.run()
     except WrongAnswer:
@@ -91,11 +91,11 @@ def _interact(path: Path, test: bytes, feedback: Path, output_fd: int) -> float 
         return None
 
 
-def _check(settings: dict[str, Any], test: bytes, answer: bytes) -> float:
+def _check(settings: dict[str, Any], test: bytes, answer: bytes) -> float | None:
     output = sys.stdin.buffer.read()
     if "comparison" in settings:
         Comparison(**settings["comparison"]).check(output, answer)
-        return 1.0
+        return None
     reader = OutputReader(output)
     check = load_function(_HERE / settings["checker"], "check", "test", "output", "answer")
     score = checked_score(check(Reader(test), reader, AnswerReader(answer)))
@@ -131,7 +131,9 @@ def _judge_input(settings: dict[str, Any], arguments: list[str]) -> int:
             validate(reader, " ".join(arguments))
             reader.end()
         elif "interactor" in settings:
-            Session(load_interactor(_HERE / settings["interactor"]), test, Script(pause=True)).run()
+            Session(
+                load_interactor(_HERE / settings["interactor"]), test, Script(pause=True).start
+            ).run()
     except Halted:
         pass  # it read the test and now waits for a solution
     except InvalidData as error:

@@ -2,20 +2,21 @@
 
 import os
 import re
-import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import yaml
 
-from judge import cache
+from judge.engine.limits import Limits
 from judge.engine.materials import answer_of, input_of
+from judge.engine.problem import Group, Problem
 from judge.engine.results import plain_number
+from judge.engine.sources import Test
 from judge.errors import ProblemError, UsageError
 from judge.files import read_plain, read_text
 from judge.formats.native import SAMPLES
-from judge.formats.problem import BatchRules, Group, InteractorRules, Limits, Problem, Test
 from judge.languages.table import Languages
 from judge.process.pool import Pool
 from judge.units import MIB, format_duration, format_size
@@ -32,29 +33,22 @@ def short_name(problem: Problem) -> str:
 
 def export(problem: Problem, languages: Languages, target: Path) -> list[str]:
     """Returns a note for each thing that the package cannot say. It appears whole or not at all."""
-    if not _is_native(problem):
+    if not problem.is_native or not (problem.referee.interactive or problem.path.is_dir()):
         raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
     if os.path.lexists(target):
         raise UsageError(f"{target}: this exists already; remove it or choose another --output")
     if all(test.group == SAMPLES for test in problem.tests):
         raise UsageError(f"{problem.name} has no tests besides samples, and a package needs some")
-    draft = target.with_name(f".{target.name}-{os.urandom(4).hex()}")
     try:
-        draft.mkdir(parents=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        drafts = tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent)
     except OSError as error:
         raise UsageError(f"{target}: {(error.strerror or str(error)).lower()}") from None
-    try:
-        cache.root()
-        with Pool(1) as pool:  # the problem's code runs only in a worker
-            notes: list[str] = pool.call(_write, problem, languages, draft)
+    with drafts, Pool(1) as pool:  # the problem's code runs only in a worker
+        (draft := Path(drafts.name, "package")).mkdir()
+        notes = pool.call(_write, problem, languages, draft)
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return notes
-
-
-def _is_native(problem: Problem) -> bool:
-    return isinstance(problem.rules, InteractorRules) or (problem.path / "problem.toml").is_file()
 
 
 def _write(problem: Problem, languages: Languages, root: Path) -> list[str]:
@@ -64,7 +58,7 @@ def _write(problem: Problem, languages: Languages, root: Path) -> list[str]:
     # One folder down, or problemtools takes each file for a validator of its own.
     validators.write_validator(problem, "output", root / "output_validator" / "validate")
     validators.write_validator(problem, "input", root / "input_validators" / "validate")
-    if problem.validator is None and not problem.is_interactive:
+    if problem.validator is None and not problem.referee.interactive:
         notes.append("there is no validator.py, so the input validator accepts anything")
     if partial:
         notes.append("partial scores use score_multiplier.txt, which problemtools ignores")
@@ -87,7 +81,7 @@ def _write_settings(problem: Problem, root: Path, partial: bool) -> Iterator[str
     if most.time != int(most.time):
         limits["time_resolution"] = most.time
     kinds = ["scoring" if problem.groups or partial else "pass-fail"]
-    if problem.is_interactive:
+    if problem.referee.interactive:
         kinds.append("interactive")
         if validators.restarts_the_solution(problem):
             kinds.append("multi-pass")
@@ -176,14 +170,11 @@ def _write_cases(problem: Problem, tests: list[Test], folder: Path) -> None:
         number = f"{place:0{len(str(len(tests)))}}"
         own_name = portable_name(test.name.removeprefix(f"{test.group}/"))
         stem = number if own_name == number else f"{number}-{own_name}"
-        data, rules = input_of(problem, test), problem.rules
-        answer = answer_of(problem, rules, test, data) if isinstance(rules, BatchRules) else b""
+        data = input_of(problem, test)
+        answer = answer_of(problem, test, data)
         (folder / f"{stem}.in").write_bytes(data)
         (folder / f"{stem}.ans").write_bytes(answer)
-        if (
-            isinstance(test.input, Path)
-            and (shown := test.input.with_suffix(".interaction")).is_file()
-        ):
+        if test.input.path and (shown := test.input.path.with_suffix(".interaction")).is_file():
             (folder / f"{stem}.interaction").write_bytes(read_plain(shown, ProblemError))
 
 

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.engine.problem import Problem
 from judge.errors import UsageError
 from judge.files import read_plain
-from judge.formats.problem import Problem
 from judge.languages.table import Languages
 from judge.protocol.verdict import Verdict
 from judge.workflows.check.discovery import Entry, discover

@@ -6,15 +6,15 @@ import shutil
 from pathlib import Path
 
 import judge
-from judge.formats.authored import load_module
-from judge.formats.problem import BatchRules, InteractorRules, Problem
+from judge.engine.authored import load_module
+from judge.engine.problem import Problem
 
 RUNTIME = (
     "__init__.py",
     "errors.py",
     "files.py",
     "units.py",
-    "formats/authored.py",
+    "engine/authored.py",
     "protocol/*.py",
 )
 
@@ -48,11 +48,15 @@ def write_validator(problem: Problem, role: str, folder: Path) -> None:
     for source in _own_files(problem):
         _copy(source, folder / "problem" / source.relative_to(home))
     settings: dict[str, object] = {"role": role}
-    for name, path in (("validator", problem.validator), _decider(problem)):
+    referee = problem.referee
+    for name, path in (
+        ("validator", problem.validator.path if problem.validator else None),
+        ("interactor" if referee.interactive else "checker", referee.path),
+    ):
         if path is not None:
             settings[name] = f"problem/{path.name}"
-    if isinstance(problem.rules, BatchRules) and not isinstance(problem.rules.checker, Path):
-        settings["comparison"] = problem.rules.checker._asdict()
+    if referee.comparison:
+        settings["comparison"] = referee.comparison._asdict()
     (folder / "settings.json").write_text(json.dumps(settings, indent=2) + "\n")
     for name, text in _SCRIPTS.items():
         (folder / name).write_text(text)
@@ -82,16 +86,8 @@ def _own_nodes(parent: ast.AST) -> list[ast.AST]:
     return [*children, *(node for child in children for node in _own_nodes(child))]
 
 
-def _decider(problem: Problem) -> tuple[str, Path | None]:
-    rules = problem.rules
-    if isinstance(rules, InteractorRules):
-        return "interactor", rules.path
-    custom = rules.checker if isinstance(rules, BatchRules) else None
-    return "checker", custom if isinstance(custom, Path) else None
-
-
 def _trees(problem: Problem) -> list[ast.Module]:
-    path = _decider(problem)[1]
+    path = problem.referee.path
     return [ast.parse(text.lstrip("\ufeff")) for text in load_module(path).texts] if path else []
 
 

@@ -11,9 +11,10 @@ from typing import NoReturn
 
 from judge.engine.findings import describe_failure
 from judge.engine.materials import answer_of
+from judge.engine.problem import Problem
+from judge.engine.sources import Given, Test
 from judge.errors import ProblemError, UsageError
 from judge.files import read_text
-from judge.formats.problem import BatchRules, Problem, Test
 from judge.languages.program import Program
 from judge.process.connection import run_to_end
 from judge.process.streams import Pipes
@@ -33,24 +34,24 @@ class TooSlow(UsageError):
 def brute_answer(brute: Program, data: bytes) -> bytes:
     spec = brute.spec(_BRUTE_TIME, 2 * GIB)
     output, ending = run_to_end(spec, data)
-    if cause := describe_failure(ending, spec):
+    if cause := describe_failure(ending, spec, f"--against {brute.source.path}"):
         error = TooSlow if ending.usage.stopped_for in ("cpu", "memory") else UsageError
-        raise error(f'--against {brute.source.path} {cause}, on the input "{shorten(data, 200)}"')
+        raise error(f'{cause}, on the input "{shorten(data, 200)}"')
     return output
 
 
-def reference_answer(problem: Problem, rules: BatchRules, data: bytes, *, doubt: bool) -> bytes:
+def reference_answer(problem: Problem, data: bytes, *, doubt: bool) -> bytes:
     """A Python reference runs in a fork of this worker, which saves the start of an interpreter.
 
     A fork is not quite a process of its own: it runs no exit handlers, for one. So a real process
     has the last word on the first case, on any error, and whenever there is `doubt`.
     """
-    source, quick = rules.reference, None
+    source, quick = problem.reference, None
     if source and source.language.id == "python" and _fork_agrees.get(source.path, True):
         quick = _run_forked(source.path, data, problem.limits.output)
         if quick is not None and source.path in _fork_agrees and not doubt:
             return quick
-    answer = answer_of(problem, rules, Test("stress", data), data)
+    answer = answer_of(problem, Test("stress", Given(data)), data)
     if source and (quick is not None or source.path not in _fork_agrees):
         _fork_agrees[source.path] = quick == answer
     return answer

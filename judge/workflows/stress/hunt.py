@@ -6,22 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
 from judge.engine import history
-from judge.engine.events import Event
 from judge.engine.results import RunResult
-from judge.engine.scheduler import judge_all, result_of
+from judge.engine.scheduler import Event, judge_all, results_of
+from judge.engine.sources import Given, Test
 from judge.engine.submission import Submission
 from judge.errors import JudgeError, UsageError
-from judge.formats.problem import BatchRules, OutsideRules, Test
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.pool import Pool
 from judge.protocol.verdict import Verdict
-from judge.workflows.stress import bench
+from judge.workflows.stress import jobs
 from judge.workflows.stress.answers import TooSlow
 from judge.workflows.stress.cases import Case, Shape, Specimen, schedule
 from judge.workflows.stress.scanning import scan, settle
@@ -34,9 +31,9 @@ _REPEATS = 3
 _TIMED = ("cpu-time", "idle")
 
 
-class Plan(NamedTuple):
+class StressOptions(NamedTuple):
     seed: int
-    jobs: int
+    jobs: int | None
     cases: int | None = None
     seconds: float | None = None
     max_size: int | None = None
@@ -44,7 +41,7 @@ class Plan(NamedTuple):
 
 
 @dataclass
-class Findings:
+class StressState:
     """All that is known so far. It is whole at every moment, so Ctrl-C loses nothing."""
 
     stage: str = "building"  # then "searching", "shrinking" and "confirming"
@@ -71,111 +68,90 @@ class _OutOfTime(Exception):
     pass
 
 
-def stress(submission: Submission, plan: Plan, watch: Callable[[Findings], None]) -> Findings:
+def stress(
+    submission: Submission, options: StressOptions, watch: Callable[[StressState], None]
+) -> StressState:
     """Records a failure as the solution's latest. `watch` is called many times a second."""
-    _check(submission, plan)
-    cache.root()  # settled before any fork, so that every worker has the same one
-    hunt = _Hunt(submission, plan, watch)
+    hunt = _Hunt(submission, options, watch)
     try:
-        with Pool(plan.jobs) as pool:
+        with Pool(options.jobs) as pool:
             hunt.run(pool)
     except KeyboardInterrupt as interruption:
         if type(interruption) is not KeyboardInterrupt:
             raise  # a request to terminate
         hunt.salvage()
-    if (failure := hunt.findings.failure) and failure.result.transcript:
-        run = RunResult(
-            problem=submission.problem.name,
-            solution=submission.name,
-            language=submission.source.language.id,
-            verdict=failure.result.verdict,
-            tests=(failure.result,),
-        )
-        history.remember(submission._replace(tests=(_test_of(failure, None),)), run)
-    return hunt.findings
-
-
-def _check(submission: Submission, plan: Plan) -> None:
-    problem, rules = submission.problem, submission.problem.rules
-    if problem.generators is None:
-        raise _no_generator(submission)
-    if problem.is_interactive and plan.against:
-        raise UsageError(f"--against is for batch problems, and {problem.name} is interactive")
-    if not isinstance(rules, BatchRules) or rules.reference or plan.against:
-        return
-    if not isinstance(rules.checker, Path):  # a checker of the author's may need no answer
-        raise UsageError(f"{problem.name} has no reference; name a solution with --against FILE")
-
-
-def _no_generator(submission: Submission) -> UsageError:
-    problem = submission.problem
-    advice = "write a function marked @generator"
-    if isinstance(problem.rules, OutsideRules) or problem.package:
-        advice = "stress needs a problem in judge's own format, with a function marked @generator"
-    return UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
+    if (failure := hunt.state.failure) and failure.result.transcript:
+        history.remember(submission._replace(tests=(_test_of(failure, None),)), [failure.result])
+    return hunt.state
 
 
 def _test_of(specimen: Specimen, answer: bytes | None) -> Test:
-    return Test(bench.NAME, specimen.input, answer, supplied_as=bench.NAME)
+    expected = None if answer is None else Given(answer)
+    return Test(jobs.NAME, Given(specimen.input), expected, supplied_as=jobs.NAME)
 
 
 class _Hunt:
     _pool: Pool
-    _bench: bench.Bench
+    _setup: jobs.Setup
     _shapes: list[Shape]
 
-    def __init__(self, submission: Submission, plan: Plan, watch: Callable[[Findings], None]):
-        self.findings = Findings()
+    def __init__(
+        self, submission: Submission, options: StressOptions, watch: Callable[[StressState], None]
+    ):
+        self.state = StressState()
         self._submission = submission
-        self._plan = plan
-        self._tick = partial(watch, self.findings)
+        self._options = options
+        self._tick = partial(watch, self.state)
 
     def run(self, pool: Pool) -> None:
-        self._pool, findings = pool, self.findings
+        self._pool, state = pool, self.state
         if not self._set_up():
             return
         while (found := self._search()) is not None:
-            findings.original = findings.failure = found
-            findings.cases += 1
+            state.original = state.failure = found
+            state.cases += 1
             if found.result.verdict == Verdict.JE:
                 return
             self._shrink(found)
             if self._confirm():
                 return
-            findings.original = findings.failure = findings.repeats = None
+            state.original = state.failure = state.repeats = None
 
     def salvage(self) -> None:
         """After Ctrl-C: gives the best input so far its evidence, which shrinking does without."""
-        findings = self.findings
-        findings.interrupted = True
-        if (
-            (best := findings.failure)
-            and best is not findings.original
-            and not best.result.transcript
-        ):
+        state = self.state
+        state.interrupted = True
+        if (best := state.failure) and best is not state.original and not best.result.transcript:
             with contextlib.suppress(KeyboardInterrupt), Pool(1) as pool:
-                again = pool.call(bench.explained, self._bench, best)
-                alike = bench.same_failure(again.result, best.result)
-                findings.failure = again if alike else findings.original
+                again = pool.call(jobs.explained, self._setup, best)
+                alike = jobs.same_failure(again.result, best.result)
+                state.failure = again if alike else state.original
 
     def _set_up(self) -> bool:
-        submission, plan = self._submission, self._plan
-        problem = submission.problem._replace(tests=())  # lighter to send with each batch
-        self._shapes = self._narrowed(self._pool.call(bench.shapes_of, problem))
+        submission, options = self._submission, self._options
+        problem = submission.problem.without_tests()  # lighter to send with each batch
+        if problem.referee.interactive and options.against:
+            raise UsageError(f"--against is for batch problems, and {problem.name} is interactive")
+        self._shapes = self._narrowed(self._pool.call(jobs.shapes_of, problem))
+        if problem.referee.needs_answer and not (problem.reference or options.against):
+            advice = "name a solution with --against FILE"
+            raise UsageError(f"{problem.name} has no reference; {advice}")
         program = self._build(submission.source)
         if isinstance(program, CompileFailure):
-            self.findings.unbuilt = self._judge(Test(bench.NAME, b""))  # words it as `run` does
+            self.state.unbuilt = self._judge(Test(jobs.NAME, Given(b"")))  # words it as `run` does
             return False
-        brute = self._build(plan.against) if plan.against else None
+        brute = self._build(options.against) if options.against else None
         if isinstance(brute, CompileFailure):
             raise UsageError(f"the solution after --against does not compile:\n{brute.output}")
-        self._bench = bench.Bench(problem, program, submission.limits, brute, _PATIENCE)
+        self._setup = jobs.Setup(problem, program, submission.limits, brute, _PATIENCE)
         return True
 
     def _narrowed(self, shapes: list[Shape]) -> list[Shape]:
         if not shapes:
-            raise _no_generator(self._submission)
-        most, least = self._plan.max_size, min(shape.min_size for shape in shapes)
+            advice = "stress needs a native problem with a function marked @generator"
+            path = self._submission.problem.path
+            raise UsageError(f"{path}: there is nothing to make cases with; {advice}")
+        most, least = self._options.max_size, min(shape.min_size for shape in shapes)
         if most is None:
             return shapes
         if most < least:
@@ -184,19 +160,18 @@ class _Hunt:
 
     def _build(self, source: Source) -> Program | CompileFailure:
         self._tick()
-        built: Program | CompileFailure = self._pool.call(build, source)
-        return built
+        return self._pool.call(build, source)
 
     def _search(self) -> Specimen | None:
         """Carries on from the cases already passed."""
-        findings, plan = self.findings, self._plan
-        findings.stage = "searching"
-        began = time.monotonic() - findings.seconds
+        state, options = self.state, self._options
+        state.stage = "searching"
+        began = time.monotonic() - state.seconds
         while True:
-            hit, job = None, partial(bench.search, self._bench)
-            cases = islice(schedule(self._shapes, plan.seed), findings.cases, plan.cases)
+            hit, job = None, partial(jobs.search, self._setup)
+            cases = islice(schedule(self._shapes, options.seed), state.cases, options.cases)
             for sent, batch in scan(self._pool, job, self._in_time(cases, began), self._tick):
-                findings.seconds = time.monotonic() - began
+                state.seconds = time.monotonic() - began
                 self._count(sent[: batch.passed], batch.closest)
                 hit = batch.hit
             settle(self._pool)
@@ -208,27 +183,27 @@ class _Hunt:
         """Cases under way at the end are let finish, or an endless loop would pass unseen."""
         for case in cases:
             yield case
-            if self._plan.seconds and time.monotonic() - began >= self._plan.seconds:
+            if self._options.seconds and time.monotonic() - began >= self._options.seconds:
                 return
 
     def _count(self, passed: Iterable[Case], closest: Specimen | None) -> None:
-        findings = self.findings
+        state = self.state
         for case in passed:
-            findings.cases += 1
-            findings.largest = max(case.size, findings.largest or 0)
-        rivals = filter(None, (findings.closest, closest))
-        findings.closest = max(rivals, key=bench.nearness, default=None)
+            state.cases += 1
+            state.largest = max(case.size, state.largest or 0)
+        rivals = filter(None, (state.closest, closest))
+        state.closest = max(rivals, key=jobs.nearness, default=None)
 
     def _stay_below(self, size: int, error: TooSlow) -> None:
         if size <= (least := min(shape.min_size for shape in self._shapes)):
             raise error
-        self.findings.brute_gave_up_at = size
-        self._plan = self._plan._replace(max_size=max(size * 2 // 3, least))
+        self.state.brute_gave_up_at = size
+        self._options = self._options._replace(max_size=max(size * 2 // 3, least))
         self._shapes = self._narrowed(self._shapes)
 
     def _shrink(self, found: Specimen) -> None:
-        findings = self.findings
-        findings.stage, findings.fully_shrunk = "shrinking", False
+        state = self.state
+        state.stage, state.fully_shrunk = "shrinking", False
         deadline = time.monotonic() + SHRINK_SECONDS
 
         def tick() -> None:
@@ -237,11 +212,11 @@ class _Hunt:
                 raise _OutOfTime
 
         def attempt(cases: Iterable[Case], best: Specimen) -> tuple[int, Specimen] | None:
-            place, job = 0, partial(bench.simplify, self._bench, best)
+            place, job = 0, partial(jobs.simplify, self._setup, best)
             for _, batch in scan(self._pool, job, cases, tick):
                 place += batch.passed
                 if isinstance(batch.hit, Specimen):
-                    findings.failure = batch.hit
+                    state.failure = batch.hit
                     settle(self._pool)
                     return place, batch.hit
             return None
@@ -249,39 +224,39 @@ class _Hunt:
         # A candidate that kills its worker must not cost the failure in hand.
         with contextlib.suppress(_OutOfTime, JudgeError):
             shrink(found, self._shapes, attempt)
-            findings.fully_shrunk = True
+            state.fully_shrunk = True
         settle(self._pool)
 
     def _confirm(self) -> bool:
         """Runs the failure again as `judge run` would. False if the solution was merely slow."""
-        findings = self.findings
-        best, original = findings.failure, findings.original
+        state = self.state
+        best, original = state.failure, state.original
         assert best is not None and original is not None
-        findings.stage = "confirming"
+        state.stage = "confirming"
         timed = best.result.reason in _TIMED
         runs = [self._again(best) for _ in range(1 if timed else _REPEATS)]
-        alike = [each for each in runs if bench.same_failure(each.result, best.result)]
+        alike = [each for each in runs if jobs.same_failure(each.result, best.result)]
         if timed and not alike:
             return self._reconsider(original, runs[0])
-        findings.failure = alike[0] if alike else original
-        findings.repeats = len(alike) == len(runs)
+        state.failure = alike[0] if alike else original
+        state.repeats = len(alike) == len(runs)
         return True
 
     def _reconsider(self, original: Specimen, rerun: Specimen) -> bool:
         """A time-out did not repeat under the full limit."""
-        findings, hurried = self.findings, self._bench
+        state, hurried = self.state, self._setup
         if hurried.time_for(rerun.size) < hurried.limits.time:
             needed = 3 * max(rerun.result.cpu_ms, rerun.result.wall_ms) / 1000
-            self._bench = hurried._replace(patience=max(2 * hurried.patience, needed))
-            findings.cases -= 1  # it is tried again, with more time
+            self._setup = hurried._replace(patience=max(2 * hurried.patience, needed))
+            state.cases -= 1  # it is tried again, with more time
             return False
         if rerun.input != original.input:
             rerun = self._again(original)
-        findings.failure, findings.repeats, findings.fully_shrunk = rerun, True, False
+        state.failure, state.repeats, state.fully_shrunk = rerun, True, False
         return rerun.result.verdict != Verdict.AC  # as in `run`, the best of several times counts
 
     def _again(self, specimen: Specimen) -> Specimen:
-        run = self._judge(_test_of(specimen, specimen.answer if self._plan.against else None))
+        run = self._judge(_test_of(specimen, specimen.answer if self._options.against else None))
         return specimen._replace(result=run.tests[0])
 
     def _judge(self, test: Test) -> RunResult:
@@ -290,4 +265,6 @@ class _Hunt:
                 self._tick()
                 yield event
 
-        return result_of(watched(judge_all(self._pool, [self._submission._replace(tests=(test,))])))
+        return next(
+            results_of(watched(judge_all(self._pool, [self._submission._replace(tests=(test,))])))
+        )

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.faults import Fault
-from judge.engine.materials import validate
+from judge.engine.problem import Problem
+from judge.engine.sources import Given, Test
 from judge.errors import UsageError
 from judge.formats.locate import bundled_root
-from judge.formats.problem import BatchRules, Problem, Test
 from judge.process.pool import Pool
 from judge.workflows.stress.cases import Specimen
 
@@ -30,8 +30,7 @@ def save(problem: Problem, failure: Specimen) -> Saved:
         path = _write(root / group, "stress-", failure.input)
     else:
         path = _write(root / "stress", "", failure.input)
-    unanswered = isinstance(problem.rules, BatchRules) and problem.rules.reference is None
-    if unanswered and failure.answer and not path.with_suffix(".ans").exists():
+    if problem.reference is None and failure.answer and not path.with_suffix(".ans").exists():
         path.with_suffix(".ans").write_bytes(failure.answer)
     return Saved(path, path.relative_to(root).with_suffix("").as_posix())
 
@@ -41,11 +40,11 @@ def _widest_group(problem: Problem, data: bytes) -> str:
     for group in reversed(problem.groups):
         try:
             if problem.validator is not None:
-                validate(problem, Test("stress", data, group=group.name), data)
+                problem.validator.validate(Test("stress", Given(data), group=group.name), data)
         except Fault:
             continue
         return group.name
-    raise UsageError(f"{problem.validator}: the input fits no group, so it was not saved")
+    raise UsageError(f"{problem.path}: the input fits no group, so it was not saved")
 
 
 def _write(folder: Path, prefix: str, data: bytes) -> Path:

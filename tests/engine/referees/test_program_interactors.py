@@ -2,7 +2,9 @@
 
 import pytest
 
-from judge.engine.outside.conventions import of_testlib
+from judge.engine.referees.conventions import testlib
+from judge.engine.referees.conventions.base import Malfunction
+from judge.protocol.rejections import BadQuery, WrongAnswer
 from tests.support import needs, ruling
 from tests.support.packages import GUESS_VALIDATOR, GUESSES, NEW, guessing, judged, write_all
 
@@ -195,19 +197,21 @@ def test_testlib_is_found_on_the_configured_path(here):
 
 
 @pytest.mark.parametrize(
-    ("code", "stderr", "kind", "points", "share"),
+    ("code", "stderr", "meaning"),
     [
-        (0, "ok fine", "accepts", None, None),
-        (0, "points 3 so far\nok", "accepts", None, None),
-        (1, "debug\nwrong answer no", "rejects", None, None),
-        (5, "wrong answer as ejudge has it", "rejects", None, None),
-        (2, "wrong output format Unexpected end of file", "misreads", None, None),
-        (3, "FAIL bad test", "fails", None, None),
-        (1, "Traceback (most recent call last):\nValueError", "fails", None, None),
-        (7, "points 2.5 nearly", "accepts", 2.5, None),
-        (1, "partially correct (1) hardly", "accepts", None, 0.005),
+        (0, "ok fine", (None, None)),
+        (0, "points 3 so far\nok", (None, None)),
+        (1, "debug\nwrong answer no", WrongAnswer),
+        (5, "wrong answer as ejudge has it", WrongAnswer),
+        (2, "wrong output format Unexpected end of file", BadQuery),
+        (3, "FAIL bad test", Malfunction),
+        (1, "Traceback (most recent call last):\nValueError", Malfunction),
+        (7, "points 2.5 nearly", (2.5, None)),
+        (1, "partially correct (1) hardly", (1, 200)),
     ],
 )
-def test_testlib_is_read_by_its_words_and_its_code(code, stderr, kind, points, share):
-    opinion = of_testlib(code, stderr)
-    assert (opinion.kind, opinion.points, opinion.share) == (kind, points, share)
+def test_testlib_is_read_by_its_words_and_its_code(code, stderr, meaning):
+    try:
+        assert testlib.CONVENTION.opinion(code, stderr, None, None) == meaning
+    except (WrongAnswer, Malfunction) as error:
+        assert type(error) is meaning

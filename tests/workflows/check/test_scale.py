@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from judge.engine.limits import Limits
 from judge.engine.results import RunResult, TestResult
-from judge.formats.problem import Limits
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
 from judge.workflows.check import records

@@ -18,7 +18,7 @@ _FATAL = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
 _PANIC_STATUS = 101
 
 
-class Session:
+class GdbHooks:
     def __init__(self) -> None:
         self.link = Link()
         self._cause = ""

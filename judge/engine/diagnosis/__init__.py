@@ -1,0 +1,1 @@
+"""Evidence and hints for a test that has failed. Nothing here changes a verdict."""

@@ -1,0 +1,113 @@
+"""Gives a failed test its hints and the evidence that the failure panel shows."""
+
+import contextlib
+import re
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from judge.engine.diagnosis import crashes, queries, stalls, streams
+from judge.engine.diagnosis.failure import Failure
+from judge.engine.faults import Fault, guarded
+from judge.engine.referees.base import Match
+from judge.engine.results import Evidence, Excerpt, TestResult
+from judge.engine.run import Outcome
+from judge.engine.trial import Trial
+from judge.errors import JudgeError
+from judge.process.connection import Ending
+from judge.protocol.exchanges import Exchanges, Row
+from judge.protocol.text import printable, shorten
+from judge.protocol.verdict import Verdict
+
+_ROWS = 8
+_WHOLE_LIST = 24
+_WHOLE_LIST_IN_FULL = 1000
+_WINDOW = 11
+_SHORT_INPUT = 400  # bytes
+
+
+def diagnose(
+    trial: Trial, match: Match, outcome: Outcome, ending: Ending, result: TestResult
+) -> TestResult:
+    exchanges = Exchanges.of(match.recording)
+    stderr = printable(ending.stderr, multiline=True)
+    if result.verdict == Verdict.WA and match.input_ended:
+        stderr = crashes.without_end_of_input(stderr)
+    failure = Failure(trial, match, outcome, ending, result, exchanges, stderr)
+    marked = match.marked_query if result.verdict == Verdict.WA else None
+    last = match.session.dialogue.query_number if match.session else marked or exchanges.count
+    rows = last_rows(exchanges, last) if trial.problem.referee.interactive else ()
+    evidence = Evidence(
+        rows=rows,
+        marked_query=marked,
+        input=short_input(match.given or match.input),
+        hidden=tuple(excerpts(_reveal(failure), positions_in(result.message, rows))),
+        difference=outcome.rejection.difference if outcome.rejection else None,
+        stderr=stderr,
+        traceback=outcome.fault.traceback if outcome.fault else match.remarks,
+    )
+    hints: list[str] = []
+    if result.verdict != Verdict.JE:
+        with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
+            for source in (queries.hints, crashes.hints, stalls.hints, streams.hints):
+                hints += source(failure)
+    return replace(result, hints=tuple(hints), evidence=evidence)
+
+
+def last_rows(exchanges: Exchanges, last: int) -> tuple[Row, ...]:
+    rows = deque(exchanges.rows(max(last - _ROWS, 0), last), maxlen=200)
+    ending = [row for row in rows if row.number == last][: _ROWS // 2]
+    before = [row for row in rows if row.number < last][-(_ROWS - len(ending)) :]
+    return tuple(row._replace(text=row.text[:400]) for row in (*before, *ending))
+
+
+def short_input(test: bytes) -> tuple[str, ...]:
+    lines = test.rstrip().split(b"\n") if 0 < len(test) <= _SHORT_INPUT else []
+    return tuple(printable(line.expandtabs(4)) for line in lines) if len(lines) <= 12 else ()
+
+
+def excerpts(state: Mapping[str, object], positions: list[int]) -> Iterator[Excerpt]:
+    """Each hidden value, with long lists cut to the neighbourhood of the first position."""
+    for name, value in list(state.items())[:12]:
+        if not isinstance(value, list | tuple):
+            yield Excerpt(shorten(str(name)), (shorten(str(value), 200),))
+            continue
+        marked = tuple(position for position in positions if 1 <= position <= len(value))
+        first, count = 1, len(value)
+        if count > _WHOLE_LIST:
+            centre = marked[0] if marked else 1
+            first, count = max(1, min(centre - _WINDOW // 2, count - _WINDOW + 1)), _WINDOW
+        items = tuple(shorten(str(item), 20) for item in value[first - 1 : first - 1 + count])
+        yield Excerpt(shorten(str(name)), items, first, len(value), marked)
+
+
+def _reveal(failure: Failure) -> Mapping[str, object]:
+    try:
+        with guarded("interactor", failure.trial.problem.judge_time):
+            state = failure.match.reveal()
+    except Fault as error:
+        state = {"reveal()": str(error)}
+    # After a crash the state may be half made, and the crash is what matters.
+    return {} if failure.outcome.fault and "reveal()" in state else state
+
+
+def positions_in(message: str, rows: tuple[Row, ...]) -> list[int]:
+    """Subscripts in the message, or else the numbers in the latest query that has any."""
+    found = re.findall(r"\w\[([0-9]{1,9})\]", message)
+    for row in reversed(rows):
+        if not found and row.speaker == "solution":
+            found = [word.decode() for word in row.text.split()[:3] if word.isdigit()]
+    return [int(number) for number in found]
+
+
+def in_full(state: Mapping[str, object], positions: list[int]) -> Iterator[Excerpt]:
+    """More than the failure panel has room for: each list whole, or around every position."""
+    for name, value in state.items():
+        (brief,) = excerpts({name: value}, positions)
+        if not isinstance(value, list | tuple):
+            yield brief
+        elif len(value) <= _WHOLE_LIST_IN_FULL:
+            yield brief._replace(first=1, items=tuple(shorten(str(item), 20) for item in value))
+        else:
+            for position in dict.fromkeys(brief.marked or (1,)):
+                yield from excerpts({name: value}, [position, *brief.marked])

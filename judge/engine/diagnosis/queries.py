@@ -1,0 +1,89 @@
+"""Hints about what the solution wrote."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from judge.engine.diagnosis import idioms
+from judge.engine.diagnosis.failure import Failure
+from judge.protocol.rejections import ExtraOutput, OutOfRange, QueryLimit, UnknownCommand
+from judge.protocol.text import plural, quote
+from judge.protocol.verdict import Verdict
+
+_MOST_REMEMBERED = 1_000_000
+
+
+def hints(failure: Failure) -> Iterator[str]:
+    rejection = failure.outcome.rejection
+    if failure.result.verdict != Verdict.WA:
+        return
+    if isinstance(rejection, OutOfRange) and (rejection.value, rejection.low) == (0, 1):
+        # A solution that has used the last index counts from 1 already.
+        if not re.search(rb"\b%d\b" % (rejection.high or 1 << 63), failure.exchanges.solution):
+            yield "This problem counts from 1. If your indices are 0-based, add 1 to print them."
+    elif isinstance(rejection, UnknownCommand):
+        yield _unknown_command(failure)
+    elif isinstance(rejection, QueryLimit):
+        yield _tally(failure)
+    elif isinstance(rejection, ExtraOutput) and failure.match.concluded:
+        if rejection.cut_short:
+            yield _use_stderr(failure)
+    elif rejection and (difference := rejection.difference):
+        numeric = re.fullmatch(r"[-+0-9. e…]*", difference.expected)
+        if numeric and re.search(r"(?i)\b(?!nan|inf|none)[a-z]{2}|[=:]", difference.found):
+            yield _use_stderr(failure)
+
+
+def _use_stderr(failure: Failure) -> str:
+    how = f" ({idioms.STDERR[failure.family]})" if failure.family in idioms.STDERR else ""
+    return f"The judge reads all of stdout. Send debug text and prompts to stderr{how}."
+
+
+def _unknown_command(failure: Failure) -> str:
+    marked = failure.match.marked_query or 0
+    line = next(failure.exchanges.rows(marked, marked)).text
+    words = line[:200].split()
+    for command in failure.commands:
+        keyword = b" ".join(command.keyword)
+        written = b" ".join(words[: len(command.keyword)])
+        if written.lower() == keyword.lower():
+            return f'Commands are case-sensitive: write "{command.name}", not {quote(written)}.'
+        if re.fullmatch(re.escape(keyword) + rb"-?[0-9]+", written):
+            return f'Put a space after "{command.name}".'
+        if SequenceMatcher(None, written.lower(), keyword.lower()).ratio() >= 0.66:
+            return f'Did you mean "{command.name}" where you wrote {quote(written)}?'
+    if words and words[0] in (b"?", b"!"):
+        return f"This problem has no {quote(words[0])} line: it has commands of its own."
+    return _use_stderr(failure)
+
+
+def _tally(failure: Failure) -> str:
+    """The count by command, and the repeats, over the case that ran out of queries."""
+    session = failure.match.session
+    first = session.budget.began_after + 1 if session else 1
+    counts: Counter[str] = Counter()
+    names: dict[bytes, str | None] = {}
+    by_first_word = all(len(command.keyword) == 1 for command in failure.commands)
+    seen: set[int] = set()
+    repeats, example = 0, b""
+    for row in failure.exchanges.rows(first, failure.match.marked_query):
+        if row.speaker != "solution":
+            continue
+        words = row.text.split()
+        if not by_first_word or words[0] not in names:
+            command = failure.command_of(row.text)
+            names = names if len(names) < 100 else {}
+            names[words[0]] = f'"{command.name}"' if command else None
+        counts[names[words[0]] or "other"] += 1
+        if (digest := hash(tuple(words))) in seen:
+            repeats, example = repeats + 1, example or b" ".join(words)
+        elif len(seen) < _MOST_REMEMBERED:
+            seen.add(digest)
+    parts = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    total = plural(counts.total(), "query", "queries")
+    summary = f"Queries so far: {parts}." if set(counts) != {"other"} else f"It made {total}."
+    if not repeats:
+        return f"{summary} None was an exact repeat."
+    verb = "was an exact repeat" if repeats == 1 else "were exact repeats"
+    return f"{summary} {repeats} {verb}, such as {quote(example)}."

@@ -1,0 +1,183 @@
+"""The only scorer: a tree of groups over the raw points that referees name."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.referees.base import Opinion
+from judge.engine.results import GroupScore, Score, TestResult
+from judge.engine.sources import Test
+from judge.protocol.text import quote
+from judge.protocol.verdict import Verdict
+
+FULL_MARKS = 100.0
+_WORST_FIRST = ("JE", "RTE", "MLE", "TLE", "ILE", "OLE", "WA", "AC")
+_FOR_GRADERS = {Verdict.ILE: "TLE", Verdict.MLE: "RTE", Verdict.OLE: "WA"}
+
+
+class Grading(NamedTuple):
+    """How a group gets a verdict and a score from those of its tests and groups."""
+
+    name: str
+    items: "tuple[Grading | str, ...]"
+    aggregate: str = "sum"  # or "avg", "min", "max"
+    verdict: str = "first_error"  # or "worst_error", "always_accept"
+    accept_any: bool = False
+    ignore_sample: bool = False
+    stops: bool = False  # at its first rejected item
+    most: float = math.inf
+    worth: float | None = None  # of each test here, whatever it is worth elsewhere
+    reject_score: float = 0.0
+    requires: tuple[str, ...] = ()  # groups whose tests must all pass
+    grader: JuryProgram | None = None  # decides in place of the settings above
+    only_scores: bool = False  # the format gives the run as a whole no verdict
+
+    def tests(self) -> list[str]:
+        parts = ([item] if isinstance(item, str) else item.tests() for item in self.items)
+        return [name for part in parts for name in part]
+
+    def groups(self) -> "list[Grading]":
+        """This one and all below it."""
+        below = (item.groups() for item in self.items if not isinstance(item, str))
+        return [self, *(group for part in below for group in part)]
+
+
+class _Grade(NamedTuple):
+    verdict: Verdict
+    score: float
+
+
+def lowest_of(name: str, tests: Sequence[Test], points: float = FULL_MARKS) -> Grading:
+    """A group that earns its points times the lowest score among its tests."""
+    names = tuple(test.name for test in tests)
+    return Grading(name, names, "min", stops=True, most=points, worth=points)
+
+
+def share_of(opinion: Opinion, test: Test) -> float:
+    """The score of an accepted test, from 0 to 1. Points with no scale do not lower it."""
+    full = opinion.out_of or test.most
+    if opinion.points is None or not 0 < full < math.inf:
+        return 1.0
+    return min(max(opinion.points / full, 0.0), 1.0)
+
+
+def pointless_after(root: Grading, failed: str) -> set[str]:
+    """The tests that cannot change the score once this one has failed."""
+    groups = [(group, group.tests()) for group in root.groups()]
+    pointless: set[str] = set()
+    for group, tests in reversed([each for each in groups if failed in each[1]]):
+        if group.stops:
+            pointless.update(tests if group.aggregate == "min" else tests[tests.index(failed) :])
+        if group.accept_any or group.grader or group.verdict == "always_accept":
+            break  # it may be accepted all the same
+    lost = {group.name for group, tests in groups if failed in tests}
+    while more := [
+        (group, tests)
+        for group, tests in groups
+        if group.name not in lost and lost.intersection(group.requires)
+    ]:
+        for group, tests in more:
+            lost.add(group.name)
+            pointless.update(tests)
+    return pointless
+
+
+def score(
+    root: Grading, tests: Sequence[Test], asked: Sequence[Test], results: Sequence[TestResult]
+) -> Score:
+    """`tests` are all of the problem's. Runs the graders, if there are any and any results."""
+    worths = {test.name: test.worth for test in tests}
+    scorer = _Scorer(root, worths, {result.name: result for result in results})
+    overall, names = scorer.grade(root), {test.name for test in asked}
+    parts = []
+    for group in root.groups()[1:]:
+        points, complete = scorer.scores.get(group.name, 0.0), names.issuperset(group.tests())
+        parts.append(GroupScore(group.name, points, _most(group, worths, points), complete))
+    return Score(overall.score, _most(root, worths, overall.score), tuple(parts), overall.verdict)
+
+
+def _most(group: Grading, worths: dict[str, float], reached: float = 0.0) -> float:
+    """The stated maximum, or else that of passing every test, or else what was reached."""
+    if math.isfinite(group.most):
+        return group.most
+    items = group.items[-1:] if group.ignore_sample else group.items
+    parts = [worths[item] if isinstance(item, str) else _most(item, worths) for item in items]
+    most = _aggregate(group, parts)
+    return max(most, reached) if math.isfinite(most) else reached
+
+
+def _aggregate(group: Grading, scores: list[float]) -> float:
+    if group.aggregate in ("min", "max"):
+        return (min if group.aggregate == "min" else max)(scores, default=0.0)
+    return sum(scores) / (len(scores) if group.aggregate == "avg" else 1)
+
+
+class _Scorer:
+    def __init__(
+        self, root: Grading, worths: Mapping[str, float], results: Mapping[str, TestResult]
+    ) -> None:
+        self.scores: dict[str, float] = {}
+        self._worths, self._results = worths, results
+        self._groups = {group.name: group for group in root.groups()}
+
+    def grade(self, group: Grading) -> _Grade:
+        if self._is_blocked(group, set()):
+            return _Grade(Verdict.WA, 0.0)
+        grades = []
+        for item in group.items:
+            grades.append(self._test(item, group) if isinstance(item, str) else self.grade(item))
+            if group.stops and grades[-1].verdict != Verdict.AC:
+                break
+        if any(each.verdict == Verdict.JE for each in grades):
+            grade = _Grade(Verdict.JE, 0.0)
+        elif group.grader and self._results:
+            grade = _ask(group.grader, grades)
+        else:
+            grade = _by_default(group, grades)
+        self.scores[group.name] = grade.score
+        return grade
+
+    def _test(self, name: str, group: Grading) -> _Grade:
+        result = self._results.get(name)
+        if result is None:
+            return _Grade(Verdict.WA, 0.0)
+        if result.verdict != Verdict.AC:
+            return _Grade(result.verdict, group.reject_score)
+        if group.worth is not None:
+            return _Grade(Verdict.AC, group.worth * result.score)
+        if result.points is None or result.out_of:
+            return _Grade(Verdict.AC, self._worths[name] * result.score)
+        return _Grade(Verdict.AC, result.points)
+
+    def _is_blocked(self, group: Grading, seen: set[str]) -> bool:
+        for name in (name for name in group.requires if name in self._groups and name not in seen):
+            seen.add(name)
+            needed = self._groups[name]
+            verdicts = {self._test(test, needed).verdict for test in needed.tests()}
+            if verdicts - {Verdict.AC} or self._is_blocked(needed, seen):
+                return True
+        return False
+
+
+def _ask(grader: JuryProgram, grades: list[_Grade]) -> _Grade:
+    lines = (f"{_FOR_GRADERS.get(verdict, verdict)} {points}\n" for verdict, points in grades)
+    output = grader.output(grader.spec(), "".join(lines).encode())
+    try:
+        verdict, points = output.decode().split()
+        if math.isfinite(float(points)) and verdict != Verdict.JE:
+            return _Grade(Verdict(verdict), float(points))
+    except ValueError:
+        pass
+    raise grader.fault(f"printed {quote(output.strip())}; expected a verdict and a score")
+
+
+def _by_default(group: Grading, grades: list[_Grade]) -> _Grade:
+    grades = grades[-1:] if group.ignore_sample else grades
+    verdicts = [grade.verdict for grade in grades]
+    failures = [verdict for verdict in verdicts if verdict != Verdict.AC]
+    if group.verdict == "worst_error":
+        failures.sort(key=_WORST_FIRST.index)
+    forgiven = group.verdict == "always_accept" or (group.accept_any and Verdict.AC in verdicts)
+    verdict = failures[0] if failures and not forgiven else Verdict.AC
+    return _Grade(verdict, _aggregate(group, [grade.score for grade in grades]))

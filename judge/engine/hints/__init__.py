@@ -1,1 +1,0 @@
-"""Advice drawn from evidence. A hint never changes a verdict."""

@@ -1,1 +1,0 @@
-"""Judging by programs that were written for another judge."""

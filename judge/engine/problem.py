@@ -1,0 +1,68 @@
+"""What every format is read into. All of it is plain data that a worker can be sent."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.grading import Grading
+from judge.engine.jury_solutions import JurySolution
+from judge.engine.limits import Limits
+from judge.engine.referees.base import Referee
+from judge.engine.sources import Test
+from judge.engine.validators import Validator
+from judge.engine.workroom import WorkingFiles
+from judge.languages.program import Source
+from judge.languages.table import Languages
+
+
+class Group(NamedTuple):
+    """Tests whose score is shown together."""
+
+    name: str
+    points: float
+    description: str = ""
+
+
+class Timing(NamedTuple):
+    """How a time limit follows from the slowest run of the jury's solutions."""
+
+    factor: float
+    step: float = 1.0
+
+
+class Problem(NamedTuple):
+    name: str
+    path: Path  # as the user names it
+    root: Path  # the folder of its files; a zip is unpacked into the cache
+    referee: Referee
+    tests: tuple[Test, ...] = ()
+    limits: Limits = Limits()
+    allowances: Mapping[str, Limits] = {}  # by language
+    timing: Timing | None = None  # set while the time limit is still to be derived
+    grading: Grading | None = None  # by default, the lowest score counts
+    groups: tuple[Group, ...] = ()
+    generators: Path | None = None  # the file with the functions marked `@generator`
+    validator: Validator | None = None
+    reference: Source | None = None  # answers the tests that come with no answer
+    reference_is_binding: bool = False  # the stored answers must agree with it
+    tidy_input: bool = False
+    judge_time: float = 12.0  # for a generator or the reference
+    files: WorkingFiles = WorkingFiles()
+    includes: Mapping[str, Mapping[str, Path]] = {}  # added to solutions, by language or "default"
+    constants: Mapping[str, str] = {}  # for the included files
+    secrets: tuple[Path, ...] = ()  # to hide from solutions, if not the whole problem
+    # Read only when they are needed, so that a fault in them does not stop `judge run`.
+    read_jury: Callable[[Languages], list[JurySolution]] | None = None
+    is_native: bool = False  # written for judge, so it is deterministic and can be exported
+    title: str = ""
+    credit: str = ""
+    statement: Path | None = None
+    format: str = ""  # as reports name it; nothing is decided by it
+    warnings: tuple[str, ...] = ()
+
+    def jury(self, languages: Languages) -> list[JurySolution]:
+        return self.read_jury(languages) if self.read_jury else []
+
+    def without_tests(self) -> "Problem":
+        """Lighter to send with each job."""
+        return self._replace(tests=(), grading=None, read_jury=None)

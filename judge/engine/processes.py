@@ -1,0 +1,115 @@
+"""Copies of a solution that are real processes, each with the full limits."""
+
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from judge import scratch
+from judge.engine import findings
+from judge.engine.solutions import Copy, Solutions
+from judge.engine.trial import Trial
+from judge.engine.workroom import workroom
+from judge.process.connection import Ending, open_streams
+from judge.process.peer import Peer
+from judge.process.spawn import Spec
+from judge.protocol.recording import Listener, Recorder
+
+
+class Processes(Solutions):
+    """Use it as a context manager, which leaves nothing running."""
+
+    def __init__(
+        self, trial: Trial, listener: Listener | None = None, who: str = "the solution"
+    ) -> None:
+        super().__init__()
+        self.spec = trial.spec()  # a diagnostic rerun may change it
+        self._trial, self._who = trial, who
+        self._on_stderr = partial(listener, "stderr", 0) if listener else None
+        self._running: list[_Running] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for copy in self._running:
+            copy.resources.close()
+
+    @property
+    def waits(self) -> int:
+        return sum(copy.peer.waits for copy in self._running)
+
+    @property
+    def ending(self) -> Ending:
+        """That of the first copy to fail, or else the last, with the figures of the costliest."""
+        endings = [copy.ending for copy in self._running if copy.ending]
+        failed = (copy.ending for copy in self._running if any(copy.facts))
+        ending = next(failed, None) or endings[-1]
+        usage = ending.usage._replace(
+            cpu=max(each.usage.cpu for each in endings),
+            wall=sum(each.usage.wall for each in endings),
+            memory_kib=max(each.usage.memory_kib for each in endings),
+        )
+        return ending._replace(usage=usage)
+
+    def launch(self, given: bytes | None) -> Copy:
+        self._running.append(_Running(self._trial, self.spec, given, self._on_stderr, self._who))
+        return self._running[-1]
+
+
+class _Running(Copy):
+    def __init__(
+        self,
+        trial: Trial,
+        spec: Spec,
+        given: bytes | None,
+        on_stderr: Callable[[bytes], None] | None,
+        who: str,
+    ) -> None:
+        self.ending: Ending | None = None
+        self._files = files = trial.files()
+        with contextlib.ExitStack() as resources:
+            if any(files):
+                folder = str(resources.enter_context(workroom()) / "out")
+                files.lay_out(Path(folder), given)
+                allowed = spec.file_bytes + scratch.size_of(folder)
+                spec = spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
+            self.peer = resources.enter_context(
+                Peer(spec, open_streams(trial.tty, given), on_stderr)
+            )
+            self.resources = resources.pop_all()
+        self._spec, self._limits, self._who = spec, trial.limits, who
+        vars(self)["exchange"] = self.peer.exchange  # bound directly, to save a call on every query
+        if given is not None:
+            self.peer.send(given if trial.tty else b"")
+            self.peer.close_input()
+
+    def exchange(self, data: bytes | bytearray) -> bytes:
+        return self.peer.exchange(data)
+
+    def close_input(self) -> None:
+        self.peer.close_input()
+
+    def wait(self) -> None:
+        if self.ending is None:
+            self._end(self.peer.finish(self.unsent))
+
+    def stop(self) -> None:
+        if self.ending is None:
+            self._end(self.peer.stop())
+
+    def relay(self, interactor: Peer, recorder: Recorder) -> None:
+        from judge.process.relay import Relay
+
+        self.peer.send(self.unsent)
+        self.unsent = b""
+        relay = Relay(self.peer, interactor, recorder.heard, recorder.said)
+        relay.run()
+        self.saw_end, self.jammed = relay.end_delivered, relay.jammed
+
+    def _end(self, ending: Ending) -> None:
+        with self.resources:
+            self.ending = ending
+            self.facts = findings.gather(ending, self._spec, self._limits, self._who)
+            self.output_file = self._files.output_in(Path(self._spec.cwd or ""))

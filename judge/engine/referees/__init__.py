@@ -1,0 +1,1 @@
+"""The kinds of referee. Each judges one test against whatever plays the solution."""

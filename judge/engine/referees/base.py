@@ -1,0 +1,111 @@
+"""What a referee is given, and what it gives back."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.authored import describe_crash
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.solutions import Solutions
+from judge.engine.sources import Test
+from judge.protocol.checkers import Comparison
+from judge.protocol.interactor import Session
+from judge.protocol.recording import Listener, Recording
+
+_LINES_ANNOUNCED = 1000
+
+
+class Opinion(NamedTuple):
+    """Of a test that is accepted. Only `grading` turns it into a score."""
+
+    points: float | None = None  # as the referee named them
+    out_of: float | None = None  # the points that mean full marks, where its convention says
+
+
+class Match:
+    """One test as it is played. The referee takes notes here, which outlast any exception."""
+
+    def __init__(
+        self,
+        test: Test,
+        data: bytes,
+        answer: bytes,
+        solutions: Solutions,
+        listener: Listener | None = None,
+    ) -> None:
+        self.test, self.input, self.answer = test, data, answer
+        self.solutions, self.listener = solutions, listener
+        self.recording = Recording(tempfile.TemporaryFile)
+        self.pass_number = 0  # if messages are to name the pass
+        self.given: bytes | None = None  # the whole input of the latest copy, if it had one
+        self.output = b""  # what a checker reads
+        self.session: Session | None = None  # of a Python interactor
+        self.queries: int | None = None
+        self.query_limit: int | None = None
+        self.marked_query: int | None = None  # the one that was rejected
+        self.concluded = False  # the interactor had finished with this pass
+        self.input_ended = False  # so an error at the end of the input says nothing
+        self.feedback = ""  # all that the referee wrote for the jury
+        self.remarks = ""  # its words on a rejection, if they run to several lines
+
+    def feed(self, data: bytes) -> None:
+        """Runs a copy on a whole input, for its `output`. Raises Halted unless it ends well."""
+        self.given, self.recording = data, Recording()
+        copy, output = self.solutions.start(data), self.recording.solution.recent
+        try:
+            while chunk := copy.exchange(b""):
+                output += chunk
+            copy.finish()  # output that was cut off says nothing about the answer
+            if copy.output_file:
+                output[:] = copy.output_file
+        finally:
+            if self.listener:
+                for number, line in enumerate(output.split(b"\n", _LINES_ANNOUNCED)[:-1], 1):
+                    self.listener("solution", number, bytes(line))
+        self.output = bytes(output)
+
+    def reveal(self) -> Mapping[str, object]:
+        """The referee's hidden state by name."""
+        try:
+            return dict(self.session.interactor.reveal()) if self.session else {}
+        except Exception as error:  # the state may be half made at this moment
+            return {"reveal()": describe_crash(error)[0]}
+
+
+class Referee(ABC):
+    """The rules of a problem. It is plain data, so that a worker can be sent it."""
+
+    interactive = False
+    replayable = False  # the same lines get the same replies, and there is a state to reveal
+    needs_answer = False  # it cannot judge a test that has none
+    reads_answer = True
+    passes = 1  # at most, where that is known beforehand
+    path: Path | None = None  # of the author's Python file
+    comparison: Comparison | None = None  # if that is all that it does
+
+    @property
+    def programs(self) -> tuple[JuryProgram, ...]:
+        return ()
+
+    def prepare(self) -> None:
+        """Builds its programs. Raises Fault."""
+        for program in self.programs:
+            program.build()
+
+    @abstractmethod
+    def judge(self, match: Match) -> Opinion:
+        """Raises WrongAnswer to reject, Fault for its own fault, and Halted if a copy gave up."""
+
+    def answering(self) -> "Referee":
+        """The referee against which a reference's `output` becomes the answer."""
+        return Unchecked()
+
+
+class Unchecked(Referee):
+    """Runs the solution on the input, and takes whatever it writes."""
+
+    def judge(self, match: Match) -> Opinion:
+        match.feed(match.input)
+        return Opinion()

@@ -1,0 +1,40 @@
+"""Referees for batch problems that need no program: a comparison, or a Python `check`."""
+
+from pathlib import Path
+
+from judge.engine.authored import load_function
+from judge.engine.faults import guarded
+from judge.engine.referees.base import Match, Opinion, Referee
+from judge.protocol.checkers import Comparison
+from judge.protocol.interactor import checked_score
+from judge.protocol.reader import AnswerReader, OutputReader, Reader
+
+
+class Comparer(Referee):
+    needs_answer = True
+    comparison: Comparison
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+
+    def judge(self, match: Match) -> Opinion:
+        match.feed(match.input)
+        (match.test.comparison or self.comparison).check(match.output, match.answer)
+        return Opinion()
+
+
+class PythonChecker(Referee):
+    path: Path
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self._seconds = path, seconds
+
+    def judge(self, match: Match) -> Opinion:
+        match.feed(match.input)
+        output = OutputReader(match.output)
+        with guarded("checker", self._seconds, match.test.blame, lambda: output.lines_read):
+            check = load_function(self.path, "check", "test", "output", "answer")
+            returned = check(Reader(match.input), output, AnswerReader(match.answer))
+            score = checked_score(returned, check)
+            output.end()
+        return Opinion(score, 1)

@@ -1,0 +1,97 @@
+"""How a jury's program is started, is joined to the solution, and gives its verdict."""
+
+import re
+from abc import ABC, abstractmethod
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.conventions import NAMES
+from judge.process.connection import Ending
+from judge.process.peer import Peer
+from judge.process.spawn import Spec
+from judge.process.streams import Pipes
+from judge.protocol.recording import Recorder
+from judge.protocol.rejections import Halted
+
+CRASH = re.compile(r"(?m)^(?:Traceback \(most recent|Exception in thread|\w*SyntaxError:)")
+_SENTENCE = re.compile(r"(?!/).{0,200}?[^\W\d]{2}")
+
+
+class Files(NamedTuple):
+    """One test's, in a folder of their own."""
+
+    input: Path  # of this pass
+    answer: Path
+    out: Path  # the folder that a program may write to
+
+
+class Malfunction(Exception):
+    """The program failed. The text goes on from its name: "exited with code 1"."""
+
+    def __init__(self, cause: str, *, refuses_test: bool = False) -> None:
+        super().__init__(cause)
+        self.refuses_test = refuses_test
+
+
+class Convention(ABC):
+    name: str
+    summary: str  # tells it from the others, in a few words
+    signature: bytes  # a pattern that shows in the source of such an interactor
+    own_tests = ""  # if it takes no input: what such a program is called
+
+    @abstractmethod
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]: ...
+
+    @abstractmethod
+    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        """Raises WrongAnswer, BadQuery for a presentation error, or Malfunction."""
+
+    def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
+        """The arguments and the stdin with which a checker reads `match.output`."""
+        return self.interactor_arguments(files), match.output
+
+    def converse(self, spec: Spec, match: Match, recorder: Recorder) -> Ending:
+        """Runs the interactor for one pass. Here its standard streams lead to one copy."""
+        with Peer(spec, Pipes()) as interactor:
+            # Its start-up comes first, so that it is neither charged to the solution nor overtaken.
+            opening = interactor.listen(0.02, most=1)
+            copy = match.solutions.start()
+            if opening:
+                recorder.said(opening)
+                copy.unsent = opening
+            copy.relay(interactor, recorder)
+            if not interactor.is_over:
+                raise Halted
+            return interactor.stop()
+
+    def log(self, files: Files) -> bytes:
+        """What the interactor left for a checker."""
+        return b""
+
+    def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
+        """Takes the input of a further pass, if there is to be one."""
+        return None
+
+    def misuse(self, path: Path, arguments: tuple[str, ...], stderr: str) -> str:
+        """For an interactor that gave up before its first word: what is wrong with the command."""
+        return ""
+
+    def warnings(self, path: Path, source: bytes) -> tuple[str, ...]:
+        """About an interactor that is run without the rest of its package."""
+        return ()
+
+
+def conventions() -> dict[str, Convention]:
+    return {name: import_module(f"{__package__}.{name}").CONVENTION for name in NAMES}
+
+
+def convention_of(source: bytes) -> Convention | None:
+    return next((c for c in conventions().values() if re.search(c.signature, source)), None)
+
+
+def last_line(text: str) -> str:
+    """The last that reads like a sentence, and not a stray quote or path."""
+    lines = [line.strip() for line in text.strip().split("\n")[-10:]]
+    return next((line for line in reversed(lines) if _SENTENCE.match(line)), lines[-1])

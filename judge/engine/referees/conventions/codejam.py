@@ -1,0 +1,39 @@
+"""Code Jam's: the interactor makes its own tests, and exits with 0 to accept."""
+
+import re
+from pathlib import Path
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.conventions.base import CRASH, Convention, Files, Malfunction, last_line
+from judge.protocol.rejections import WrongAnswer
+
+_MISUSE = re.compile(r"AssertionError|IndexError|(?i:usage)|argv")
+
+
+class CodeJam(Convention):
+    name, summary = "codejam", "no input file"
+    signature = rb"JUDGE_ERROR|interactive_runner|\bRunCases?\s*\(|int\(sys\.argv\[1\]\)|Case #"
+    own_tests = "Code Jam tool"
+
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
+        return ()
+
+    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        if code == 0:
+            return Opinion()
+        if "JUDGE_ERROR" in stderr or CRASH.search(stderr):
+            raise Malfunction(f"failed: {last_line(stderr)}")
+        raise WrongAnswer(" ".join(stderr.strip().split("\n")[-3:]))
+
+    def misuse(self, path: Path, arguments: tuple[str, ...], stderr: str) -> str:
+        if not _MISUSE.search(stderr):
+            return ""
+        cause = f'refuses "{" ".join(arguments)}"' if arguments else "needs arguments"
+        said = stderr.strip().rpartition("\n")[2]
+        return (
+            f"{path.name} {cause} ({said}). Name a test set, counted from 0: "
+            f"judge run {path.name} SOLUTION -- 0"
+        )
+
+
+CONVENTION = CodeJam()

@@ -1,0 +1,73 @@
+"""Kattis's and ICPC's: exit code 42 accepts and 43 rejects; the rest is in a feedback folder."""
+
+import math
+from pathlib import Path
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
+from judge.engine.workroom import written
+from judge.protocol.rejections import WrongAnswer
+from judge.protocol.text import quote
+from judge.units import KIB, MIB
+
+ACCEPTED, REJECTED = 42, 43
+_SCORE_FILES = ("score.txt", "score_multiplier.txt")
+_MESSAGE_FILES = ("judgemessage.txt", "teammessage.txt")
+
+
+class Kattis(Convention):
+    name, summary = "kattis", "42 accepts"
+    signature = rb"judgemessage|\binit_io\s*\(|(?:[eE]xit\s*\(|return)\s*4[23]\b"
+
+    def __init__(self, *, scored: bool = False, bounded: bool = False) -> None:
+        """With `bounded`, a score above the test's maximum is the validator's fault."""
+        self._scored, self._bounded = scored, bounded
+
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
+        return files.input, files.answer, f"{files.out}/"
+
+    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        messages = (written(files.out / name, 8 * MIB) for name in _MESSAGE_FILES)
+        match.feedback = next(filter(None, messages), b"").decode(errors="replace")
+        asks_for_more = written(files.out / "nextpass.in", 0) is not None
+        if code not in (ACCEPTED, REJECTED):
+            raise Malfunction(f"exited with code {code}; a validator must exit with 42 or 43")
+        if code == REJECTED and asks_for_more:
+            raise Malfunction("rejected the solution, but asked for another pass")
+        if code == REJECTED:
+            raise WrongAnswer(last_line(match.feedback or stderr))
+        if asks_for_more or not self._scored or match.test.supplied_as:
+            return Opinion()
+        return self._points(files, match.test.worth, match.test.most)
+
+    def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
+        if (following := written(files.out / "nextpass.in")) is not None:
+            (files.out / "nextpass.in").unlink()
+        return following
+
+    def _points(self, files: Files, worth: float, most: float) -> Opinion:
+        points, multiplier = (_number_in(files.out / name) for name in _SCORE_FILES)
+        if points is not None and multiplier is not None:
+            raise Malfunction(f"wrote both {' and '.join(_SCORE_FILES)}")
+        if multiplier is not None and not 0 <= multiplier <= 1:
+            raise Malfunction(f"wrote the multiplier {multiplier:g}, which is not from 0 to 1")
+        if points is None and math.isinf(worth):
+            raise Malfunction("wrote no score.txt, which a group with no max_score needs")
+        if self._bounded and points is not None and not 0 <= points <= most * (1 + 1e-6):
+            raise Malfunction(f"wrote the score {points:g}, which is not from 0 to {most:g}")
+        return Opinion(points) if multiplier is None else Opinion(multiplier, 1)
+
+
+def _number_in(path: Path) -> float | None:
+    text = written(path, KIB)
+    if text is None:
+        return None
+    try:
+        if math.isfinite(float(text)):
+            return float(text)
+    except ValueError:
+        pass
+    raise Malfunction(f"wrote {quote(text.strip())} to {path.name}, which is not a number")
+
+
+CONVENTION = Kattis()

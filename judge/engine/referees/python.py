@@ -1,0 +1,39 @@
+"""The referee of a subclass of `Interactor`."""
+
+from pathlib import Path
+
+from judge.engine.authored import load_interactor
+from judge.engine.faults import guarded
+from judge.engine.referees.base import Match, Opinion, Referee
+from judge.protocol.interactor import Session
+from judge.protocol.rejections import EarlyExit, WrongAnswer
+
+
+class PythonInteractor(Referee):
+    interactive = replayable = True
+    reads_answer = False
+    path: Path
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self._seconds = path, seconds
+
+    def judge(self, match: Match) -> Opinion:
+        solutions = match.solutions
+        with guarded("interactor", self._seconds):
+            rules = load_interactor(self.path)
+            session = Session(rules, match.input, solutions.start, match.recording, match.listener)
+        dialogue, match.session = session.dialogue, session
+
+        def progress() -> tuple[int, int]:
+            return dialogue.lines_read, solutions.waits
+
+        try:
+            with guarded("interactor", self._seconds, match.test.blame, progress):
+                return Opinion(session.run(), 1)
+        except WrongAnswer as error:
+            match.marked_query = None if isinstance(error, EarlyExit) else dialogue.query_number
+            raise
+        finally:
+            solutions.copies[-1].unsent = dialogue.take_outbox()
+            match.queries, match.query_limit = session.budget.tightest()
+            match.concluded = match.input_ended = dialogue.concluded

@@ -1,0 +1,169 @@
+"""Tests, and the sources that their data comes from."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import cache
+from judge.engine.authored import load_generators, load_module
+from judge.engine.faults import Fault, guarded
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.workroom import workroom, written
+from judge.errors import JudgeError, ProblemError, UsageError, did_you_mean
+from judge.files import read_plain, to_plain
+from judge.keys import key
+from judge.protocol.checkers import Comparison
+from judge.protocol.randomness import Random
+from judge.protocol.rejections import InvalidData
+
+
+class TestSource(ABC):
+    """Gives a test's input or its answer."""
+
+    __test__ = False  # or pytest would try to collect it
+    path: Path | None = None  # if it is stored
+    seed: int | None = None  # if another one makes another test
+
+    @abstractmethod
+    def read(self) -> bytes:
+        """For workers only. Raises Fault. What is costly is cached by all that it depends on."""
+
+    @abstractmethod
+    def blame(self, error: InvalidData) -> JudgeError:
+        """Says whose fault it is that the data is invalid."""
+
+    def describe(self, root: Path) -> str:
+        return ""
+
+
+class Stored(TestSource):
+    path: Path
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read(self) -> bytes:
+        return read_plain(self.path, partial(Fault, "invalid-test"))
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        return Fault("invalid-test", f"{self.path}:{error.line}: {error.cause}")
+
+    def describe(self, root: Path) -> str:
+        return str(self.path.relative_to(root) if self.path.is_relative_to(root) else self.path)
+
+
+class Given(TestSource):
+    """Data that is at hand. `name` is what an error calls it."""
+
+    def __init__(self, data: bytes, name: str = "") -> None:
+        self.data, self.name = data, name
+
+    def read(self) -> bytes:
+        return self.data
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        return Fault("invalid-test", f"{self.name}:{error.line}: {error.cause}")
+
+
+@dataclass
+class Recipe(TestSource):
+    """A call of a function marked `@generator`."""
+
+    file: Path
+    generator: str
+    size: int
+    test: str  # its name, which seeds it too
+    arguments: Mapping[str, object]
+    seconds: float  # that it may take
+    place: str = ""  # file and line of the declaration
+    seed: int | None = 0
+
+    def read(self) -> bytes:
+        with guarded("generator", self.seconds):
+            code = load_module(self.file).texts
+        inputs = code, self.generator, self.size, self.test, self.arguments, self.seed
+        return cache.recall(key(inputs), self.make)
+
+    def make(self) -> bytes:
+        with guarded("generator", self.seconds):
+            generators = load_generators(self.file)
+            if self.generator not in generators:
+                advice = did_you_mean(self.generator, generators)
+                raise ProblemError(
+                    f"{self.place}: {self.file.name} has no @generator called "
+                    f'"{self.generator}"{advice}'
+                )
+            rng = Random(f"{self.seed}/{self.test}")
+            return generators[self.generator].generate(rng, self.size, self.arguments)
+
+    def fault(self, cause: str) -> Fault:
+        return Fault("generator", f"{load_generators(self.file)[self.generator].place} {cause}")
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        return self.fault(f'made an invalid test "{self.test}": {error}')
+
+    def describe(self, root: Path) -> str:
+        arguments = "".join(f", {name}={value}" for name, value in self.arguments.items())
+        return f"{self.generator}({self.size}{arguments})"
+
+
+class Generated(TestSource):
+    """A run of a program that prints the test, or else writes it to `file`."""
+
+    def __init__(self, program: JuryProgram, file: str = "") -> None:
+        self.program, self.file = program, file
+
+    def read(self) -> bytes:
+        inputs = self.program.build().fingerprint, self.program.arguments, self.file
+        return cache.recall(key(inputs), self.make)
+
+    def make(self) -> bytes:
+        with workroom() as room:
+            spec = self.program.spec(room=room)._replace(cwd=str(room / "out"))
+            output = self.program.output(spec)
+            data = written(room / "out" / Path(self.file).name) if self.file else output
+        if data is None:
+            raise self._fault(f'wrote no file "{self.file}"')
+        return to_plain(data)
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        return self._fault(f"made an invalid test: {error}")
+
+    def describe(self, root: Path) -> str:
+        return " ".join((self.program.source.path.stem, *self.program.arguments))
+
+    def _fault(self, cause: str) -> Fault:
+        return self.program.fault(" ".join((*self.program.arguments, cause)))
+
+
+class Test(NamedTuple):
+    name: str
+    input: TestSource
+    answer: TestSource | None = None
+    group: str = ""
+    supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
+    judge_arguments: tuple[str, ...] | None = None  # for the referee, in place of its usual ones
+    comparison: Comparison | None = None  # likewise
+    arguments: tuple[str, ...] = ()  # for the solution
+    files: Mapping[str, Path] = {}  # for the solution's working folder
+    worth: float = 1.0  # in points, if it passes and the referee names none
+    most: float = math.inf  # points that the referee may give it
+    identity: str = ""  # the same for tests that are links to one another
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        if error.stream == "answer":
+            file = self.answer and self.answer.path
+            where = f"{file}:" if file else "the reference's answer, line "
+            return Fault("reference", f"{where}{error.line}: {error.cause}")
+        if self.supplied_as:
+            return UsageError(f"{self.supplied_as}:{error.line}: {error.cause}")
+        return self.input.blame(error)
+
+    def reseeded(self, seed: int | None) -> "Test":
+        if seed is None or not isinstance(self.input, Recipe):
+            return self
+        return self._replace(input=replace(self.input, seed=seed))

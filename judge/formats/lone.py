@@ -1,0 +1,112 @@
+"""Reads an interactor that stands alone, as contestants are given them."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.limits import Limits
+from judge.engine.problem import Problem
+from judge.engine.referees.conventions.base import Convention, convention_of, conventions
+from judge.engine.referees.program import ProgramReferee
+from judge.engine.sources import Given, Test
+from judge.errors import UsageError
+from judge.files import read_plain
+from judge.formats.packages.programs import language_for
+from judge.languages.build import LARGEST_SOURCE
+from judge.languages.config import config_files
+from judge.languages.program import Source
+from judge.languages.table import EXECUTABLE, Languages
+from judge.process.sandbox import Sandbox
+from judge.protocol.text import shorten
+from judge.units import GIB
+
+_LIMITS = Limits(time=10, memory=GIB)
+_TESTLIB = re.compile(rb'#\s*include\s*[<"]testlib\.h')
+_STARTS_PROGRAMS = re.compile(
+    rb"\bPopen\s*\(|subprocess\.(?:run|call|check_\w+)\s*\(|create_subprocess_|ProcessBuilder"
+    rb"|\bexecvp?\s*\("
+)
+
+
+def read_interactor(
+    path: Path, languages: Languages, protocol: str | None, arguments: tuple[str, ...]
+) -> Problem:
+    language = language_for(path, languages)
+    if language is None and not os.access(path, os.X_OK):
+        raise UsageError(f"{path}: not a problem: expected a package, samples or an interactor")
+    text = read_plain(path, UsageError, LARGEST_SOURCE) if language else b""
+    convention = conventions()[protocol] if protocol else _detect(path, text)
+    source = Source(path, language or languages[EXECUTABLE], folder=path.parent)
+    if _TESTLIB.search(text):
+        source = with_testlib(source, path.parent)
+    name = f"set/{arguments[0]}" if arguments else "run"
+    interactor = JuryProgram(source, "interactor", path.parent)
+    return Problem(
+        path.stem,
+        path,
+        path.parent,
+        ProgramReferee(convention, interactor, arguments=arguments),
+        (Test(name, Given(b"")),) if convention.own_tests else (),
+        _LIMITS,
+        format=f"{convention.name} interactor",
+        warnings=convention.warnings(path, text),
+    )
+
+
+def with_testlib(source: Source, *folders: Path) -> Source:
+    """Lets the source include testlib.h, from one of these folders or a configured one."""
+    configured = [
+        table.path.parent / os.path.expanduser(name)
+        for table in reversed(config_files())
+        if (name := table.get("testlib", str, ""))
+    ]
+    variables = (os.environ.get(name, "") for name in ("CPLUS_INCLUDE_PATH", "CPATH"))
+    listed = [Path(name) for value in variables for name in value.split(":") if name]
+    for place in (*folders, *configured, *listed, Path("/usr/local/include"), Path("/usr/include")):
+        header = (place if place.name == "testlib.h" else place / "testlib.h").absolute()
+        if os.path.isfile(header):
+            flags = (*source.flags, "-idirafter" if "/usr/include/" in str(header) else "-I")
+            readable = (*(source.sandbox or Sandbox()).readable, str(header))
+            return source._replace(flags=(*flags, str(header.parent)), sandbox=Sandbox(readable))
+    raise UsageError(
+        f"{source.path} needs testlib.h. Get it from https://github.com/MikeMirzayanov/testlib "
+        'and put it beside that file, or name its folder in judge.toml: testlib = "FOLDER"'
+    )
+
+
+def _detect(path: Path, text: bytes) -> Convention:
+    if re.search(rb"\bregister(?:TestlibCmd|Gen|Validation)\b", text):
+        raise UsageError(
+            f"{path}: this is a testlib checker, generator or validator, not an interactor; "
+            "give the package that it belongs to"
+        )
+    convention = convention_of(text)
+    if _STARTS_PROGRAMS.search(text) and (convention is None or convention.own_tests):
+        raise UsageError(_explain_driver(path, text))
+    if convention is None:
+        *others, last = (f"{name} ({each.summary})" for name, each in conventions().items())
+        raise UsageError(
+            f"{path}: cannot tell which convention this interactor follows. Name it with "
+            f"--protocol {', '.join(others)} or {last}. PROBLEM comes before SOLUTION."
+        )
+    return convention
+
+
+def _explain_driver(path: Path, text: bytes) -> str:
+    """With the tool's own examples, if it has any."""
+    examples = re.findall(rb"python\S* \S*%s [^\n\"']+" % re.escape(os.fsencode(path.name)), text)
+    commands = [shorten(example.strip(), 100) for example in dict.fromkeys(examples)][:4]
+    if not commands:
+        tool = shlex.quote(os.path.relpath(path))
+        start = f"python3 {tool}" if path.suffix.startswith(".py") else f"./{path.stem}"
+        start += " -f INPUT" if re.search(rb"""["']-f["']""", text) else ""
+        commands = [f"{start} ./my_program", f"{start} python3 my_solution.py"]
+    return "\n  ".join(
+        (
+            f"{path.name} is a testing tool that starts the solution itself.\n"
+            "Such tools have no fixed way to report a verdict, so run it directly:",
+            *commands,
+        )
+    )

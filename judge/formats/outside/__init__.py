@@ -1,1 +1,0 @@
-"""Parts that the readers of other judges' formats share, and the smaller readers."""

@@ -1,0 +1,138 @@
+"""Turns a package's file or folder into a `Source`, and adds its included files to solutions."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from judge.engine.problem import Problem
+from judge.errors import ProblemError
+from judge.files import read_bytes
+from judge.formats.packages.folder import PackageFolder
+from judge.languages.overlay import SCRIPTS
+from judge.languages.program import Overlay, Source
+from judge.languages.table import Language, Languages, by_extension, language_of
+from judge.languages.toolchain import MissingTool
+
+# The format's names for languages, where they are not ours.
+LANGUAGE_CODES = {"python3": "python", "python3numpy": "python", "cppgmp": "cpp", "cgmp": "c"}
+_ENTRY_NAMES = ("main", "__main__")
+_NOT_CODE = ("", ".h", ".hpp", ".txt", ".md", ".yaml", ".json", ".desc", ".disabled", ".pyc")
+_PYTHON_2 = Language(
+    "python2",
+    "Python 2",
+    run=("{tool}", "-B", "{source}"),
+    tool="python2",
+    locate=("-c", "import sys; print(sys.executable); print(sys.prefix)"),
+    install="Python 2",
+    like="python",
+)
+_SHELL = Language("shell", "shell", run=("{tool}", "{source}"), tool="bash", install="bash")
+
+
+def program_at(
+    package: PackageFolder,
+    path: Path,
+    languages: Languages,
+    constants: Mapping[str, str],
+    *,
+    code: str = "",
+    entry: str = "",
+) -> Source:
+    """Raises MissingTool if it is in no known language. `code` and `entry` overrule guesses."""
+    files = package.files(path, shared_headers=True)
+    if path.is_dir() and files.keys() & {"build", "run"}:
+        return Source(path, SCRIPTS, overlay=Overlay(files, "run", constants))
+    known = {name: kind for name, file in files.items() if (kind := language_for(file, languages))}
+    if code and _by_code(code, languages) is None:
+        raise MissingTool(f'{path}: no language is called "{code}"; add it in judge.toml')
+    if not known and not code:
+        raise _unknown_language(path, files)
+    stated = (name for name in files if entry in (name, Path(name).stem))
+    name = next(stated, "") or _entry_of({name: files[name] for name in known or files})
+    language = _by_code(code, languages) or known[name]
+    source = Source(files[name], language)
+    if path.is_dir():
+        kin = (each for each in known if each != name and known[each] == language)
+        source = source._replace(others=tuple(files[each] for each in kin), folder=path)
+    if constants or any(file.is_symlink() for file in files.values()):
+        source = source._replace(overlay=Overlay(files, name, constants))
+    return source
+
+
+def language_for(path: Path, languages: Languages) -> Language | None:
+    if path.suffix == ".py3":
+        return by_extension(path, languages) or languages["python"]
+    if path.suffix == ".py2" or (path.suffix == ".py" and b"python2" in _first_line(path)):
+        return _by_code("python2", languages)
+    if by_extension(path, languages):
+        return language_of(path, languages)
+    return _SHELL if path.suffix == ".sh" else None
+
+
+def with_includes(source: Source, problem: Problem, *, whole_folder: bool) -> Source:
+    """The solution as the package has it built: its included files replace the solution's own."""
+    language, includes = source.language, problem.includes
+    names = (language.id, "c" if language.id == "c" else language.family, "default")
+    added = next((includes[name] for name in names if name in includes), {})
+    if not added:
+        return source
+    if source.overlay:
+        own, entry = source.overlay.files, source.overlay.entry
+    elif whole_folder and source.folder:
+        package = PackageFolder(source.folder)
+        own, entry = package.files(package.root), source.path.relative_to(source.folder).as_posix()
+    else:
+        own, entry = {source.path.name: source.path}, source.path.name
+    kinds = (Path(entry).suffix, *language.extensions)
+    drivers = (n for n in added if n.endswith(kinds) and Path(n).stem.lower() in _ENTRY_NAMES)
+    # In a contestant's code, `{{n}}` means what the language says.
+    verbatim = () if source.overlay else tuple(name for name in own if name not in added)
+    overlay = Overlay({**own, **added}, next(drivers, entry), problem.constants, verbatim)
+    return source._replace(overlay=overlay)
+
+
+def including_reference(problem: Problem) -> Problem:
+    """Its reference is a solution like any other, and gets the included files too."""
+    source = problem.reference and with_includes(problem.reference, problem, whole_folder=True)
+    return problem._replace(reference=source)
+
+
+def _by_code(code: str, languages: Languages) -> Language | None:
+    fallback = _PYTHON_2 if code == "python2" else None
+    return languages.get(code) or languages.get(LANGUAGE_CODES.get(code, "")) or fallback
+
+
+def _entry_of(files: Mapping[str, Path]) -> str:
+    """The one called main, or else one that starts by itself and that no other imports."""
+    if len(files) == 1:
+        return next(iter(files))
+    texts = {name: read_bytes(path, ProblemError) for name, path in files.items()}
+
+    def rank(name: str) -> tuple[bool, ...]:
+        stem = Path(name).stem
+        use = re.compile(rb"(?:import|from|mod|require\W+)\s*%s\b" % re.escape(stem.encode()))
+        return (
+            stem.lower() not in _ENTRY_NAMES,
+            stem == "__init__" or name.endswith(".sh"),
+            any(use.search(text) for other, text in texts.items() if other != name),
+            not re.search(rb"\bmain\s*\(|__main__", texts[name]),
+        )
+
+    return min(files, key=rank)
+
+
+def _unknown_language(path: Path, files: Mapping[str, Path]) -> Exception:
+    kinds = [file.suffix for file in files.values() if file.suffix not in _NOT_CODE]
+    if not kinds:
+        return ProblemError(f"{path}: expected a program, but there is no source file")
+    return MissingTool(f"{path}: no language is set up for {kinds[0]} files; add one in judge.toml")
+
+
+def is_program(path: Path) -> bool:
+    """False for the notes and headers that lie among programs."""
+    return path.is_dir() or path.suffix not in _NOT_CODE
+
+
+def _first_line(path: Path) -> bytes:
+    first = read_bytes(path, ProblemError).partition(b"\n")[0]
+    return first if first.startswith(b"#!") else b""

@@ -1,0 +1,125 @@
+"""Reads YAML safely, so that every complaint names the file, the line and the cause."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from judge.errors import ProblemError, did_you_mean
+from judge.files import read_text
+from judge.formats.packages.folder import PackageFolder
+from judge.languages.overlay import substitute
+from judge.settings import Table
+from judge.units import MIB
+
+_MOST_VALUES = 100_000
+
+_Lines = dict[tuple[str, ...], int]
+
+
+class Map(Table):
+    """A mapping whose scalars are all text, as written: YAML would make a number of `01`."""
+
+    def __init__(self, values: dict[str, Any], path: Path, lines: _Lines) -> None:
+        super().__init__(values, path, "", ProblemError)
+        self._lines = lines
+
+    def table(self, key: str) -> "Map":
+        values = self.values.get(key, {})
+        if not isinstance(values, dict):
+            self.reject(key, f"{key} must be a mapping of keys to values")
+        child = Map(values, self.path, self._lines)
+        child._keys = (*self._keys, key)
+        return child
+
+    def place(self, key: str = "") -> str:
+        line = self._lines.get((*self._keys, key)) or self._lines.get(self._keys, 1)
+        return f"{self.path}:{line}"
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self.values.get(key, default)
+        if not isinstance(value, str):
+            self.reject(key, f"{key} must be a single value")
+        return value
+
+    def words(self, key: str) -> tuple[str, ...]:
+        """A list, or a string that is split at white space."""
+        value = self.values.get(key, [])
+        return tuple(value.split()) if isinstance(value, str) else self.strings(key)
+
+    def choice(self, key: str, *allowed: str) -> str:
+        """The first is the default."""
+        value = self.text(key, allowed[0])
+        if value not in allowed:
+            self.reject(key, f'{key} must be one of {", ".join(allowed)}; got "{value:.40}"')
+        return value
+
+    def number(self, key: str, default: float, low: float = -1e18, high: float = 1e18) -> float:
+        if key not in self.values:
+            return default
+        try:
+            if low <= (value := float(self.text(key))) <= high:
+                return value
+        except ValueError:
+            pass
+        bounds = f" from {low:g} to {high:g}" if low > -1e18 else ""
+        self.reject(key, f'{key} must be a number{bounds}, got "{self.text(key):.40}"')
+
+    def warn_of_others(self, package: PackageFolder, known: Iterable[str]) -> None:
+        known = list(known)
+        for key in self.values:
+            if key not in known:
+                package.warn(self.place(key), f'ignored the key "{key}"{did_you_mean(key, known)}')
+
+
+def load_map(package: PackageFolder, path: Path, constants: Mapping[str, str] | None = None) -> Map:
+    """An absent or empty file is an empty mapping."""
+    text = read_text(path, ProblemError, MIB) if package.optional(path) else ""
+    text = substitute(text.encode(), constants or {}).decode()
+    converter = _Converter(path)
+    try:
+        # Composing makes no objects, so no tag can run anything.
+        node = yaml.compose(text, yaml.SafeLoader)
+        values = converter.convert(node, ()) if node else None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise ProblemError(f"{path}:{mark.line + 1 if mark else 1}: {cause}") from None
+    except RecursionError:
+        raise ProblemError(f"{path}: the values are nested too deeply") from None
+    if not isinstance(values, dict | None):
+        raise ProblemError(f'{path}:1: expected lines of the form "key: value"')
+    return Map(values or {}, path, converter.lines)
+
+
+class _Converter:
+    def __init__(self, path: Path) -> None:
+        self.lines: _Lines = {}
+        self._path = path
+        self._count = 0
+
+    def convert(self, node: yaml.Node, keys: tuple[str, ...]) -> Any:
+        self._count += 1
+        place = f"{self._path}:{node.start_mark.line + 1}"
+        if self._count > _MOST_VALUES:
+            raise ProblemError(f"{place}: the file expands to over {_MOST_VALUES} values")
+        if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
+            raise ProblemError(f"{place}: the tag {node.tag:.60} is not supported")
+        if isinstance(node, yaml.ScalarNode):
+            if "\0" in node.value:
+                raise ProblemError(f"{place}: a value may not hold a NUL character")
+            return None if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self.convert(item, keys) for item in node.value]
+        values: dict[str, Any] = {}
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise ProblemError(f"{self._path}:{key.start_mark.line + 1}: a key must be text")
+            self.lines[(*keys, key.value)] = key.start_mark.line + 1
+            value = self.convert(item, (*keys, key.value))
+            if key.value == "<<" and isinstance(value, dict):
+                values = value | values
+            elif value is not None:
+                values[key.value] = value
+        return values

@@ -1,0 +1,78 @@
+"""The one maker of cache keys. An entry declares its inputs, and this decides how each counts."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import __version__
+
+
+class Content(NamedTuple):
+    """A file, or all the files in a folder, that counts by its bytes wherever it lies."""
+
+    path: Path
+
+
+class Stamp(NamedTuple):
+    """A file that is too large to read on every run, and counts by its path, size and time."""
+
+    path: Path | str
+
+
+def key(*inputs: object) -> str:
+    """Inputs may be nested in tuples, lists and mappings. Plain values count by their `repr`."""
+    digest = hashlib.blake2b(__version__.encode(), digest_size=16)
+    for part in _parts(inputs):
+        digest.update(b"%d:" % len(part))
+        digest.update(part)
+    return digest.hexdigest()
+
+
+def files_under(path: Path) -> Iterator[Path]:
+    """For trusted folders: links are followed, each folder once."""
+    if os.path.isfile(path):
+        yield path
+    seen = set()
+    for folder, folders, files in os.walk(path, followlinks=True):
+        seen.add(os.path.realpath(folder))
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name not in ("__pycache__", ".git")
+            and os.path.realpath(os.path.join(folder, name)) not in seen
+        )
+        yield from filter(os.path.isfile, (Path(folder, name) for name in sorted(files)))
+
+
+def _parts(value: object) -> Iterator[bytes]:
+    if isinstance(value, Content):
+        files = files_under(value.path)
+        yield from _parts([(str(file.relative_to(value.path)), _digest(file)) for file in files])
+    elif isinstance(value, Stamp):
+        yield ascii((str(value.path), _stamp(value.path))).encode()
+    elif isinstance(value, tuple | list | Mapping):
+        yield b"[%d" % len(value)
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _parts(item)
+    elif isinstance(value, bytes):
+        yield from (b"bytes", value)
+    else:
+        yield ascii(sorted(value) if isinstance(value, frozenset) else value).encode()
+
+
+def _digest(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError:
+        return None
+
+
+def _stamp(path: Path | str) -> tuple[int, int] | None:
+    try:
+        info = os.stat(path)
+    except OSError:
+        return None
+    return info.st_mtime_ns, info.st_size
