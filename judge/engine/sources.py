@@ -14,7 +14,7 @@ from judge.engine.faults import Fault, guarded
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.workroom import workroom, written
 from judge.errors import JudgeError, ProblemError, UsageError, did_you_mean
-from judge.files import read_plain, to_plain
+from judge.files import read_bytes, read_plain, to_plain
 from judge.keys import key
 from judge.protocol.checkers import Comparison
 from judge.protocol.randomness import Random
@@ -43,11 +43,13 @@ class TestSource(ABC):
 class Stored(TestSource):
     path: Path
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, verbatim: bool = False) -> None:
+        """Unless `verbatim`, the file is read as text, however it was saved."""
+        self.path, self.verbatim = path, verbatim
 
     def read(self) -> bytes:
-        return read_plain(self.path, partial(Fault, "invalid-test"))
+        read = read_bytes if self.verbatim else read_plain
+        return read(self.path, partial(Fault, "invalid-test"))
 
     def blame(self, error: InvalidData) -> JudgeError:
         return Fault("invalid-test", f"{self.path}:{error.line}: {error.cause}")
@@ -150,6 +152,7 @@ class Test(NamedTuple):
     comparison: Comparison | None = None  # likewise
     arguments: tuple[str, ...] = ()  # for the solution
     files: Mapping[str, Path] = {}  # for the solution's working folder
+    validator_arguments: Mapping[str, tuple[str, ...]] = {}  # by its name, or "" for any other
     worth: float = 1.0  # in points, if it passes and the referee names none
     most: float = math.inf  # points that the referee may give it
     identity: str = ""  # the same for tests that are links to one another

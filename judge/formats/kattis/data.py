@@ -121,8 +121,8 @@ class Data:
         real = (str(each.resolve()) for each in (path, answer, files) if each)
         self._tests[name] = Test(
             name,
-            Stored(package.checked(path)),
-            Stored(answer) if answer else None,
+            Stored(package.checked(path), verbatim=True),
+            Stored(answer, verbatim=True) if answer else None,
             self._name(path.parent),
             judge_arguments=arguments,
             comparison=comparison,
