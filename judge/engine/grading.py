@@ -33,9 +33,13 @@ class Grading(NamedTuple):
     grader: JuryProgram | None = None  # decides in place of the settings above
     only_scores: bool = False  # the format gives the run as a whole no verdict
 
+    def places(self) -> list[tuple[str, str]]:
+        """Each test below it, with the group that holds it. A shared test has several places."""
+        parts = ([(it, self.name)] if isinstance(it, str) else it.places() for it in self.items)
+        return [place for part in parts for place in part]
+
     def tests(self) -> list[str]:
-        parts = ([item] if isinstance(item, str) else item.tests() for item in self.items)
-        return [name for part in parts for name in part]
+        return [test for test, _ in self.places()]
 
     def groups(self) -> "list[Grading]":
         """This one and all below it."""
@@ -65,22 +69,22 @@ def share_of(opinion: Opinion, test: Test) -> float:
 def pointless_after(root: Grading, failed: str) -> set[str]:
     """The tests that cannot change the score once this one has failed."""
     groups = [(group, group.tests()) for group in root.groups()]
-    pointless: set[str] = set()
+    pointless: set[tuple[str, str]] = set()
     for group, tests in reversed([each for each in groups if failed in each[1]]):
         if group.stops:
-            pointless.update(tests if group.aggregate == "min" else tests[tests.index(failed) :])
+            pointless.update(
+                group.places()[0 if group.aggregate == "min" else tests.index(failed) :]
+            )
         if group.accept_any or group.grader or group.verdict == "always_accept":
             break  # it may be accepted all the same
     lost = {group.name for group, tests in groups if failed in tests}
     while more := [
-        (group, tests)
-        for group, tests in groups
-        if group.name not in lost and lost.intersection(group.requires)
+        it for it, _ in groups if it.name not in lost and lost.intersection(it.requires)
     ]:
-        for group, tests in more:
+        for group in more:
             lost.add(group.name)
-            pointless.update(tests)
-    return pointless
+            pointless.update(group.places())
+    return set(root.tests()) - {test for test, _ in set(root.places()) - pointless}
 
 
 def score(

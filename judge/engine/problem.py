@@ -21,6 +21,7 @@ class Group(NamedTuple):
     name: str
     points: float
     description: str = ""
+    includes: tuple[str, ...] = ()  # other groups, whose tests count for this one too
 
 
 class Timing(NamedTuple):

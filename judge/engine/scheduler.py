@@ -123,10 +123,11 @@ class _Scheduler:
         aborted = isinstance(value, JudgeError)
         if not aborted:
             suite.complete(job, value)
+        released = list(suite.release())  # first, since a twin's failure rules out tests too
         for other, index in self._executor.running:
             if other is suite and (aborted or suite.is_finished or suite.is_ruled_out(index)):
                 self._cancel(suite, index)
-        for result in suite.release():
+        for result in released:
             yield Tested(suite.submission, result)
         if aborted or suite.is_finished:
             self._suites.remove(suite)

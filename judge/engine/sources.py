@@ -147,6 +147,7 @@ class Test(NamedTuple):
     input: TestSource
     answer: TestSource | None = None
     group: str = ""
+    counts_for: tuple[str, ...] = ()  # other groups, which include its own
     supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
     judge_arguments: tuple[str, ...] | None = None  # for the referee, in place of its usual ones
     comparison: Comparison | None = None  # likewise
@@ -165,6 +166,9 @@ class Test(NamedTuple):
         if self.supplied_as:
             return UsageError(f"{self.supplied_as}:{error.line}: {error.cause}")
         return self.input.blame(error)
+
+    def is_in(self, group: str) -> bool:
+        return group == self.group or group in self.counts_for
 
     def reseeded(self, seed: int | None) -> "Test":
         if seed is None or not isinstance(self.input, Recipe):

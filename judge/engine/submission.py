@@ -59,5 +59,6 @@ def select_tests(
 
 
 def matches(test: Test, glob: str) -> bool:
-    name = test.name
-    return name == glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob.rstrip('/')}/*")
+    name, group = test.name, glob.rstrip("/")
+    is_named = name == glob or group in test.counts_for
+    return is_named or fnmatchcase(name, glob) or fnmatchcase(name, f"{group}/*")

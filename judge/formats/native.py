@@ -123,17 +123,34 @@ def _read_groups(table: Table) -> tuple[Group, ...]:
     groups = []
     for name in table.values:
         entry = table.table(name)
-        entry.allow_only(("points", "description"))
+        entry.allow_only(("points", "description", "includes"))
         points = entry.get("points", float, -1.0)
         if not 0 <= points < float("inf"):
             entry.reject("points", f'group "{name}" needs points, 0 or more')
-        groups.append(Group(name, points, entry.get("description", str, "")))
+        groups.append(
+            Group(name, points, entry.get("description", str, ""), _included(table, name))
+        )
     return tuple(groups)
+
+
+def _included(table: Table, name: str) -> tuple[str, ...]:
+    """The groups that this one names, and those that they include in turn."""
+    known, found = [SAMPLES, *table.values], [name]
+    for each in found:
+        entry = table.table(each)
+        for other in entry.strings("includes"):
+            if other not in known:
+                advice = did_you_mean(other, known)
+                entry.reject("includes", f'there is no group "{other}"{advice}')
+            if other == name:
+                entry.reject("includes", f'group "{name}" would include itself')
+            found += [] if other in found else [other]
+    return tuple(found[1:])
 
 
 def _grading(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | None:
     points = {SAMPLES: 0.0} | {group.name: group.points for group in groups}
-    members = {name: [test for test in tests if test.group == name] for name in points}
+    members = {name: [test for test in tests if test.is_in(name)] for name in points}
     items = (lowest_of(name, members[name], points[name]) for name in points if members[name])
     return Grading("", tuple(items)) if groups else None
 
@@ -227,8 +244,11 @@ def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tup
             place = test.input.path or settings.table("tests").place(test.name)
             starts = ", ".join(f"{name}/" for name in names)
             raise ProblemError(f'{place}: test "{test.name}" must start with a group: {starts}')
-        placed[test.name] = test._replace(group=prefix if prefix in names else "")
+        others = tuple(group.name for group in groups if prefix in group.includes)
+        placed[test.name] = test._replace(
+            group=prefix if prefix in names else "", counts_for=others
+        )
     for group in groups:
-        if not any(test.group == group.name for test in placed.values()):
+        if not any(test.is_in(group.name) for test in placed.values()):
             settings.table("groups").reject(group.name, f'group "{group.name}" has no tests')
     return tuple(sorted(placed.values(), key=lambda test: [*names, ""].index(test.group)))

@@ -55,7 +55,9 @@ def print_info(console: Console, problem: Problem) -> None:
     if problem.groups:
         groups = plain_table("group", "points", "constraints")
         for group in problem.groups:
-            groups.add_row(printable(group.name), f"{group.points:g}", printable(group.description))
+            shared = f"includes {', '.join(group.includes)}" if group.includes else ""
+            about = "; ".join(filter(None, (group.description, shared)))
+            groups.add_row(printable(group.name), f"{group.points:g}", printable(about))
         console.print()
         console.print(groups)
     tests = plain_table("test", "input")

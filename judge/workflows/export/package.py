@@ -112,6 +112,7 @@ def _write_statement(problem: Problem, root: Path) -> Iterator[str]:
 def _write_tests(problem: Problem, data: Path, partial: bool) -> None:
     samples = [test for test in problem.tests if test.group == SAMPLES]
     secret = [test for test in problem.tests if test.group != SAMPLES]
+    folders = {SAMPLES: data / "sample"}
     if samples:
         _write_cases(problem, samples, data / "sample")
         _write_group(
@@ -130,6 +131,10 @@ def _write_tests(problem: Problem, data: Path, partial: bool) -> None:
         folder = data / "secret" / f"{place:0{len(str(len(groups)))}}-{portable_name(group.name)}"
         _write_cases(problem, [test for test in secret if test.group == group.name], folder)
         _write_group(folder, group.name, *_scoring(group, partial))
+        folders[group.name] = folder
+    cases = {name: sorted(folder.glob("*.in")) for name, folder in folders.items()}
+    for group in groups:
+        _link_cases([case for name in group.includes for case in cases[name]], folders[group.name])
     total = sum(group.points for group in groups)
     summed = {"on_reject": "continue", "grader_flags": "first_error", "range": f"0 {total:g}"}
     _write_group(
@@ -176,6 +181,12 @@ def _write_cases(problem: Problem, tests: list[Test], folder: Path) -> None:
         (folder / f"{stem}.ans").write_bytes(answer)
         if test.input.path and (shown := test.input.path.with_suffix(".interaction")).is_file():
             (folder / f"{stem}.interaction").write_bytes(read_plain(shown, ProblemError))
+
+
+def _link_cases(inputs: list[Path], folder: Path) -> None:
+    """A package shares a test between groups by links."""
+    for file in (*inputs, *(each.with_suffix(".ans") for each in inputs)):
+        (folder / f"from-{file.parent.name}-{file.name}").symlink_to(os.path.relpath(file, folder))
 
 
 def _write_yaml(path: Path, settings: Mapping[str, object]) -> None:
