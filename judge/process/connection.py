@@ -8,14 +8,13 @@ from os import read, write
 from typing import NamedTuple, Self
 
 from judge.process.spawn import Process, Spec, Usage
-from judge.process.stall import StallWatch
+from judge.process.stall import Pace, StallWatch
 from judge.process.streams import CHUNK, HeadAndTail, Pipes
-from judge.process.ticker import TICK, ticking
+from judge.process.ticker import ticking
 from judge.protocol.rejections import Halted
 from judge.units import MIB
 
 _MOST_UNREAD = 256 * MIB
-_GLANCE_MS = 2  # a program that answers this quickly is not worth inspecting
 
 
 class Ending(NamedTuple):
@@ -60,7 +59,8 @@ class Connection:
                     os.close(fd)
             stack.enter_context(ticking(self._interrupt))
             self._cleanup = stack.pop_all()
-        self._stall = StallWatch(self.process, spec.idle, streams.patience)
+        self._stall = StallWatch(self.process, streams, spec.idle)
+        self._pace = Pace()
 
     def __enter__(self) -> Self:
         return self
@@ -98,9 +98,8 @@ class Connection:
         with contextlib.suppress(Halted):
             while self._wait(data):
                 data = b""
-            self._stall.resume()
             while self.process.usage is None:
-                self._attend(TICK * 1000)
+                self._attend()
         return self.stop()
 
     def stop(self) -> Ending:
@@ -121,6 +120,9 @@ class Connection:
             watched[fd] = watched.get(fd, 0) | select.POLLOUT
         return watched
 
+    def is_quiet(self) -> bool:
+        return not ready_descriptors(self.interests(), 0)
+
     def _interrupt(self) -> None:
         os.set_blocking(self._output, False)
 
@@ -133,13 +135,12 @@ class Connection:
         if len(self._unsent) > _MOST_UNREAD:
             self._halt("deadlock")
         self._stall.resume()
-        timeout: float = _GLANCE_MS
+        self._pace.restart()
         while not self._output_ended:
-            chunk = self._attend(timeout)
+            chunk = self._attend()
             if chunk is not None:
                 self._room -= len(chunk)
                 return self._deliver(chunk)
-            timeout = TICK * 1000
         return b""
 
     def _deliver(self, chunk: bytes) -> bytes:
@@ -155,10 +156,10 @@ class Connection:
             self._direct_input = streams.input
         return chunk
 
-    def _attend(self, timeout_ms: float) -> bytes | None:
+    def _attend(self) -> bytes | None:
         """One round of everything. Returns a chunk of output if there is one."""
         self.waits += 1
-        ready = self._poll(timeout_ms)
+        ready = self._poll(self._pace.timeout_ms)
         if self._errors in ready:
             self._drain_stderr()
         if self._output in ready and (chunk := self._streams.read()) is not None:
@@ -167,10 +168,8 @@ class Connection:
             return b""  # only a child that escaped can still hold the pipe
         if self.process.fileno() in ready:
             self.process.wait()
-        elif not ready:
-            stall = self._stall.look(input_may_come=self._streams.input is not None)
-            if stall and self.process.usage is None and not self._poll(0):
-                self._halt(stall)
+        elif self._pace.is_due() and (stall := self._stall.look(self.is_quiet)):
+            self._halt(stall)
         return None
 
     def _poll(self, timeout_ms: float) -> set[int]:

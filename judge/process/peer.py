@@ -93,9 +93,12 @@ class Peer(Connection):
         with contextlib.suppress(Halted):
             self._halt(reason)
 
-    def stall(self, *, input_may_come: bool) -> str:
+    def stall(self, is_quiet: Callable[[], bool], *, input_may_come: bool = False) -> str:
         """Call this about once a tick while it is to blame for the silence."""
-        return self._stall.look(input_may_come=input_may_come and self._streams.input is not None)
+        return self._stall.look(is_quiet, input_may_come=input_may_come)
+
+    def takes_input(self) -> bool:
+        return self._streams.is_being_read()
 
     def excuse(self) -> None:
         """The time since the last look is not held against it."""
@@ -114,7 +117,7 @@ class Peer(Connection):
         self._asleep_for += elapsed
         blocked = state == READING and before == self._seen and not self._unsent
         waiting = blocked or self._asleep_for > patience
-        return waiting and not ready_descriptors(self.interests(), 0)
+        return waiting and self.is_quiet()
 
     def listen(self, patience: float | None, *, most: int = 1 << 62) -> bytes:
         """Its output until it is over, has written `most` bytes, or with `patience` is waiting."""
@@ -125,12 +128,12 @@ class Peer(Connection):
             draining = self.process.usage is not None
             ready = ready_descriptors(self.interests(), 0 if draining else timeout_ms)
             output += self.serve(ready)
+            if self._pace.is_due() and self.stall(self.is_quiet):
+                self.give_up("idle")
             if ready or draining:
                 continue
             if patience is not None and self.is_waiting(patience):
                 break
-            if timeout_ms >= TICK * 1000 and self.stall(input_may_come=False):
-                self.give_up("idle")
             timeout_ms = min(timeout_ms + 1, TICK * 1000)
         return bytes(output)
 

@@ -9,8 +9,9 @@ from collections.abc import Callable
 
 from judge.process.connection import ready_descriptors
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
+from judge.process.stall import GLANCE, Pace
 from judge.process.ticker import TICK
-from judge.process.tree import BUSY, READING
+from judge.process.tree import BUSY, READING, is_portable
 
 _TICK_MS = int(TICK * 1000)
 
@@ -28,6 +29,7 @@ class Relay:
         self._solution, self._interactor = solution, interactor
         self._heard, self._said = heard, said
         self._glances = 0
+        self._pace = Pace()
 
     def run(self) -> None:
         """Until the interactor is over, or waits for a solution that has already failed."""
@@ -36,16 +38,21 @@ class Relay:
             if self._is_flowing():
                 self._hurry()
             holding = solution.is_silent and not self.end_delivered
-            if self._step(min(self._glances, _TICK_MS) if holding else _TICK_MS):
-                solution.excuse()
-                interactor.excuse()
+            if self._step(min(self._glances, _TICK_MS) if holding else self._pace.timeout_ms):
+                self._note_movement()
             elif not holding:
-                self._look_for_stall()
+                if self._pace.is_due():
+                    self._look_for_stall()
             elif self._is_time_for_the_end():
                 if solution.has_failed:
                     return
                 self.end_delivered = True
                 interactor.end_input()
+
+    def _note_movement(self) -> None:
+        self._pace.restart()
+        self._solution.excuse()
+        self._interactor.excuse()
 
     def _is_flowing(self) -> bool:
         return not any(
@@ -63,8 +70,8 @@ class Relay:
             solution.output_fd: (solution.take, self._heard, interactor.send, interactor.unsent),
             interactor.output_fd: (interactor.take, self._said, solution.send, solution.unsent),
         }
-        moved = False
-        while len(ready := poll.poll(_TICK_MS)) == 1 and (route := routes.get(ready[0][0])):
+        moved, glance_ms = False, int(GLANCE * 1000)
+        while len(ready := poll.poll(glance_ms)) == 1 and (route := routes.get(ready[0][0])):
             take, record, send, unsent = route
             if not (chunk := take()):
                 break
@@ -74,8 +81,7 @@ class Relay:
             if unsent or solution.is_silent:
                 break
         if moved:
-            solution.excuse()
-            interactor.excuse()
+            self._note_movement()
 
     def _step(self, timeout_ms: float) -> bool:
         """One round of everything. Returns whether any bytes of the dialogue moved."""
@@ -119,15 +125,23 @@ class Relay:
             before[0] != READING and solution.process.activity()[0] == READING
         ):
             solution.excuse()
-            if interactor.stall(input_may_come=False):
+            if interactor.stall(self._is_quiet):
                 interactor.give_up("idle")
         else:
             interactor.excuse()
-            stall = solution.stall(input_may_come=before[0] == READING)
-            watched = solution.interests(listening=not interactor.unsent)
-            watched |= interactor.interests(listening=not solution.is_congested())
-            # A side that is still writing to stderr has stalled all the same.
-            quiet = not ready_descriptors(watched, 0) or stall == "idle"
-            if stall and quiet and (stall == "idle" or interactor.process.activity() == before):
+            # Where a blocked read cannot be seen, each side is offered a byte in turn.
+            is_reading = before[0] == READING
+            stall = solution.stall(self._is_quiet, input_may_come=is_reading or is_portable())
+            if stall == "deadlock" and not (
+                interactor.process.activity() == before and (is_reading or interactor.takes_input())
+            ):
+                return
+            if stall:
                 self.jammed = solution.is_congested() and bool(interactor.unsent)
                 solution.give_up(stall)
+
+    def _is_quiet(self) -> bool:
+        solution, interactor = self._solution, self._interactor
+        watched = solution.interests(listening=not interactor.unsent)
+        watched |= interactor.interests(listening=not solution.is_congested())
+        return not ready_descriptors(watched, 0)

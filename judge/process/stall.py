@@ -1,38 +1,71 @@
 """Decides when a program that the judge is waiting for has stopped making progress."""
 
+import time
+from collections.abc import Callable
+
 from judge.process.spawn import Process
+from judge.process.streams import Pipes
 from judge.process.ticker import TICK, Stopwatch
-from judge.process.tree import BUSY, READING
+from judge.process.tree import ASLEEP, BUSY, READING
+
+GLANCE = 0.002  # a program that answers this quickly is not worth inspecting
+_FIRST_PROBE = 1.15  # seconds asleep; not a round number, which is when a sleep would end
+
+
+class Pace:
+    """When to look at a silent program: soon at first, and then once a tick."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._pause, self._due = GLANCE, time.monotonic() + GLANCE
+
+    @property
+    def timeout_ms(self) -> float:
+        return max(self._due - time.monotonic(), 0) * 1000
+
+    def is_due(self) -> bool:
+        if (now := time.monotonic()) < self._due:
+            return False
+        self._pause = min(2 * self._pause, TICK)
+        self._due = now + self._pause
+        return True
 
 
 class StallWatch:
-    def __init__(self, process: Process, idle_limit: float, patience: float = TICK) -> None:
-        """`patience` is how long input may take to reach a program that is waiting for it."""
-        self._process = process
-        self._idle_limit = idle_limit
-        self._patience = patience
+    def __init__(self, process: Process, streams: Pipes, idle_limit: float) -> None:
+        self._process, self._streams, self._idle_limit = process, streams, idle_limit
         self._stopwatch = Stopwatch()
         self._idle = 0.0
-        self._stuck_for = 0.0
-        self._last: object = None
+        self.resume()
 
     def resume(self) -> None:
-        """The judge was busy until a tick ago, and that time is not the program's."""
+        """Something moved, or the time since the last look is not the program's."""
         self._stopwatch.lap()
-        self._last = None
+        self._last = BUSY, 0
+        self._asleep_for = self._stuck_for = 0.0
+        self._next_probe = _FIRST_PROBE
 
-    def look(self, *, input_may_come: bool) -> str:
-        """Call this about once a tick. Returns "deadlock", "idle" or nothing."""
-        state, runs = self._process.activity()
-        elapsed = self._stopwatch.lap()
-        if self._last is None:
-            elapsed = TICK
-        same = self._last == (state, runs)
-        self._last = state, runs
+    def look(self, is_quiet: Callable[[], bool], *, input_may_come: bool = True) -> str:
+        """Returns "deadlock", "idle" or nothing. `is_quiet`: the judge has nothing to attend to."""
+        before, now = self._last, self._process.activity()
+        if now[0] == BUSY or not is_quiet():  # asked last, since it may have just spoken
+            self.resume()
+            return ""
+        self._last, elapsed = now, self._stopwatch.lap()
+        # Before it was first seen asleep it may have been at work, however late the look.
+        slept = min(elapsed, GLANCE) if before[0] == BUSY else elapsed
+        self._idle += slept
+        self._asleep_for += slept
         # Two looks with no run between them, since threads are not all inspected at one instant.
-        self._stuck_for = self._stuck_for + elapsed if state == READING and same else 0.0
-        if self._stuck_for >= self._patience and input_may_come:
+        self._stuck_for = self._stuck_for + elapsed if now[0] == READING and now == before else 0.0
+        if input_may_come and self._streams.input is not None and self._is_stuck() and is_quiet():
             return "deadlock"
-        if state != BUSY:
-            self._idle += elapsed
         return "idle" if self._idle > self._idle_limit else ""
+
+    def _is_stuck(self) -> bool:
+        if self._last[0] == ASLEEP and self._asleep_for >= self._next_probe:
+            self._next_probe *= 2
+            return self._streams.is_being_read()
+        return self._stuck_for >= self._streams.patience

@@ -1,26 +1,31 @@
 """The judge's ends of a program's standard input and output."""
 
 import os
+import select
 import tempfile
+import time
 
 from judge.process.ticker import TICK
 from judge.process.tree import is_portable
 
 CHUNK = 1 << 16
 _KEPT = 8 << 10
+_OFFERED_FOR = 0.003  # seconds
 
 
 class Pipes:
     """Pipes, as in a contest. With `given`, the input is a file that holds those bytes."""
 
     direct = True  # `os.read` and `os.write` on the descriptors do all that the methods do
-    patience = TICK
+    patience = TICK  # how long input may take to reach a program that is waiting for it
+    _spare: int | None = None  # a copy of the program's end of its input
 
     def __init__(self, given: bytes | None = None) -> None:
         self.input: int | None = None
         if given is None:
             their_input, self.input = os.pipe()
             os.set_blocking(self.input, False)
+            self._spare = os.dup(their_input) if is_portable() else None
         else:
             their_input = _file_of(given)
         self.output, their_output = os.pipe()
@@ -37,6 +42,22 @@ class Pipes:
         assert self.input is not None
         return os.write(self.input, data)
 
+    def is_being_read(self) -> bool:
+        """Where a blocked read cannot be seen: offers a space, and takes it back if it is left."""
+        spare = self._spare
+        if spare is None or self.input is None or select.select([spare], [], [], 0)[0]:
+            return False
+        os.write(self.input, b" ")
+        time.sleep(_OFFERED_FOR)
+        was_blocking = os.get_blocking(spare)
+        os.set_blocking(spare, False)
+        try:
+            return not os.read(spare, 1)
+        except BlockingIOError:
+            return True
+        finally:
+            os.set_blocking(spare, was_blocking)
+
     def end_input(self) -> None:
         if self.input is not None:
             os.close(self.input)
@@ -44,7 +65,8 @@ class Pipes:
 
     def close(self) -> None:
         self.end_input()
-        os.close(self.output)
+        for fd in filter(None, (self.output, self._spare)):
+            os.close(fd)
 
 
 class HeadAndTail:

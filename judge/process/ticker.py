@@ -1,6 +1,7 @@
 """A timer signal that interrupts a worker, so that its per-query loop need check nothing."""
 
 import contextlib
+import resource
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -59,10 +60,12 @@ def watchdog(seconds: float, progress: Callable[[], object] | None = None) -> It
     """
     stopwatch = Stopwatch()
     seen, since, waited = progress and progress(), time.process_time(), 0.0
+    naps = _naps()
 
     def check() -> None:
-        nonlocal seen, since, waited
-        waited += stopwatch.lap()
+        nonlocal seen, since, waited, naps
+        elapsed, earlier, naps = stopwatch.lap(), naps, _naps()
+        waited += elapsed * (naps != earlier)  # or else it only waited for a core
         if progress and (now := progress()) != seen:
             seen, since, waited = now, time.process_time(), 0.0
             signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)
@@ -77,3 +80,7 @@ def watchdog(seconds: float, progress: Callable[[], object] | None = None) -> It
             yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _naps() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw

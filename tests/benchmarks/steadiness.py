@@ -15,6 +15,11 @@ from pathlib import Path
 
 from tests.support import ROOT, Workspace, ruling
 from tests.support.cases import CASES, judge_case
+from tests.support.game import ECHOES, REFEREES, SOLUTIONS, echo_case, game_case
+
+GAMES = {f"{name}, {by}": game_case(name, by) for name in SOLUTIONS for by in REFEREES} | {
+    f"logs each line, {by}": echo_case(by, "print(line, file=sys.stderr)", 5000) for by in ECHOES
+}
 
 SPIN = """
 import os
@@ -37,17 +42,17 @@ def busy(per_core):
             process.wait()
 
 
-def cases(folder, rounds):
+def cases(table, folder, rounds):
     def once(name):
-        run = judge_case(Workspace(folder / str(list(CASES).index(name))), CASES[name])
-        if ruling(run) != CASES[name].ruling:
+        run = judge_case(Workspace(folder / str(list(table).index(name))), table[name])
+        if ruling(run) != table[name].ruling:
             print(f"  CHANGED {name}: {ruling(run)}: {run['message']}", flush=True)
-        return Counter(tests=len(run["tests"]), changed=ruling(run) != CASES[name].ruling)
+        return Counter(tests=len(run["tests"]), changed=ruling(run) != table[name].ruling)
 
     total = Counter()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for _ in range(rounds):
-            total += sum(pool.map(once, CASES), Counter())
+            total += sum(pool.map(once, table), Counter())
     return total
 
 
@@ -74,7 +79,8 @@ def main():
         for per_core in arguments.busy:
             with busy(per_core):
                 for name, count in (
-                    ("verdict cases", cases(Path(folder), arguments.case_rounds)),
+                    ("verdict cases", cases(CASES, Path(folder, "cases"), arguments.case_rounds)),
+                    ("three referees", cases(GAMES, Path(folder, "games"), arguments.case_rounds)),
                     ("bundled solutions", solutions(arguments.solution_rounds)),
                 ):
                     figures = f"{count['tests']} tests, {count['changed']} changed"

@@ -1,5 +1,6 @@
 """Time is CPU time, and a near miss is run again."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import sys
 import pytest
 
 from tests.support import CORRECT, ruling
+from tests.support.cases import Case, judge_case, own_problem
 
 
 @pytest.fixture
@@ -18,19 +20,33 @@ def one_core():
     os.sched_setaffinity(0, allowed)
 
 
-def test_a_busy_machine_is_not_charged(here, one_core):
-    here.solve(CORRECT)  # fills the cache while that is quick
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
-    busy = [subprocess.Popen(spin) for _ in range(10)]
+@contextlib.contextmanager
+def busy_processes(count):
+    spin = [sys.executable, "-Sc", "import time\nwhile time.process_time() < 30: pass"]
+    busy = [subprocess.Popen(spin) for _ in range(count)]
     try:
-        work = "import time\nwhile time.process_time() < 0.3: pass\n"
-        test = here.solve(work + CORRECT, "--time-limit", "1s")
+        yield
     finally:
         for process in busy:
             process.kill()
             process.wait()
+
+
+def test_a_busy_machine_is_not_charged(here, one_core):
+    here.solve(CORRECT)  # fills the cache while that is quick
+    with busy_processes(10):
+        work = "import time\nwhile time.process_time() < 0.3: pass\n"
+        test = here.solve(work + CORRECT, "--time-limit", "1s")
     assert (ruling(test), test["attempts"]) == ("AC", 1)
     assert test["cpu_ms"] < 1000 < test["wall_ms"]  # about 300 and 3,300
+
+
+def test_nor_is_it_charged_to_the_problems_code(here, one_core):
+    work = "end = time.process_time() + 0.3\n        while time.process_time() < end: pass"
+    case = Case("print(input())", "AC", **own_problem(work, 'judge_time = "500ms"'))
+    with busy_processes(10):
+        run = judge_case(here, case)
+    assert ruling(run) == "AC", run
 
 
 # A near miss lies between the limit and 1.5 times the limit. These aim at the middle.

@@ -65,10 +65,10 @@ def test_a_terminal_needs_no_flush(here):
     assert ruling(here.solve(code)) == "ILE deadlock"
 
 
-def test_without_linux_calls_a_missing_flush_is_idleness_with_its_hint(here):
+def test_without_linux_calls_a_missing_flush_is_a_deadlock_with_its_hint(here):
     here.env["JUDGE_PORTABLE"] = "1"
     test = here.solve(CASES["does not flush"].code, "--time-limit", "300ms")
-    assert ruling(test) == "ILE idle"
+    assert ruling(test) == "ILE deadlock"
     assert "did not flush" in test["hints"][0]
 
 

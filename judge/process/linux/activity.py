@@ -1,6 +1,7 @@
 """Tells a program that only input can wake from one that is computing or sleeping."""
 
 import os
+import re
 import stat
 import sys
 
@@ -16,13 +17,19 @@ _JVM_HOUSEKEEPERS = (
     b"VM ", b"C1 Compiler", b"C2 Compiler", b"Sweeper thread", b"Service Thread",
     b"Monitor Deflati", b"Common-Cleaner", b"G1 ", b"GC Thread",
 )  # fmt: skip
+_ALARM = 1 << 14 - 1  # signals, as a mask
+_CATCHES_ALL = _ALARM | 1 << 16 - 1 | 1 << 30 - 1  # with SIGSTKFLT and SIGPWR, as only Go does
+_TIME_LEFT = re.compile(rb"it_value: \((\d+), (\d+)")  # of a timerfd
 _DEPENDENT = "dependent"  # waits, with no time-out, for another part of the program
 
 
-def of(tasks: set[int]) -> tuple[str, int]:
+def of(process_of: dict[int, int]) -> tuple[str, int]:
+    """`process_of` gives each task's process. One on its way out is busy, and may wake another."""
     states, runs = set(), 0
-    for task in tasks:
+    for task, process in process_of.items():
         name, _, fields = libc.read_proc(f"{task}/stat").partition(b"(")[2].rpartition(b") ")
+        if fields[:1] == b"Z" and task == process and list(process_of.values()).count(task) > 1:
+            continue  # a first thread that has ended waits for the others
         if fields[:1] not in (b"S", b"D"):
             return BUSY, 0
         if name.startswith(_JVM_HOUSEKEEPERS):
@@ -33,7 +40,24 @@ def of(tasks: set[int]) -> tuple[str, int]:
         states.add(state)
         status = libc.read_proc(f"{task}/status")
         runs += libc.field(status, b"voluntary_ctxt_switches")
-    return (READING if states - {_DEPENDENT} == {READING} else ASLEEP), runs
+    if states - {_DEPENDENT} != {READING} or any(map(_has_timer, set(process_of.values()))):
+        return ASLEEP, runs
+    return READING, runs
+
+
+def _has_timer(process: int) -> bool:
+    """An alarm cannot be seen, so a process that is ready for its signal is taken to have one."""
+    status = libc.read_proc(f"{process}/status")
+    caught, blocked = (libc.field(status, name, 16) for name in (b"SigCgt", b"SigBlk"))
+    awaited = caught if caught & _CATCHES_ALL != _CATCHES_ALL else 0
+    if (awaited | blocked) & _ALARM or libc.read_proc(f"{process}/timers"):
+        return True
+    try:
+        fds = os.listdir(f"/proc/{process}/fd")
+    except OSError:
+        return True
+    timers = (_TIME_LEFT.search(libc.read_proc(f"{process}/fdinfo/{fd}")) for fd in fds)
+    return any(0 < int(left[1]) + int(left[2]) / 1e9 < _FOR_EVER_S for left in timers if left)
 
 
 def _waiting_for(task: int, uninterruptible: bool) -> str:
@@ -62,11 +86,12 @@ def _waiting_for(task: int, uninterruptible: bool) -> str:
 
 def _reading(task: int, fd: int) -> str:
     # A pipe from another part of the program counts too: that part must be stuck as well.
+    # A socket does not, since it may have a time-out.
     try:
         mode = os.stat(f"/proc/{task}/fd/{fd}").st_mode
     except OSError:
         return ASLEEP
-    return READING if stat.S_ISFIFO(mode) or stat.S_ISCHR(mode) or stat.S_ISSOCK(mode) else ASLEEP
+    return READING if stat.S_ISFIFO(mode) or stat.S_ISCHR(mode) else ASLEEP
 
 
 def _is_endless(task: int, timeout_address: int) -> bool:

@@ -82,7 +82,7 @@ def read_proc(path: str) -> bytes:
         os.close(fd)
 
 
-def field(text: bytes, name: bytes) -> int:
+def field(text: bytes, name: bytes, base: int = 10) -> int:
     """The number after `name:` in a status file, or 0."""
     _, found, rest = text.partition(b"\n" + name + b":")
-    return int(rest.split(None, 1)[0]) if found else 0
+    return int(rest.split(None, 1)[0], base) if found else 0

@@ -97,7 +97,7 @@ class TracedTree(Tree):
         self.cpu = self._settled_cpu + sum(self._cpu_of.values())
 
     def activity(self) -> tuple[str, int]:
-        return activity.of(self._process_of.keys() - self._exiting)
+        return activity.of(self._process_of)
 
     def unlinked_bytes(self, device: int) -> int:
         sizes = {}

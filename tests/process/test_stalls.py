@@ -1,0 +1,32 @@
+"""Idle time is real time with nothing moving. `support/game.py` has the timers and children."""
+
+import pytest
+
+from tests.support import ruling
+from tests.support.cases import judge_case
+from tests.support.game import ECHOES, echo_case, game_case
+
+
+@pytest.mark.parametrize("referee", ECHOES)
+@pytest.mark.parametrize(
+    ("step", "lines", "expected"),
+    [
+        ("print('debug', line, file=sys.stderr)", 10_000, "AC"),
+        ("print(file=sys.stderr); time.sleep(0.003)", 300, "AC"),  # asleep for 1 s of 4 allowed
+        ("time.sleep(0.1)", 1000, "ILE idle"),
+    ],
+)
+def test_naps_add_up_to_what_they_took(here, referee, step, lines, expected):
+    assert ruling(judge_case(here, echo_case(referee, step, lines))) == expected
+
+
+@pytest.mark.parametrize("referee", ["python", "kattis"])
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [("print('? 50'); read()", "ILE deadlock"), ("time.sleep(1.6); assert ask(37) == '='", "AC")],
+)
+def test_the_portable_back_end_tells_a_read_from_a_sleep(here, referee, code, expected):
+    here.env["JUDGE_PORTABLE"] = "1"
+    case = game_case("right", referee)
+    code = case.code.replace("ask(50)", code)
+    assert ruling(judge_case(here, case._replace(code=code))) == expected
