@@ -3,16 +3,18 @@
 import atexit
 import contextlib
 import fcntl
+import json
 import os
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from judge import scratch
+from judge import reads, scratch
+from judge.keys import key
 from judge.units import GIB
 
 LARGEST_CACHE = 1 * GIB
@@ -20,6 +22,9 @@ _WORTH_KEEPING = 0.01  # seconds
 _PRUNE_EVERY = 300
 _BEING_MADE = 5  # seconds
 _IN_USE_FOR = 600  # seconds; another command may still be running an entry this fresh
+_FOR_THE_USER = ("runs", "history")  # areas that hold no ingredient of a result
+
+_stand_in: Path | None = None
 
 
 def root() -> Path:
@@ -36,20 +41,51 @@ def configured_root() -> Path:
 
 def area(name: str) -> Path:
     # Only this subfolder is ever pruned, in case JUDGE_CACHE_DIR holds other things too.
-    folder = root() / "v1" / name
+    folder = (_stand_in if _stand_in and name not in _FOR_THE_USER else root() / "v1") / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
+@contextlib.contextmanager
+def set_aside() -> Iterator[None]:
+    """An empty cache stands in, also for workers that start meanwhile, and is then thrown away."""
+    global _stand_in
+    with draft("uncached") as _stand_in:
+        try:
+            yield
+        finally:
+            _stand_in = None
+
+
 def recall(name: str, make: Callable[[], bytes]) -> bytes:
     """Test data from the cache, or else made now, and kept if that took a while."""
-    data = load("tests", name)
+    data = load("tests", current_name(name))
     if data is None:
         began = time.monotonic()
-        data = make()
+        with reads.recording() as found:
+            data = make()
         if time.monotonic() - began > _WORTH_KEEPING:
-            store("tests", name, data)
+            keep("tests", name, found, data)
     return data
+
+
+def current_name(name: str) -> str:
+    """Of the entry for `name`, given the present state of the files that it last read."""
+    return key(name, reads.note(json.loads(load("reads", name) or b"[]")))
+
+
+def final_name(name: str, found: Mapping[str, str]) -> str | None:
+    """Of the entry for `name` that has read these files, unless it must not be found again."""
+    if reads.UNKNOWN in found.values():
+        return None
+    states = dict(sorted(found.items()))
+    store("reads", name, json.dumps(list(states)).encode())
+    return key(name, states)
+
+
+def keep(area_name: str, name: str, found: Mapping[str, str], data: bytes) -> None:
+    if final := final_name(name, found):
+        store(area_name, final, data)
 
 
 def load(area_name: str, name: str) -> bytes | None:

@@ -67,7 +67,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.seed
 @options.jobs
 @options.time_limit
-@click.option("--no-cache", is_flag=True, help="Neither use nor keep earlier results.")
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep builds, tests or results.")
 @click.option(
     "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
 )
@@ -97,10 +97,17 @@ def command(**given: Any) -> int:
     request = _Request(**given, run_options=run_options)
     if not run_options.no_sandbox:
         _require_sandbox()
+    with cache.set_aside() if request.no_cache else contextlib.nullcontext():
+        tally = _check(request)
+    cache.prune_if_due()
+    return tally.exit_code
+
+
+def _check(request: _Request) -> Tally:
     languages = load_languages()
     plan = _plan(request, languages)
     settings = CheckOptions(
-        run_options,
+        request.run_options,
         request.globs,
         request.seed,
         not request.no_cache,
@@ -115,8 +122,7 @@ def command(**given: Any) -> int:
             report.finish(tally)
     if not request.as_json:
         print_summary(console, tally)
-    cache.prune_if_due()
-    return tally.exit_code
+    return tally
 
 
 def _require_sandbox() -> None:

@@ -16,20 +16,20 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-import judge
+from judge import reads
+from judge.engine import audit
+from judge.engine.audit import is_authors
 from judge.errors import ProblemError
 from judge.files import read_text
 from judge.protocol.commands import AuthorMistake, commands_of
 from judge.protocol.generators import Generator, generators_in
 from judge.protocol.interactor import Interactor
 
-_OWN_FOLDER = os.path.dirname(judge.__file__)
-
 
 class Module(NamedTuple):
     namespace: dict[str, Any]
     texts: tuple[str, ...]  # of the file and of the neighbours that it imports
-    neighbours: tuple[Path, ...]
+    reads: reads.Reads  # grows as its code runs, since that may remember what it has read
 
 
 class _PlainLoader(SourceFileLoader):
@@ -46,10 +46,14 @@ _numbers = itertools.count()
 
 def load_module(path: Path) -> Module:
     """Runs the file, once for each version of it. Raises ProblemError."""
-    text = read_text(path, ProblemError)
     module = _loaded.get(path)
-    if module is None or module.texts != (text, *map(_content, module.neighbours)):
-        module = _loaded[path] = _execute(path, text)
+    if module is None or any(
+        state not in (reads.UNKNOWN, reads.state_of(file)) for file, state in module.reads.items()
+    ):
+        found = {str(path.absolute()): reads.state_of(str(path.absolute()))}
+        with audit.loading(found):
+            module = _loaded[path] = _execute(path, read_text(path, ProblemError), found)
+    audit.charge(module.reads)
     return module
 
 
@@ -99,7 +103,7 @@ def author_place(error: BaseException) -> str:
     place, link = "", error.__traceback__
     while link:
         file = link.tb_frame.f_code.co_filename
-        if _is_authors(file) and not file.startswith((sys.base_prefix + "/lib", "<")):
+        if is_authors(file) and not file.startswith((sys.base_prefix + "/lib", "<")):
             place = f"{file}:{link.tb_lineno}"
         link = link.tb_next
     return place
@@ -114,14 +118,10 @@ def describe_crash(error: BaseException) -> tuple[str, str]:
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: {error.msg}", ""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if _is_authors(frame.filename)]
+    report.stack[:] = [frame for frame in report.stack if is_authors(frame.filename)]
     cause = list(report.format_exception_only())[-1].strip().partition("\n")[0][:300]
     place = author_place(error)
     return f"{place}: {cause}" if place else cause, "".join(report.format(chain=False))[-8000:]
-
-
-def _is_authors(file: str) -> bool:
-    return not file.startswith(_OWN_FOLDER + "/") or file.startswith(_OWN_FOLDER + "/bundled/")
 
 
 def _require_arguments(function: Callable[..., Any], path: Path, name: str, *wanted: str) -> None:
@@ -136,7 +136,7 @@ def _require_arguments(function: Callable[..., Any], path: Path, name: str, *wan
         raise AuthorMistake(function, f"the signature must be {usage}") from None
 
 
-def _execute(path: Path, text: str) -> Module:
+def _execute(path: Path, text: str, found: reads.Reads) -> Module:
     if "\0" in text:  # for which Python names no place
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ProblemError(f"{path}:{line}: a null byte; save the file as UTF-8 text")
@@ -165,7 +165,9 @@ def _execute(path: Path, text: str) -> Module:
             for name in sorted(set(sys.modules) - known)
             if _is_neighbour(name, folder)
         ]
-    return Module(vars(module), (text, *map(_content, neighbours)), tuple(neighbours))
+    for file in map(str, neighbours):
+        found.setdefault(file, reads.state_of(file))
+    return Module(vars(module), (text, *map(_content, neighbours)), found)
 
 
 def _content(path: Path) -> str:
@@ -176,6 +178,6 @@ def _content(path: Path) -> str:
 
 
 def _is_neighbour(name: str, folder: str) -> bool:
-    file = getattr(sys.modules[name], "__file__", None) or ""
+    file = audit.file_of(name)
     top = os.path.join(folder, name.partition(".")[0])
-    return file == f"{top}.py" or (file.startswith(f"{top}/") and _is_authors(file))
+    return file == f"{top}.py" or (file.startswith(f"{top}/") and is_authors(file))

@@ -2,26 +2,38 @@
 
 import contextlib
 import fcntl
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
+from judge import cache, process, reads
 from judge.engine.faults import Fault
 from judge.engine.findings import describe_failure
 from judge.engine.limits import Limits
 from judge.errors import UsageError
 from judge.keys import key
 from judge.languages.build import build
+from judge.languages.dependencies import configured_paths
 from judge.languages.program import CompileFailure, Program, Source
+from judge.languages.table import load_languages
 from judge.languages.toolchain import MissingTool
 from judge.process.connection import Ending, run_to_end
 from judge.process.spawn import Spec
+from judge.process.tree import is_portable
 from judge.protocol.text import printable
 from judge.units import GIB
 
 JURY_LIMITS = Limits(60, 2 * GIB, GIB)
 
-_built: dict[str, Program | CompileFailure] = {}
+_OBSERVER = os.path.join(process.__path__[0], "linux", "observer.py")
+
+_built: dict[str, tuple[Program | CompileFailure, reads.Reads]] = {}
+os.register_at_fork(after_in_child=_built.clear)  # workers last for one run, their parent longer
 
 
 class JuryProgram(NamedTuple):
@@ -40,10 +52,12 @@ class JuryProgram(NamedTuple):
                 with contextlib.suppress(OSError):
                     fcntl.flock(lock, fcntl.LOCK_EX)  # other workers wait, and then find it built
                 try:
-                    _built[name] = build(self.source)
+                    with reads.recording() as found:
+                        _built[name] = build(self.source), dict(found)
                 except MissingTool as error:
                     raise UsageError(f"{self.source.path}: {error}") from None  # never skipped
-        program = _built[name]
+        program, made_from = _built[name]
+        reads.depend_on(made_from)
         if isinstance(program, CompileFailure):
             output = printable(program.output, multiline=True)
             raise Fault(self.role, f"{self.source.path}: {program.describe('it')}", output)
@@ -58,6 +72,39 @@ class JuryProgram(NamedTuple):
             readable = (*spec.sandbox.readable, *map(str, filter(None, (self.root, room))))
             spec = spec._replace(sandbox=spec.sandbox._replace(readable=readable))
         return spec._replace(writable=(str(room / "out"),)) if room else spec
+
+    @contextlib.contextmanager
+    def observed(self, spec: Spec) -> Iterator[Spec]:
+        """For a run whose result is cached: notes the files that it reads, or else may read."""
+        began = time.time_ns()
+        if self.source.sandbox:
+            yield spec
+            reads.note(self._reach(), began)
+        elif is_portable():
+            yield spec
+            reads.note_unknown()
+        else:
+            with tempfile.NamedTemporaryFile(prefix="judge-") as log:
+                observer = sys.executable, "-I", "-S", _OBSERVER, log.name
+                yield spec._replace(argv=(*observer, *spec.argv))
+                paths = set(os.fsdecode(log.read()).removesuffix("\0").split("\0"))
+            if "" in paths:
+                reads.note_unknown()
+            # Its build counts by its fingerprint, and its scratch folder starts empty.
+            ours = re.compile(rf"^{re.escape(str(cache.root()))}/|/judge-[0-9a-f]{{16}}(/|$)")
+            reads.note((path for path in paths if path and not ours.search(path)), began)
+
+    def _reach(self) -> list[str]:
+        """What its sandbox lets it read, besides its toolchain and its sources."""
+        source, language = self.source, self.source.language
+        folders = [*filter(None, [source.folder]), *map(Path, configured_paths(language.read))]
+        if self.root is None:
+            return list(map(reads.tree, folders))
+        # The user's solution may lie at the top of the package. Only an interpreter has use for it.
+        unused = {suffix for each in load_languages().values() for suffix in each.extensions}
+        unused -= set(language.extensions if "{source}" in language.run else ())
+        parts = (path for path in self.root.iterdir() if path.suffix not in unused)
+        return [f"{self.root.absolute()}/", *map(reads.tree, (*parts, *folders))]
 
     def output(self, spec: Spec, stdin: bytes = b"") -> bytes:
         """Raises Fault unless it exits with 0."""

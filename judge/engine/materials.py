@@ -10,7 +10,7 @@ from judge.engine.run import run_test
 from judge.engine.sources import Test
 from judge.engine.trial import Trial
 from judge.files import tidy
-from judge.keys import key
+from judge.keys import Content, key
 from judge.protocol.text import printable
 from judge.protocol.verdict import decide
 from judge.units import GIB
@@ -37,18 +37,23 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
             cause = f'no answer to "{test.name}", and no reference solution to make one'
             raise Fault("reference", f"{problem.path}: {cause}")
         return b""
-    program = JuryProgram(problem.reference, "reference").build()
+    reference = JuryProgram(problem.reference, "reference")
+    program = reference.build()
     limits = problem.limits._replace(
         time=problem.judge_time, memory=max(2 * GIB, problem.limits.memory)
     )
-    judges = [each.build().fingerprint for each in referee.answering().programs]
-    name = key(program.fingerprint, judges, referee.passes, test.arguments, data)
-    return cache.recall(name, lambda: _solve(Trial(problem, test, program, limits), data))
+    judges = [(each.build().fingerprint, each.arguments) for each in referee.answering().programs]
+    files = {name: Content(path) for name, path in test.files.items()}
+    settings = referee.passes, test.arguments, test.judge_arguments, limits, problem.files
+    trial = Trial(problem, test, program, limits)
+    name = key(program.fingerprint, judges, settings, files, data)
+    return cache.recall(name, lambda: _solve(reference, trial, data))
 
 
-def _solve(trial: Trial, data: bytes) -> bytes:
+def _solve(reference: JuryProgram, trial: Trial, data: bytes) -> bytes:
     path = trial.program.source.path
-    with Processes(trial, who=str(path)) as processes:
+    processes = Processes(trial, who=str(path))
+    with reference.observed(processes.spec) as processes.spec, processes:
         match = Match(trial.test, data, b"", processes)
         outcome = run_test(trial.problem.referee.answering(), match)
     match.recording.close()

@@ -1,6 +1,7 @@
 """Tests, and the sources that their data comes from."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import cache
-from judge.engine.authored import load_generators, load_module
+from judge.engine.authored import load_generators
 from judge.engine.faults import Fault, guarded
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.workroom import workroom, written
@@ -85,10 +86,8 @@ class Recipe(TestSource):
     seed: int | None = 0
 
     def read(self) -> bytes:
-        with guarded("generator", self.seconds):
-            code = load_module(self.file).texts
-        inputs = code, self.generator, self.size, self.test, self.arguments, self.seed
-        return cache.recall(key(inputs), self.make)
+        call = self.generator, self.size, self.test, self.arguments, self.seed
+        return cache.recall(key(sys.version, self.file.absolute(), call), self.make)
 
     def make(self) -> bytes:
         with guarded("generator", self.seconds):
@@ -126,7 +125,8 @@ class Generated(TestSource):
     def make(self) -> bytes:
         with workroom() as room:
             spec = self.program.spec(room=room)._replace(cwd=str(room / "out"))
-            output = self.program.output(spec)
+            with self.program.observed(spec) as spec:
+                output = self.program.output(spec)
             data = written(room / "out" / Path(self.file).name) if self.file else output
         if data is None:
             raise self._fault(f'wrote no file "{self.file}"')

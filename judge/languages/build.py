@@ -2,16 +2,17 @@
 
 import json
 import os
-import re
 import shutil
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from judge import cache
+from judge import cache, reads
 from judge.errors import UsageError
 from judge.files import read_bytes, to_plain
-from judge.keys import Content, key
+from judge.keys import key
 from judge.languages import jvm
+from judge.languages.dependencies import dependencies
 from judge.languages.folders import is_intact, seal
 from judge.languages.program import (
     CLEAN_ENVIRONMENT,
@@ -62,7 +63,7 @@ def _build_copy(source: Source, files: Overlay) -> Program | CompileFailure:
 
 class _Build:
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._began = source, time.time_ns()
         self._language = language = source.language
         self._paths = [path.absolute() for path in (source.path, *source.others)]
         is_binary = language.id == EXECUTABLE
@@ -86,9 +87,9 @@ class _Build:
         )
 
     def result(self) -> Program | CompileFailure:
-        # Which headers count is known only after a build, so a first key finds the list of them.
-        listed = cache.load("headers", self._key)
-        folder = self._folder_for(json.loads(listed) if listed else [])
+        with reads.recording() as found:
+            name = cache.current_name(self._key)
+        folder = self._folder_for(name, found)
         if not is_intact(folder):
             try:
                 outcome = self._compile()
@@ -100,10 +101,10 @@ class _Build:
         cache.touch(folder)
         values = self._values(folder)
         if "{class}" in self._language.run:
-            name = jvm.main_class(folder, Path(values["source"][0]).stem)
-            if name is None:
+            main = jvm.main_class(folder, Path(values["source"][0]).stem)
+            if main is None:
                 return CompileFailure("no class has a main method", "")
-            values["class"] = [name]
+            values["class"] = [main]
         argv = self._command(self._language.run, values)
         return Program(self._source, argv, self._env(), (*self._readable, str(folder)), folder.name)
 
@@ -113,16 +114,22 @@ class _Build:
                 if path.is_relative_to(draft):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(to_plain(text))
+            output = b""
             if self._language.build:
                 output, ending = run_to_end(self._spec(draft))
                 if ending.usage.status != 0 or ending.usage.stopped_for:
                     return self._failure(output, ending, draft)
-            headers = sorted(set(_dependencies(draft)) - set(map(str, self._paths)))
-            folder = self._folder_for(headers)
+            found = reads.note(self._dependencies(draft, output), self._began)
+            folder = self._folder_for(cache.final_name(self._key, found) or draft.name, found)
             seal(draft, folder)
-        if headers:
-            cache.store("headers", self._key, json.dumps(headers).encode())
         return folder
+
+    def _dependencies(self, draft: Path, output: bytes) -> set[str]:
+        """A compiler lists what it has read on stdout, or in the file `dependencies`."""
+        listing = draft / "dependencies"
+        rules = listing.read_bytes() if listing.is_file() else output
+        paths = dependencies(self._source, self._paths, rules) - set(map(str, self._paths))
+        return {path for path in paths if not path.startswith(str(draft))}
 
     def _spec(self, draft: Path) -> Spec:
         language, values = self._language, self._values(draft)
@@ -146,6 +153,8 @@ class _Build:
         usage = ending.usage
         if usage.error:
             raise UsageError(f"cannot run the {self._language.name} compiler: {usage.error}")
+        if "-MF" in self._language.build:
+            output = b""  # the list of headers
         text = (ending.stderr + output[:8192]).decode(errors="replace")
         if "No space left on device" in text and shutil.disk_usage(draft).free < MIB:
             raise OSError(28, "no space left for the build", str(cache.root()))
@@ -191,15 +200,9 @@ class _Build:
     def _env(self) -> dict[str, str]:
         return {**CLEAN_ENVIRONMENT, **self._toolchain.env, **self._language.env}
 
-    def _folder_for(self, headers: Iterable[str]) -> Path:
-        return cache.area("builds") / key(self._key, [Content(Path(each)) for each in headers])
-
-
-def _dependencies(out: Path) -> list[str]:
-    """The files that the compiler says it read, from the Makefile rule that it wrote."""
-    listing = out / "dependencies"
-    if not listing.is_file():
-        return []
-    words = re.findall(r"(?:\\[ #]|[^\s])+", os.fsdecode(listing.read_bytes()))
-    paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
-    return [path for path in paths if path[0] == "/" and path[-1] != ":" and str(out) not in path]
+    def _folder_for(self, name: str, found: Iterable[str]) -> Path:
+        # A build that has read a problem's file is of no use where that problem is hidden.
+        hidden = self._source.sandbox.hidden if self._source.sandbox else ()
+        read = [f"{path}/" for path in found]
+        barred = [each for each in hidden if any(path.startswith(f"{each}/") for path in read)]
+        return cache.area("builds") / key(name, barred)

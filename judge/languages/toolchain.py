@@ -1,6 +1,5 @@
 """Finds a language's programs, past version-manager shims, and the files that they need."""
 
-import glob
 import os
 import shutil
 import sys
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from judge import cache
 from judge.errors import UsageError
 from judge.keys import Stamp, key
+from judge.languages.dependencies import configured_paths
 from judge.languages.table import Language
 
 _VERSION_FILES = (
@@ -46,7 +46,7 @@ class Toolchain(NamedTuple):
 def find_toolchain(language: Language) -> Toolchain:
     names = [language.tool, *(command[0] for command in (language.build, language.run) if command)]
     programs: dict[str, str] = {}
-    readable = [path for pattern in language.read for path in glob.glob(_expand(pattern))]
+    readable = configured_paths(language.read)
     env: dict[str, str] = {}
     for name in dict.fromkeys(name for name in names if name and "{" not in name):
         path = _which(name, language, beside=next(iter(programs.values()), None))

@@ -1,17 +1,17 @@
 """Derives a package's time limit from the jury's solutions, as its format prescribes."""
 
 import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 
-from judge import cache
+from judge import cache, reads
 from judge.engine.jury_solutions import JurySolution, glob_matches
 from judge.engine.problem import Problem
 from judge.engine.scheduler import judge_all, results_of
 from judge.engine.submission import Submission
 from judge.errors import ProblemError
-from judge.keys import Stamp, key
+from judge.keys import Stamp, files_under, key
+from judge.languages.dependencies import configured_paths
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool, find_toolchain
@@ -20,6 +20,7 @@ from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
 from judge.units import format_duration
 from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.recorded import Recorded
 
 _FALLBACK = 10.0
 
@@ -43,14 +44,18 @@ def timed(
                 submissions.append(submission)
         except MissingTool:
             continue
-    name = key("slowest", tools, _stamps(problem.root))
-    stored = cache.load("limits", name)
+    programs = [each.source for each in submissions]
+    programs += (each.source for each in problem.referee.programs)
+    name = key("slowest", tools, programs, _stamps(problem.root))
+    stored = cache.load("limits", cache.current_name(name))
     if stored is None and submissions:
         count = plural(len(submissions), "jury solution")
         if notify:
             notify(f"{problem.name} states no time limit; timing {count} to derive one")
-        if (slowest := _slowest(submissions)) is not None:
-            cache.store("limits", name, stored := repr(slowest).encode())
+        libraries = {path for each in programs for path in configured_paths(each.language.read)}
+        found = reads.note(map(reads.tree, libraries))
+        if (slowest := _slowest(submissions, found)) is not None:
+            cache.keep("limits", name, found, stored := repr(slowest).encode())
     factor, step = problem.timing
     if stored is None:
         time = _FALLBACK
@@ -73,10 +78,12 @@ def _timed_run(problem: Problem, solution: JurySolution) -> Submission | None:
     return submission._replace(explain=False, tolerated=tolerated)
 
 
-def _slowest(submissions: list[Submission]) -> float | None:
+def _slowest(submissions: list[Submission], found: reads.Reads) -> float | None:
+    """Adds what the runs have read to `found`."""
     times = []
     with Pool() as pool:
-        for run in results_of(judge_all(pool, submissions)):
+        executor = Recorded(pool, lambda job, more: found.update(more))
+        for run in results_of(judge_all(executor, submissions)):
             if run.verdict == Verdict.JE:
                 detail = run.failure.evidence.traceback[-2000:] if run.failure else ""
                 raise ProblemError(f"{run.message}\n{detail}".rstrip())
@@ -87,10 +94,7 @@ def _slowest(submissions: list[Submission]) -> float | None:
 
 
 def _stamps(root: Path) -> list[Stamp]:
-    stamps: list[Stamp] = []
-    for folder, folders, files in os.walk(root):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
-        # A user's own files often lie at the top, and must not make it start over.
-        names = sorted(files) if folder != str(root) else ["problem.yaml"]
-        stamps += (Stamp(os.path.join(folder, name)) for name in names)
-    return stamps
+    # A user's own files often lie at the top, and must not make it start over.
+    parts = [path for path in sorted(root.iterdir()) if path.is_dir() and path.name[0] != "."]
+    settings = [root / "problem.yaml"]
+    return [Stamp(file) for part in (*settings, *parts) for file in files_under(part)]

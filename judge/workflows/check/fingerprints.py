@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import judge
+from judge import reads
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.formats.locate import is_problem
 from judge.keys import Content, files_under, key
+from judge.languages.dependencies import configured_paths
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.discovery import Entry, files_of
@@ -52,7 +54,10 @@ class Fingerprints:
         if language.id not in self._toolchains:
             toolchain = find_toolchain(language)
             libraries = list(map(_installed_in, toolchain.readable))
-            self._toolchains[language.id] = key(language, toolchain, libraries)
+            # A program may read these as it runs. One too large to follow lets nothing be kept.
+            states = [reads.state_of(reads.tree(each)) for each in libraries_of(language)]
+            chance = os.urandom(8) if reads.UNKNOWN in states else None
+            self._toolchains[language.id] = key(language, toolchain, libraries, states, chance)
         return self._toolchains[language.id]
 
 
@@ -69,9 +74,15 @@ def parts_of(problem: Path) -> list[Path]:
     return [problem, *shared]
 
 
-def _installed_in(folder: str) -> list[str]:
+def libraries_of(language: Language) -> list[str]:
+    return [path for path in configured_paths(language.read) if not path.startswith("/etc/")]
+
+
+def _installed_in(folder: str) -> list[object]:
     """A library that is added, removed or upgraded shows here, as in `numpy-2.1.dist-info`."""
     try:
-        return sorted(set(os.listdir(folder)) - {"__pycache__"})
+        names = sorted(set(os.listdir(folder)) - {"__pycache__"})
     except OSError:
         return []
+    modules = (name for name in names if name.endswith(".py") and folder.endswith("-packages"))
+    return [names, *(Content(Path(folder, name)) for name in modules)]

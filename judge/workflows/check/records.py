@@ -9,6 +9,7 @@ from judge import cache
 from judge.engine.limits import Limits
 from judge.engine.results import Evidence, GroupScore, RunResult, TestResult
 from judge.protocol.verdict import Verdict
+from judge.reads import Reads
 from judge.units import KIB, format_duration, format_size
 
 AREA = "results"
@@ -49,12 +50,17 @@ def is_steady(run: RunResult, limits: Limits) -> bool:
     )
 
 
-def store(fingerprint: str, run: RunResult) -> None:
+def store(fingerprint: str, found: Reads, run: RunResult) -> None:
     # The fingerprint covers the judge's own code, which makes it the version of this format.
     tests = [
         {**vars(test), "transcript": None, "evidence": test.evidence.stderr} for test in run.tests
     ]
-    cache.store(AREA, fingerprint, zlib.compress(json.dumps(vars(run) | {"tests": tests}).encode()))
+    record = zlib.compress(json.dumps(vars(run) | {"tests": tests}).encode())
+    cache.keep(AREA, fingerprint, found, record)
+
+
+def load(fingerprint: str) -> bytes | None:
+    return cache.load(AREA, cache.current_name(fingerprint))
 
 
 def restore(record: bytes, solution: str) -> RunResult:

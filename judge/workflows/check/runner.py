@@ -11,6 +11,7 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import Aborted, Finished, Progress, judge_all
 from judge.engine.sources import Test
 from judge.engine.submission import Submission, matches, select_tests
+from judge.engine.suite import Suite
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.locate import read_problem
 from judge.languages.program import Source
@@ -19,12 +20,14 @@ from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
 from judge.process.executor import Executor
 from judge.protocol.verdict import Verdict
+from judge.reads import Reads
 from judge.workflows.check import records
 from judge.workflows.check.discovery import Entry, Plan
 from judge.workflows.check.fingerprints import Fingerprints
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import find_flaws, flaw_of
 from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.recorded import Recorded
 from judge.workflows.timing import timed
 
 CheckEvent = Working | ProblemCheck | SolutionCheck
@@ -74,7 +77,8 @@ class Checks:
         )
         self._fingerprints = Fingerprints()
         self._problems: dict[Path | None, _Ready] = {}
-        self._running: dict[int, tuple[int, str]] = {}  # by submission: its place, its fingerprint
+        # By submission: its place, its fingerprint, and what its jobs have read.
+        self._running: dict[int, tuple[int, str, Reads]] = {}
         # By place. A cached result stays packed until its turn, which keeps memory flat.
         self._settled: dict[int, Callable[[], SolutionCheck]] = {}
         self._reported = 0
@@ -83,7 +87,7 @@ class Checks:
         for path in problems_of(self._plan):
             self._problems[path] = yield from self._check_problem(path)
             yield self._problems[path].check
-        for event in judge_all(self._executor, self._submissions()):
+        for event in judge_all(Recorded(self._executor, self._note), self._submissions()):
             if isinstance(event, Finished | Aborted):
                 self._take(event)
             yield from self._release()
@@ -91,6 +95,9 @@ class Checks:
                 names = dict.fromkeys(each.source.path.name for each, _ in event.running)
                 yield Working(f"{self._reported}/{len(self._plan.entries)}  {', '.join(names)}")
         yield from self._release()
+
+    def _note(self, job: tuple[Suite, int], found: Reads) -> None:
+        self._running[id(job[0].submission)][2].update(found)
 
     def _check_problem(self, path: Path) -> Generator[Working, None, _Ready]:
         try:
@@ -102,15 +109,17 @@ class Checks:
             # Another judge's programs may be random, so no result of theirs is cached.
             is_kept = self._options.use_cache and problem.is_native
             fingerprint = self._fingerprints.of_problem(problem, tests) if is_kept else ""
-            cached = is_kept and cache.load(records.AREA, fingerprint) is not None
-            flaws = () if cached else (yield from find_flaws(self._executor, problem, tests))
+            cached = is_kept and records.load(fingerprint) is not None
+            found: Reads = {}
+            executor = Recorded(self._executor, lambda job, more: found.update(more))
+            flaws = () if cached else (yield from find_flaws(executor, problem, tests))
             if not flaws and problem.timing:
                 yield Working(f"settling the time limit of {problem.name}")
                 problem = timed(problem, self._languages, self._options.run)
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
         if is_kept and not flaws and not cached:
-            cache.store(records.AREA, fingerprint, b"")  # all there is to keep is that it passed
+            cache.keep(records.AREA, fingerprint, found, b"")  # all to keep is that it passed
         return _Ready(ProblemCheck(path, problem, len(tests), flaws, cached), tests, fingerprint)
 
     def _tests(self, problem: Problem) -> tuple[Test, ...]:
@@ -148,14 +157,14 @@ class Checks:
             fingerprint = self._fingerprints.of_solution(
                 entry, language, options, ready.fingerprint
             )
-            if record := cache.load(records.AREA, fingerprint):
+            if record := records.load(fingerprint):
                 self._settled[place] = partial(self._recall, entry, record)
                 return None
         source = _source_of(entry, self._languages)
         submission = prepare_source(problem, source, entry.path, ready.tests, options)._replace(
             tolerated=entry.expectation.tolerated
         )
-        self._running[id(submission)] = place, fingerprint
+        self._running[id(submission)] = place, fingerprint, {}
         return submission
 
     def _recall(self, entry: Entry, record: bytes) -> SolutionCheck:
@@ -163,7 +172,7 @@ class Checks:
         return _assess(entry, self._problems[entry.problem], run)._replace(cached=True)
 
     def _take(self, event: Finished | Aborted) -> None:
-        place, fingerprint = self._running.pop(id(event.submission))
+        place, fingerprint, found = self._running.pop(id(event.submission))
         entry, limits = self._plan.entries[place], event.submission.limits
         if isinstance(event, Aborted):
             self._settle(place, self._refusal(entry, event.error))
@@ -175,7 +184,7 @@ class Checks:
             )
         # A surprise is never kept: it is judged again, and so has its transcript.
         if check.status == Status.OK and fingerprint and records.is_steady(event.result, limits):
-            records.store(fingerprint, event.result)
+            records.store(fingerprint, found, event.result)
         for test in event.result.tests:
             if test.transcript and check.status == Status.OK:
                 cache.remove(test.transcript)

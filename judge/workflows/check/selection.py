@@ -9,8 +9,9 @@ from typing import NamedTuple
 from judge.errors import UsageError
 from judge.keys import files_under, key
 from judge.languages.config import config_files
+from judge.languages.table import load_languages
 from judge.workflows.check.discovery import Entry, Plan
-from judge.workflows.check.fingerprints import JUDGE_FOLDER, parts_of
+from judge.workflows.check.fingerprints import JUDGE_FOLDER, libraries_of, parts_of
 from judge.workflows.check.layout import PROBLEMS
 
 
@@ -48,6 +49,7 @@ def affected(plan: Plan, ref: str) -> Plan:
     """What differs from the commit where HEAD left `ref`, uncommitted work included."""
     change = _Change(ref)
     settings = [*(table.path for table in config_files()), Path("judge.toml")]
+    settings += (Path(path) for each in load_languages().values() for path in libraries_of(each))
     if any(change.touches(path.resolve()) for path in (JUDGE_FOLDER, *settings)):
         return plan
     used = {*plan.problems, *filter(None, (entry.problem for entry in plan.entries))}

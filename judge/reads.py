@@ -1,0 +1,127 @@
+"""The files that went into a cache entry, where that is known only once the entry is made.
+
+Whatever reads a file for an entry notes it here. A note reaches every entry that is being made, so
+a check's result depends on the data file of the generator of one of its tests.
+"""
+
+import contextlib
+import os
+import stat
+import sys
+import time
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from judge.keys import Content, Stamp, key
+from judge.units import MIB
+
+# The state of each path. `folder/` stands for the names in it, and `folder/**` for all below it.
+Reads = dict[str, str]
+
+UNKNOWN = "unknown"  # the state of what cannot be followed. An entry that has it is not kept.
+_ABSENT = "absent"
+_LARGEST_HASHED = 1 * MIB
+_LARGEST_TREE = 5000  # entries
+_SYSTEM = ("/lib", "/etc/", "/usr/lib", "/usr/include/", "/usr/share/", f"{sys.base_prefix}/lib/")
+_NOT_FILES = ("/proc/", "/sys/", "/dev/")
+
+_recordings: list[ChainMap[str, str]] = []
+
+
+@contextlib.contextmanager
+def recording() -> Iterator[ChainMap[str, str]]:
+    found: ChainMap[str, str] = ChainMap()
+    _recordings.append(found)
+    try:
+        yield found
+    finally:
+        _recordings.pop()
+
+
+def is_recording() -> bool:
+    return bool(_recordings)
+
+
+def depend_on(reads: Reads) -> None:
+    """Also on what is added to them later."""
+    for found in _recordings:
+        if not any(each is reads for each in found.maps):
+            found.maps.append(reads)
+
+
+def note(paths: Iterable[str], since: int | None = None) -> Reads:
+    """`since` is when the reading began, in `time_ns`, if the note comes only after it."""
+    reads = {path: state_of(path, since) for path in paths if is_file_name(path)}
+    depend_on(reads)
+    return reads
+
+
+def note_unknown() -> None:
+    depend_on({"": UNKNOWN})
+
+
+def tree(folder: Path | str) -> str:
+    return os.path.join(Path(folder).absolute(), "**")
+
+
+def is_file_name(path: str) -> bool:
+    return not path.startswith(_NOT_FILES) or path.startswith("/dev/shm/")
+
+
+def is_installed(path: str) -> bool:
+    return path.startswith(_SYSTEM) or "/site-packages/" in path or "/dist-packages/" in path
+
+
+def state_of(path: str, since: int | None = None) -> str:
+    if path.endswith("/**"):
+        return _state_of_tree(path.removesuffix("/**"), since)
+    try:
+        info = os.stat(path)
+        if stat.S_ISDIR(info.st_mode) and not path.endswith("/"):
+            return "folder"
+        if _changed_since(info, since):
+            return UNKNOWN
+        if path.endswith("/"):
+            return key(sorted(filter(_counts, os.listdir(path))))
+    except (OSError, ValueError):
+        return _ABSENT
+    if not stat.S_ISREG(info.st_mode):
+        return UNKNOWN
+    if is_installed(path):
+        return key(Stamp(path))
+    return key(Content(Path(path)) if info.st_size <= _LARGEST_HASHED else _version(info))
+
+
+def _state_of_tree(root: str, since: int | None) -> str:
+    versions: dict[str, object] = {}
+    pending, folders = [root], set()
+    while pending:
+        path = pending.pop()
+        with contextlib.suppress(OSError):
+            info = os.stat(path)
+            versions[path] = None
+            if not stat.S_ISDIR(info.st_mode):
+                versions[path] = _version(info)
+                if _changed_since(info, since):
+                    return UNKNOWN
+            elif (info.st_dev, info.st_ino) not in folders:
+                folders.add((info.st_dev, info.st_ino))
+                with os.scandir(path) as entries:
+                    for entry in entries:
+                        pending += [entry.path] * _counts(entry.name)
+                        if len(versions) + len(pending) > _LARGEST_TREE:
+                            return UNKNOWN
+    return key(sorted(versions.items()))
+
+
+def _counts(name: str) -> bool:
+    return name not in ("__pycache__", ".git")
+
+
+def _version(info: os.stat_result) -> tuple[int, ...]:
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns  # no copying tool can set the last
+
+
+def _changed_since(info: os.stat_result, since: int | None) -> bool:
+    return since is not None and since <= info.st_ctime_ns <= time.time_ns()
