@@ -1,6 +1,7 @@
 """Reads text files as people and Windows save them."""
 
 import codecs
+import errno
 import json
 import os
 from collections.abc import Callable
@@ -20,6 +21,8 @@ def read_bytes(path: Path, error: _Blame, limit: int = LARGEST_FILE) -> bytes:
             size = os.fstat(file.fileno()).st_size  # a pipe has none
             data = b"" if size > limit else file.read(size or limit + 1)
     except OSError as cause:
+        if cause.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+            raise  # the machine's fault
         raise error(f"{path}: {(cause.strerror or str(cause)).lower()}") from None
     if max(size, len(data)) > limit:
         raise error(f"{path}: the file is larger than the limit of {format_size(limit)}")

@@ -13,6 +13,7 @@ from rich.console import Console
 
 from judge import cache
 from judge.cli import common, options
+from judge.engine.limits import Limits
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.languages.table import Languages, load_languages
@@ -106,6 +107,7 @@ def command(**given: Any) -> int:
 def _check(request: _Request) -> Tally:
     languages = load_languages()
     plan = _plan(request, languages)
+    common.warn_if_stack_is_small(request.run_options.memory_limit or Limits().memory)
     settings = CheckOptions(
         request.run_options,
         request.globs,

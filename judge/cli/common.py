@@ -8,8 +8,10 @@ from judge.engine.problem import Problem
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.keys import key
+from judge.languages.program import OWN_STACK
 from judge.languages.table import Languages
 from judge.process.sandbox import missing_protections
+from judge.process.spawn import describe_small_stack, stack_for
 from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
 from judge.workflows.prepare import RunOptions
@@ -29,6 +31,13 @@ def warn_once_if_unprotected() -> None:
 
         warn(f'the sandbox here lacks: {names}. See "judge doctor". This is said only once.')
     cache.store("history", machine, b"")
+
+
+def warn_if_stack_is_small(memory: int, family: str = "") -> None:
+    if stack_for(memory) < memory and family not in OWN_STACK:
+        from judge.report.console import warn
+
+        warn(f"a deep recursion may crash, because {describe_small_stack(memory)}")
 
 
 def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> Problem:

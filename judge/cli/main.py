@@ -66,15 +66,11 @@ def _dispatch() -> int:
     except JudgeError as error:
         click.echo(f"error: {printable(str(error), multiline=True)}", err=True)
         return error.exit_code
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        click.echo(f"error: {printable(place)}{error.strerror or error}", err=True)
-        return JudgeError.exit_code
-    except Exception:
-        import traceback
+    except Exception as error:
+        from judge.process.shortages import explained
 
         # Python's own exit code for this is 1, which would blame the solution.
-        click.echo(f"error: a bug in judge:\n{traceback.format_exc()}", err=True)
+        click.echo(f"error: {printable(str(explained(error)), multiline=True)}", err=True)
         return JudgeError.exit_code
     return int(code or 0)
 

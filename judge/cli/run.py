@@ -87,6 +87,7 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
         first = list(itertools.islice(events, 2))
         if not request.run_options.no_sandbox:
             common.warn_once_if_unprotected()
+        common.warn_if_stack_is_small(submission.limits.memory, submission.source.language.family)
         with _displayed(request, submission, itertools.chain(first, events)) as shown:
             current = itertools.takewhile(lambda _: not (is_outdated and is_outdated()), shown)
             runs = list(results_of(current))

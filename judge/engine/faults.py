@@ -1,10 +1,12 @@
 """Runs the problem's own code so that whatever goes wrong in it is blamed on it."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 
 from judge.engine.authored import author_place, describe_crash
 from judge.errors import JudgeError, ProblemError
+from judge.process import shortages
 from judge.process.ticker import watchdog
 from judge.protocol.rejections import Halted, InvalidData, Overrun, WrongAnswer
 from judge.protocol.verdict import Finding
@@ -56,5 +58,10 @@ def guarded(
     except BaseException as error:
         if isinstance(error, WrongAnswer) and role in ("interactor", "checker"):
             raise
+        # With no cap on the address space, only an absurd request is refused.
+        absurd = isinstance(error, MemoryError) and shortages.address_space() == math.inf
+        if not absurd and (shortage := shortages.behind(error)):
+            place = author_place(error)
+            raise JudgeError(f"{shortage}, at {place}".removesuffix(", at ")) from None
         summary, trace = describe_crash(error)
         raise Fault(reason, f"the {role} failed: {summary}", trace) from None

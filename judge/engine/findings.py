@@ -5,6 +5,7 @@ import signal
 
 from judge.engine.limits import Limits
 from judge.errors import UsageError
+from judge.process import shortages
 from judge.process.connection import Ending
 from judge.process.spawn import MOST_TASKS, Spec
 from judge.protocol.rejections import WrongAnswer
@@ -27,6 +28,8 @@ _EXCEPTION = re.compile(
 def gather(ending: Ending, spec: Spec, limits: Limits, who: str = "the solution") -> Facts:
     if ending.usage.error:
         raise UsageError(f"{spec.argv[0]} cannot be run ({ending.usage.error})")
+    if ending.usage.status or ending.stderr:
+        shortages.require_none(spec, ending.usage, ending.stderr)
     excess, crash = _excess(ending, spec, limits, who), _crash(ending, who)
     if crash and not excess and _OUT_OF_MEMORY.search(ending.stderr):
         allowed = format_size(limits.memory)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -24,6 +23,7 @@ from judge.languages.program import (
 )
 from judge.languages.table import EXECUTABLE
 from judge.languages.toolchain import Toolchain, find_toolchain, interpreter_of
+from judge.process import shortages
 from judge.process.connection import Ending, run_to_end
 from judge.process.spawn import Spec
 from judge.units import GIB, MIB
@@ -118,6 +118,7 @@ class _Build:
             if self._language.build:
                 output, ending = run_to_end(self._spec(draft))
                 if ending.usage.status != 0 or ending.usage.stopped_for:
+                    shortages.require_none(self._spec(draft), ending.usage, ending.stderr + output)
                     return self._failure(output, ending, draft)
             found = reads.note(self._dependencies(draft, output), self._began)
             folder = self._folder_for(cache.final_name(self._key, found) or draft.name, found)
@@ -156,8 +157,6 @@ class _Build:
         if "-MF" in self._language.build:
             output = b""  # the list of headers
         text = (ending.stderr + output[:8192]).decode(errors="replace")
-        if "No space left on device" in text and shutil.disk_usage(draft).free < MIB:
-            raise OSError(28, "no space left for the build", str(cache.root()))
         for staged, shown in zip(
             self._staged(draft), (self._source.path, *self._source.others), strict=True
         ):

@@ -14,6 +14,7 @@ from judge.languages.folders import is_intact, seal
 from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Overlay, Program, Source
 from judge.languages.table import Language, load_languages
 from judge.languages.toolchain import MissingTool, Toolchain, find_toolchain
+from judge.process import shortages
 from judge.process.connection import run_to_end
 from judge.units import GIB, MIB
 
@@ -97,6 +98,7 @@ def _run_build(builder: Program, draft: Path) -> CompileFailure | None:
     output, ending = run_to_end(spec)
     if ending.usage.status == 0 and not ending.usage.stopped_for:
         return None
+    shortages.require_none(spec, ending.usage, ending.stderr + output)
     text = (ending.stderr + output[:8192]).decode(errors="replace")
     return CompileFailure("its build script failed", ending.usage.error or text)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.languages.table import PLACEHOLDER, Language
 from judge.process.sandbox import Sandbox
-from judge.process.spawn import SCRATCH, Spec
+from judge.process.spawn import SCRATCH, Spec, stack_for
 from judge.units import GIB, KIB, MIB
 
 # Nothing is inherited: PYTHONUNBUFFERED, for one, would hide a missing flush.
@@ -19,6 +19,7 @@ CLEAN_ENVIRONMENT = {
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 IDLE_GRACE = 2.0
+OWN_STACK = ("java", "kotlin", "go")  # their runtimes make one, whatever `ulimit -s` says
 
 
 class Overlay(NamedTuple):
@@ -52,7 +53,8 @@ class Program(NamedTuple):
 
     def command(self, memory: int) -> tuple[str, ...]:
         # The JVM allows no more than 1 GiB, and Node must notice the end of its stack first.
-        stack = min(memory, GIB) * 15 // 16
+        own = self.source.language.family in OWN_STACK
+        stack = min(memory if own else stack_for(memory), GIB) * 15 // 16
         sizes = {"memory_mib": [str(max(memory // MIB, 8))], "stack_kib": [str(stack // KIB)]}
         return expand(self.argv, sizes)
 

@@ -8,6 +8,7 @@ little as it can: see `judge.process.spawn` for the other end.
 from __future__ import annotations
 
 import _socket
+import errno
 import marshal
 import os
 import resource
@@ -29,13 +30,13 @@ else:
 
 CONTROL_FD = 3
 _MEASURE_FILES_EVERY = 0.06
-_MOST_OPEN_FILES = 1024
+_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class Launcher:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, control: _socket.socket) -> None:
         self._folder = folder
-        self._control = _socket.socket(fileno=CONTROL_FD)
+        self._control = control
         self._tree_type, self._confinement = _choose_backend()
         self._abandoned = False
         self._wakeups, wake = os.pipe()
@@ -52,20 +53,22 @@ class Launcher:
                 self._send("finished", self._run(request, fds))
 
     def _run(self, request: dict[str, Any], fds: list[int]) -> dict[str, Any]:
+        if len(fds) < 3:  # the kernel drops those for which there is no room
+            raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
         confinement = self._confinement if request["sandbox"] else None
         writable = (self._folder, *request["writable"])
         if confinement:
-            readable, devices, hidden = request["sandbox"]
+            system, own, devices, hidden = request["sandbox"]
             if request["writable"] or request["terminal"]:
                 confinement.forget()
-            confinement.prepare(readable, (*writable, *devices, *request["terminal"]), hidden)
+            confinement.prepare(system, own, (*writable, *devices, *request["terminal"]), hidden)
         if request["cores"]:  # here and not in the child, so that nothing is passed between cores
             os.sched_setaffinity(0, request["cores"])
         errors, error_sink = os.pipe()
         began = time.monotonic()
         pid = os.fork()
         if pid == 0:
-            self._become(request, fds, confinement, error_sink)
+            self._become(request, fds, error_sink)
         for fd in (*fds, error_sink):
             os.close(fd)
         tree = self._tree_type(pid)
@@ -73,6 +76,8 @@ class Launcher:
         wall = time.monotonic() - began
         if not stopped_for and _file_bytes(tree, writable) > request["file_bytes"]:
             stopped_for = "files"
+        if tree.starved:
+            raise OSError(errno.EAGAIN, os.strerror(errno.EAGAIN))
         error = os.read(errors, 4096).decode(errors="replace")
         os.close(errors)
         scratch.empty(self._folder)
@@ -98,7 +103,7 @@ class Launcher:
                 os.read(self._wakeups, 4096)
             if not tree.collect():
                 return stopped_for
-            reason = "tasks" if tree.tasks > request["tasks"] else ""
+            reason = "tasks" if tree.tasks > request["tasks"] or tree.starved else ""
             if CONTROL_FD in ready:
                 if self._receive()[0] == "activity":
                     self._send("activity", tree.activity())
@@ -119,13 +124,7 @@ class Launcher:
                 stopped_for = stopped_for or reason
                 tree.kill()
 
-    def _become(
-        self,
-        request: dict[str, Any],
-        fds: list[int],
-        confinement: Confinement | None,
-        error_sink: int,
-    ) -> NoReturn:
+    def _become(self, request: dict[str, Any], fds: list[int], error_sink: int) -> NoReturn:
         stage = "set-up"
         try:
             # Not a new session: that is a scheduling group too, which slows every query by 10%.
@@ -136,16 +135,19 @@ class Launcher:
             for number in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(number, signal.SIG_DFL)
             _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps into a pipe
-            _limit(resource.RLIMIT_STACK, request["stack"])
+            # Contestants raise this one themselves. The stack still counts as memory.
+            _limit(resource.RLIMIT_STACK, request["stack"], binding=False)
             _limit(resource.RLIMIT_FSIZE, request["file_bytes"] + 1)
-            _limit(resource.RLIMIT_NOFILE, _MOST_OPEN_FILES)
             _limit(resource.RLIMIT_CPU, int(request["cpu"]) + 2)  # in case the launcher is killed
             self._tree_type.enter()
-            if confinement:
-                confinement.enter()
+            if self._confinement:
+                self._confinement.enter(confined=bool(request["sandbox"]))
+            _limit(resource.RLIMIT_NOFILE, request["open_files"])
             stage = "exec"
             os.execve(request["argv"][0], request["argv"], request["env"])
         except BaseException as error:
+            if isinstance(error, OSError) and error.errno in _SHORTAGES:
+                stage = "set-up"
             os.write(error_sink, f"{stage}: {getattr(error, 'strerror', None) or error}".encode())
         finally:
             os._exit(127)
@@ -173,8 +175,10 @@ def _choose_backend() -> tuple[type[Tree], Confinement | None]:
         from judge.process.linux import confinement as linux_confinement
         from judge.process.linux import tracer
 
-        confinement = linux_confinement.Confinement()
-        if tracer.can_trace():
+        _limit(resource.RLIMIT_NOFILE, 1 << 14)  # the sandbox holds a descriptor for each rule
+        traced = tracer.can_trace()
+        confinement = linux_confinement.Confinement(traced)
+        if traced:
             tracer.adopt_orphans()
             return tracer.TracedTree, confinement
     from judge.process.portable import GroupTree
@@ -183,15 +187,15 @@ def _choose_backend() -> tuple[type[Tree], Confinement | None]:
 
 
 def _file_bytes(tree: Tree, folders: tuple[str, ...]) -> int:
-    return sum(map(scratch.size_of, folders)) + tree.unlinked_bytes(os.stat(folders[0]).st_dev)
+    return sum(map(scratch.size_of, folders)) + tree.unlinked_bytes(folders)
 
 
-def _limit(kind: int, value: int) -> None:
+def _limit(kind: int, value: int, binding: bool = True) -> None:
     hard = resource.getrlimit(kind)[1]
     if hard != resource.RLIM_INFINITY:
         value = min(value, hard)
     try:
-        resource.setrlimit(kind, (value, value))
+        resource.setrlimit(kind, (value, value if binding else hard))
     except ValueError:
         return  # macOS refuses a large stack
 
@@ -218,9 +222,14 @@ def main(folder: str) -> NoReturn:
         os.set_inheritable(fd, False)
     _leave_terminal()
     os.umask(0o077)
-    os.mkdir(folder)
+    control = _socket.socket(fileno=CONTROL_FD)
     try:
-        Launcher(folder).serve()
+        os.mkdir(folder)
+        Launcher(folder, control).serve()
+    except MemoryError:
+        wire.send(control, marshal.dumps(("failed", (errno.ENOMEM, None))))
+    except OSError as error:
+        wire.send(control, marshal.dumps(("failed", (error.errno, error.filename))))
     finally:
         scratch.remove(folder)
     os._exit(0)

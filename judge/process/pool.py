@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from judge import cache
 from judge.errors import JudgeError
-from judge.process import cores, spawn, ticker, wire
+from judge.process import cores, shortages, spawn, ticker, wire
 from judge.process.connection import ready_descriptors
 from judge.process.executor import Executor, Message, WorkerLost
 
@@ -170,6 +170,8 @@ def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
             with ticker.ticking(leave_if_orphaned):
                 reply = _attempt(job), False
             wire.send(connection, pickle.dumps(reply))
+    except MemoryError as error:  # a job or its result is too large to pass
+        wire.send(connection, pickle.dumps((shortages.explained(error), False)))
     finally:
         leave()
 
@@ -179,13 +181,8 @@ def _attempt(job: Callable[[], object]) -> object:
         return job()
     except JudgeError as error:
         return error
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        return JudgeError(f"{place}{error.strerror or error}")
-    except Exception:
-        import traceback
-
-        return JudgeError(f"a bug in judge:\n{traceback.format_exc()}")
+    except Exception as error:
+        return shortages.explained(error)
 
 
 def _redirect_standard_streams() -> None:

@@ -2,8 +2,10 @@
 
 import atexit
 import contextlib
+import errno
 import marshal
 import os
+import resource
 import signal
 import socket
 import sys
@@ -16,11 +18,18 @@ from judge.errors import JudgeError
 from judge.process import cores, sandbox, wire
 from judge.process.sandbox import Sandbox
 from judge.process.tree import BUSY, is_portable
-from judge.units import MIB
+from judge.units import MIB, format_size
 
 MOST_TASKS = 128
+MOST_OPEN_FILES = 1024
 SCRATCH = "{scratch}"  # stands for the scratch folder in an environment's values
 
+_LIMITS = {
+    errno.EAGAIN: [("u", resource.RLIMIT_NPROC, 1)],
+    errno.EMFILE: [("n", resource.RLIMIT_NOFILE, 1)],
+    errno.EFBIG: [("f", resource.RLIMIT_FSIZE, 1024)],
+    errno.ENOMEM: [("v", resource.RLIMIT_AS, 1024), ("d", resource.RLIMIT_DATA, 1024)],
+}
 _BOOT = (
     "import sys; sys.path += sys.argv[2:]; "
     "from judge.process.launcher import main; main(sys.argv[1])"
@@ -104,12 +113,12 @@ class Process:
         request = spec._asdict()
         request["env"] = {k: v.replace(SCRATCH, launcher.folder) for k, v in spec.env.items()}
         request["stack"] = spec.stack or spec.memory
-        request["tasks"] = MOST_TASKS
+        request["tasks"], request["open_files"] = MOST_TASKS, MOST_OPEN_FILES
         request["cores"] = cores.current()
         request["terminal"] = (os.ttyname(stdin),) if os.isatty(stdin) else ()
         if spec.sandbox is not None:
-            readable = (*sandbox.system_paths(), *spec.sandbox.readable)
-            request["sandbox"] = readable, sandbox.DEVICES, spec.sandbox.hidden
+            own, hidden = spec.sandbox.readable, spec.sandbox.hidden
+            request["sandbox"] = sandbox.system_paths(), own, sandbox.DEVICES, hidden
         self._send("start", request, (stdin, stdout, stderr))
 
     def __enter__(self) -> "Process":
@@ -155,12 +164,43 @@ class Process:
                 "the process that watches the solution ended unexpectedly; "
                 f"was it killed, or is {os.path.dirname(self._launcher.folder)} full?"
             ) from None
+        if kind == "failed":
+            self._launcher.close()
+            number, path = body
+            cause = f"{path}: " * bool(path) + os.strerror(number) + describe_limit(number)
+            raise JudgeError(f"cannot run a program: {cause}")
         if kind == "finished":
             self.usage = Usage(**body)
             _idle.append(self._launcher)
             if self.usage.error.startswith("set-up"):
-                raise JudgeError(f"cannot start a program: {self.usage.error}")
+                raise JudgeError(self.usage.error.replace("set-up", "cannot start a program", 1))
         return body
+
+
+def describe_limit(error_number: int | None) -> str:
+    """The end of a message, naming the user's limit that may lie behind this error."""
+    limits = [
+        f"ulimit -{letter} is {value // unit}"
+        for letter, kind, unit in _LIMITS.get(error_number or 0, ())
+        if (value := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY
+    ]
+    if error_number == errno.EAGAIN:
+        limits.insert(0, "the machine allows no more processes or threads")
+    return f" ({'; '.join(limits)})" if limits else ""
+
+
+def stack_for(wanted: int) -> int:
+    """The stack that a program can be given: `ulimit -s` caps it, and so does macOS."""
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    return wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+
+
+def describe_small_stack(memory: int) -> str:
+    return (
+        f"this shell or system caps the stack at {format_size(stack_for(memory))}, below the "
+        f'memory limit of {format_size(memory)}. "ulimit -s N" sets such a cap for good; '
+        '"ulimit -S -s N" does not.'
+    )
 
 
 def adopt(lifeline: int) -> None:

@@ -25,6 +25,7 @@ class Tree:
         self.memory_kib = 0
         self.stack_kib = 0
         self.tasks = 1  # processes and threads
+        self.starved = False  # the machine has refused it one more
 
     @staticmethod
     def enter() -> None:
@@ -42,8 +43,8 @@ class Tree:
         """BUSY, READING or ASLEEP, and a number that changes whenever the program runs."""
         raise NotImplementedError
 
-    def unlinked_bytes(self, device: int) -> int:
-        """The size of the deleted files on this device that it still holds open."""
+    def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
+        """The size of the files that it has deleted from these folders and still holds."""
         return 0
 
     def kill(self) -> None:

@@ -73,10 +73,9 @@ def prepare_source(
         source = with_includes(source, problem, whole_folder=solution.is_dir())
     if options.sanitize and not language.sanitize_flags:
         raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
-    secrets = [Path(test.supplied_as) for test in tests if test.supplied_as]
     source = source._replace(
         flags=(*source.flags, *(language.sanitize_flags if options.sanitize else ())),
-        sandbox=None if options.no_sandbox else _sandbox_for(problem, *secrets),
+        sandbox=None if options.no_sandbox else _sandbox_for(problem, source, tests),
     )
     limits = limits_for(
         problem,
@@ -102,10 +101,31 @@ def supplied_test(path: Path) -> Test:
         raise UsageError(f"stdin: byte {error.start}: invalid {error.encoding.upper()}") from None
 
 
-def _sandbox_for(problem: Problem, *secrets: Path) -> Sandbox:
+def _sandbox_for(problem: Problem, source: Source, tests: tuple[Test, ...]) -> Sandbox:
     """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
     *nearest, bundled = problem_folders()
     # A contestant's own folder may be called `problems` too.
     neighbours = [bundled, *filter(problem.path.is_relative_to, nearest)]
-    hidden = (*(problem.secrets or [problem.path]), *neighbours, cache.root(), *secrets)
-    return Sandbox(hidden=tuple(dict.fromkeys(map(os.path.realpath, hidden))))
+    supplied = [test.supplied_as for test in tests if test.supplied_as]
+    places = (*(problem.secrets or [problem.path]), *neighbours, cache.root(), *supplied)
+    hidden = (*map(os.path.realpath, places), *_exposed_files(problem, source, tests))
+    return Sandbox(hidden=tuple(dict.fromkeys(hidden)))
+
+
+def _exposed_files(problem: Problem, source: Source, tests: tuple[Test, ...]) -> list[str]:
+    """The tests' files that a link leads out of the problem, or that lie beside the solution."""
+    data = [test.answer for test in (*problem.tests, *tests)]
+    if not problem.secrets:  # a solution may open the inputs of samples
+        data += (test.input for test in problem.tests)
+    paths = {each.path for each in data if each and each.path}
+    real_folders = {folder: os.path.realpath(folder) for folder in {path.parent for path in paths}}
+    files = (
+        os.path.realpath(path) if path.is_symlink() else f"{real_folders[path.parent]}/{path.name}"
+        for path in paths
+    )
+    covered = f"{os.path.realpath(problem.path)}/"
+    own = f"{os.path.realpath(source.folder or source.path)}/"
+    inside = own.startswith(covered) and own != covered
+    return sorted(
+        file for file in files if not file.startswith(covered) or (inside and file.startswith(own))
+    )

@@ -187,7 +187,7 @@ import os
 from judge.process.linux import libc, seccomp
 os.kill({bystander.pid}, 0)
 libc.prctl(38, 1)
-seccomp.Filter(os.getpid()).enforce()
+seccomp.refusing(os.getpid()).enforce()
 os.kill(os.getpid(), 0)
 print("itself", flush=True)
 os.kill({bystander.pid}, 0)

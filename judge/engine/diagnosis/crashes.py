@@ -8,6 +8,7 @@ from judge.engine.diagnosis import idioms, probes
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.findings import last_error
 from judge.languages.program import Source
+from judge.process.spawn import describe_small_stack, stack_for
 from judge.protocol.verdict import Verdict
 
 # Several Python frames' worth, so that the probe ends before the memory limit.
@@ -25,6 +26,7 @@ _RECURSION = re.compile(
     r"RecursionError|StackOverflowError|Maximum call stack size|has overflowed its stack"
     r"|goroutine stack exceeds|AddressSanitizer: stack-overflow"
 )
+_NODE_STACK = "Maximum call stack size"
 _DIVISION = re.compile(
     r"ZeroDivisionError|ArithmeticException: / by zero|divide by zero|divisor of zero"
     r"|[Dd]ivision by zero"
@@ -43,7 +45,8 @@ def hints(failure: Failure) -> Iterator[str]:
         cause = last_error(failure.ending.stderr) or "an exception"
         yield f"One of the solution's threads died, which is why its output ended: {cause}"
     crashed = verdict == Verdict.RTE or in_a_thread
-    stack_filled = usage.stack_kib * 1024 > failure.trial.limits.memory // 2
+    stack = stack_for(memory := failure.trial.limits.memory)
+    stack_filled = usage.stack_kib * 1024 > stack // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
     python_out_of_heap = failure.family == "python" and verdict == Verdict.MLE and not out_of_stack
     if python_out_of_heap and failure.source_has(rb"setrecursionlimit"):
@@ -51,6 +54,8 @@ def hints(failure: Failure) -> Iterator[str]:
         if probes.python_recurses_past(failure, depth):
             advice = idioms.for_language(idioms.DEEP_RECURSION, "")
             yield f"The recursion went over {depth} calls deep, which takes memory. {advice}"
+    elif stack < memory and (out_of_stack or (crashed and _NODE_STACK in failure.stderr)):
+        yield f"The stack overflowed, perhaps only because {describe_small_stack(memory)}"
     elif out_of_stack or (crashed and _RECURSION.search(failure.stderr)):
         advice = idioms.for_language(idioms.DEEP_RECURSION, "" if out_of_stack else failure.family)
         yield f"The recursion went too deep. {advice}"
@@ -66,13 +71,22 @@ def hints(failure: Failure) -> Iterator[str]:
         crashed
         and not failure.trial.problem.referee.interactive
         and END_OF_INPUT.search(failure.stderr)
+        and not _REFUSAL.search(failure.stderr)
     ):
         yield "The solution tried to read more than the input holds."
     yield from refusal_hints(failure.trial.program.source, failure.stderr)
 
 
 def refusal_hints(source: Source, text: str) -> Iterator[str]:
-    if source.sandbox is not None and _REFUSAL.search(text):
+    if source.sandbox is None or not _REFUSAL.search(text):
+        return
+    if "/multiprocessing/" in text:
+        yield (
+            "The sandbox refused a part of multiprocessing. Managers and the forkserver start "
+            'method need a socket; get_context("fork") does not. Locks need the working folder to '
+            "be unchanged. If you trust the code, --no-sandbox lifts this."
+        )
+    else:
         yield (
             "The sandbox refused an action. A solution may read only its own files, write only to "
             "its working folder, and reach no network or other process. If you trust the code, "

@@ -6,7 +6,7 @@ from judge.process.linux import landlock, libc, seccomp
 
 _NO_NEW_PRIVILEGES = 38
 _CAPABILITY_VERSION = 0x20080522
-_READ_ANY_FILE = 1 << 2  # root keeps this one, to reach a toolchain in another user's home
+_IGNORE_MODES, _READ_ANY_FILE = 1 << 1, 1 << 2
 _USES_OF_A_RULESET = 200  # each use adds a rule for the program's own files under /proc
 
 _Paths = tuple[str, ...]
@@ -15,28 +15,32 @@ _Paths = tuple[str, ...]
 class Confinement:
     """Prepared in the launcher, which keeps the costly parts for the next run of a program."""
 
-    def __init__(self) -> None:
+    def __init__(self, traced: bool) -> None:
         self._abi = landlock.abi()
         self._filtering = seccomp.is_available()
         scoped = self._abi >= landlock.SIGNAL_SCOPE_ABI
-        self._filter = seccomp.Filter(None) if self._filtering and scoped else None
+        self._filter = seccomp.refusing(None) if self._filtering and scoped else None
+        self._watches = {
+            confined: seccomp.watching(paths=confined and self._abi > 0)
+            for confined in (False, True)
+            if traced and self._filtering
+        }
         self._rulesets: dict[tuple[_Paths, ...], landlock.Ruleset] = {}
         self._ruleset: landlock.Ruleset | None = None
         self._uses = 0
         self._capabilities = _kept_capabilities()
 
-    def prepare(self, readable: _Paths, writable: _Paths, hidden: _Paths) -> None:
+    def prepare(self, system: _Paths, own: _Paths, writable: _Paths, hidden: _Paths) -> None:
         if not self._abi:
             return
         self._uses += 1
         if self._uses > _USES_OF_A_RULESET or len(self._rulesets) > 4:
             self.forget()
-        policy = readable, writable, hidden
+        policy = system, own, writable, hidden
         if policy not in self._rulesets:
-            ruleset = self._rulesets[policy] = landlock.Ruleset(self._abi)
-            hidden = tuple(map(os.path.realpath, hidden))
-            for path in readable:
-                ruleset.allow_reading(path, hidden)
+            ruleset = self._rulesets[policy] = landlock.Ruleset(self._abi, own, hidden)
+            for path in (*own, *system):
+                ruleset.allow_reading(path)
             for path in writable:
                 ruleset.allow_writing(path)
         self._ruleset = self._rulesets[policy]
@@ -47,18 +51,23 @@ class Confinement:
         while self._rulesets:
             self._rulesets.popitem()[1].close()
 
-    def enter(self) -> None:
-        """Runs in the child."""
+    def enter(self, confined: bool) -> None:
+        """Runs in the child. A program that is not confined is still measured."""
         libc.prctl(_NO_NEW_PRIVILEGES, 1)
-        libc.call("capset", libc.pack((4, _CAPABILITY_VERSION), (4, 0)), self._capabilities)
-        if self._ruleset:
+        if confined:
+            libc.call("capset", libc.pack((4, _CAPABILITY_VERSION), (4, 0)), self._capabilities)
+        if confined and self._ruleset:
             self._ruleset.allow_own_process_files(os.getpid())
             self._ruleset.enforce()
-        if self._filtering:
-            (self._filter or seccomp.Filter(os.getpid())).enforce()
+        if self._watches:  # late, since the calls that it watches fail until the program starts
+            self._watches[confined].enforce()
+        if confined and self._filtering:
+            (self._filter or seccomp.refusing(os.getpid())).enforce()
 
 
 def _kept_capabilities() -> bytes:
+    """Root goes on reading other users' files. Docker gives it only the broader right to."""
     status = libc.read_proc("self/status")
-    kept = int(status.partition(b"CapEff:")[2].split()[0], 16) & _READ_ANY_FILE
+    held = int(status.partition(b"CapEff:")[2].split()[0], 16)
+    kept = held & _READ_ANY_FILE or held & _IGNORE_MODES
     return libc.pack((4, kept), (4, kept), (16, 0))

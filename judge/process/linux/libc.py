@@ -37,6 +37,10 @@ _TABLE: dict[str, tuple[int | None, int | None]] = {
     "io_uring_setup": (425, 425), "bpf": (321, 280), "perf_event_open": (298, 241),
     "userfaultfd": (323, 282), "unshare": (272, 97), "setns": (308, 268), "syslog": (103, 116),
     "inotify_add_watch": (254, 27), "fanotify_init": (300, 262), "seccomp": (317, 277),
+    "fork": (57, None), "mmap": (9, 222), "link": (86, None), "linkat": (265, 37),
+    "unlink": (87, None), "unlinkat": (263, 35), "vmsplice": (278, 75), "prctl": (157, 167),
+    "sendmsg": (46, 211), "sendmmsg": (307, 269), "setsockopt": (54, 208),
+    "close_range": (436, 436),
 }  # fmt: skip
 
 NUMBERS = {

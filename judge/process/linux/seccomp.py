@@ -1,4 +1,6 @@
-"""A seccomp filter for what Landlock leaves open: the network, other processes, file metadata."""
+"""Seccomp filters. One refuses what Landlock leaves open: the network, other processes, file
+metadata, memory that cannot be measured. The other stops a program for the tracer.
+"""
 
 import ctypes
 import errno
@@ -8,7 +10,7 @@ from judge.process.linux import libc
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _AND, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x54, 0x06
-_ALLOW, _ERROR = 0x7FFF0000, 0x00050000
+_ALLOW, _TRACE, _ERROR = 0x7FFF0000, 0x7FF00000, 0x00050000
 _REFUSE = _ERROR | errno.EPERM
 _ABSENT = _ERROR | errno.ENOSYS
 _X32_CALLS = 0x40000000
@@ -21,17 +23,21 @@ _REFUSED = """
     file_setattr memfd_secret shmget shmat shmctl semget semop semtimedop semctl
     msgget msgsnd msgrcv msgctl mq_open mq_unlink add_key request_key keyctl bpf perf_event_open
     userfaultfd unshare setns syslog inotify_add_watch fanotify_init
-    setpriority ioprio_set migrate_pages move_pages
+    setpriority ioprio_set migrate_pages move_pages sendmsg sendmmsg seccomp
 """
 # A filter cannot see these calls' arguments, or their effects would not be measured.
 # Programs fall back on older ones.
-_MISSING = "clone3 openat2 io_uring_setup memfd_create"
+_MISSING = "clone3 openat2 io_uring_setup memfd_create vmsplice"
 # Linkers fail if they cannot set a mode or a time, so these succeed and do nothing.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
+_FORKING = "fork vfork clone clone3"
 _ONLY_ON_ITSELF = "prlimit64 sched_setaffinity sched_setparam sched_setscheduler sched_setattr"
 _SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
 
 _CLONE_UNTRACED_OR_NEW_USER = 0x00800000 | 0x10000000
+_CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 2
+_SET_PIPE_SIZE, _SEND_BUFFER, _SET_DUMPABLE = 1031, 7, 4
+_MAP_SHARED_ANONYMOUS = 0x21
 _SET_OWNER_COMMANDS = (8, 15)  # F_SETOWN and F_SETOWN_EX aim SIGIO at any process
 # Questions about a terminal or a pipe, and a descriptor's own flags. Others can change files.
 _HARMLESS_IOCTLS = (
@@ -40,6 +46,7 @@ _HARMLESS_IOCTLS = (
 )  # fmt: skip
 
 _Instruction = tuple[int, int, int, int]
+_Rules = list[tuple[str, list[_Instruction]]]
 
 
 def is_available() -> bool:
@@ -53,9 +60,9 @@ def is_available() -> bool:
 
 
 class Filter:
-    def __init__(self, signals_only_to: int | None) -> None:
-        """`signals_only_to` stands in for Landlock's signal scope on older kernels."""
-        instructions = _program(signals_only_to)
+    def __init__(self, rules: _Rules, foreign: int) -> None:
+        """`foreign` is the answer to the calls of another architecture."""
+        instructions = _program(rules, foreign)
         code = b"".join(
             libc.pack((2, op), (1, yes), (1, no), (4, k)) for op, yes, no, k in instructions
         )
@@ -66,20 +73,37 @@ class Filter:
         libc.call("syscall", libc.NUMBERS["seccomp"], 1, _KEEP_SPECULATION, self._header)
 
 
-def _program(signals_only_to: int | None) -> list[_Instruction]:
-    program = [
-        (_LOAD, 0, 0, 4),
-        (_IF_EQUAL, 1, 0, _ARCHITECTURES[libc.MACHINE]),
-        _return(_ABSENT),
-        (_LOAD, 0, 0, 0),
-        (_IF_AT_LEAST, 0, 1, _X32_CALLS),
-        _return(_ABSENT),
-    ]
-    clone = [_argument(0), (_IF_ANY_BIT, 0, 1, _CLONE_UNTRACED_OR_NEW_USER)]
+def watching(paths: bool) -> Filter:
+    """Stops at forks and at shared memory; with `paths`, also at the calls of `sem_open`."""
+    shared = _MAP_SHARED_ANONYMOUS
     rules = [
-        ("clone", [*clone, _return(_REFUSE), _return(_ALLOW)]),
+        (_FORKING, [_return(_TRACE)]),
+        ("mmap", _by_value(3, (shared,), _TRACE, _ALLOW, mask=shared)),
+    ]
+    if paths:
+        rare = [(_IF_ANY_BIT, 0, 1, os.O_EXCL | os.O_NOFOLLOW), _return(_TRACE), _return(_ALLOW)]
+        rules += [
+            ("open", [_argument(1), *rare]),
+            ("openat", [_argument(2), *rare]),
+            ("link linkat unlink unlinkat", [_return(_TRACE)]),
+        ]
+    return Filter(rules, _ALLOW)
+
+
+def refusing(signals_only_to: int | None) -> Filter:
+    """`signals_only_to` stands in for Landlock's signal scope on older kernels."""
+    clone = [_argument(0), (_IF_ANY_BIT, 0, 1, _CLONE_UNTRACED_OR_NEW_USER), _return(_REFUSE)]
+    # A thread with descriptors of its own, or a process that is not dumpable, would hide them.
+    clone += _by_value(0, (_CLONE_THREAD,), _REFUSE, _ALLOW, mask=_CLONE_THREAD | _CLONE_FILES)
+    # Buffers keep their usual size, which is what they are charged at.
+    fcntl = [_argument(1), *_if_any([_SET_PIPE_SIZE], [_return(_ERROR)])]
+    rules = [
+        ("clone", clone),
+        ("close_range", _by_value(2, (0,), _ALLOW, _ABSENT, mask=_CLOSE_RANGE_UNSHARE)),
+        ("prctl", _by_value(0, (_SET_DUMPABLE,), _ERROR, _ALLOW)),
+        ("setsockopt", _by_value(2, (_SEND_BUFFER,), _ERROR, _ALLOW)),
         ("ioctl", _by_value(1, _HARMLESS_IOCTLS, _ALLOW, _ERROR | errno.ENOTTY)),
-        ("fcntl", _by_value(1, _SET_OWNER_COMMANDS, _REFUSE, _ALLOW)),
+        ("fcntl", [*fcntl, *_by_value(1, _SET_OWNER_COMMANDS, _REFUSE, _ALLOW)]),
         # Before version 3, Landlock lets a file that is opened for reading be truncated.
         ("open", _by_value(1, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
         ("openat", _by_value(2, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
@@ -93,6 +117,18 @@ def _program(signals_only_to: int | None) -> list[_Instruction]:
     ]
     if signals_only_to is not None:
         rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, _REFUSE)))
+    return Filter(rules, _ABSENT)
+
+
+def _program(rules: _Rules, foreign: int) -> list[_Instruction]:
+    program = [
+        (_LOAD, 0, 0, 4),
+        (_IF_EQUAL, 1, 0, _ARCHITECTURES[libc.MACHINE]),
+        _return(foreign),
+        (_LOAD, 0, 0, 0),
+        (_IF_AT_LEAST, 0, 1, _X32_CALLS),
+        _return(foreign),
+    ]
     for names, action in rules:
         numbers = [libc.NUMBERS[name] for name in names.split() if name in libc.NUMBERS]
         if numbers:

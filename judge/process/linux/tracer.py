@@ -1,4 +1,4 @@
-"""Follows a process tree with ptrace: forks, execs and exits only, never system calls.
+"""Follows a process tree with ptrace: forks, execs, exits and the rare calls in `calls`.
 
 That buys three things that polling cannot. Each process is measured as it exits, so the figures
 are exact. No child is missed, whatever session it moves to. And the kernel kills the whole tree
@@ -10,19 +10,21 @@ import os
 import resource
 import time
 
-from judge.process.linux import activity, libc
+from judge.process.linux import activity, calls, holdings, libc
 from judge.process.tree import Tree
 
-_TRACE_ME, _CONTINUE, _SET_OPTIONS, _GET_EVENT_MESSAGE = 0, 7, 0x4200, 0x4201
-_FORK, _VFORK, _CLONE, _EXEC, _EXIT = 1, 2, 3, 4, 6
-_KILL_ON_EXIT = 1 << 20
-_OPTIONS = sum(1 << event for event in (_FORK, _VFORK, _CLONE, _EXEC, _EXIT)) | _KILL_ON_EXIT
+_TRACE_ME, _CONTINUE, _FINISH_CALL, _SET_OPTIONS, _GET_EVENT_MESSAGE = 0, 7, 24, 0x4200, 0x4201
+_FORK, _VFORK, _CLONE, _EXEC, _EXIT, _SECCOMP = 1, 2, 3, 4, 6, 7
+_MARK_CALLS, _KILL_ON_EXIT = 1, 1 << 20
+_EVENTS = _FORK, _VFORK, _CLONE, _EXEC, _EXIT, _SECCOMP
+_OPTIONS = sum(1 << event for event in _EVENTS) | _MARK_CALLS | _KILL_ON_EXIT
 _ALL_CHILDREN = 0x40000000
-_SIGTRAP, _SIGKILL = 5, 9
+_SIGTRAP, _SIGKILL, _END_OF_CALL = 5, 9, 0x85
 _STOP_SIGNALS = (19, 20, 21, 22)
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 _EVENTS_AT_A_TIME = 32  # so that a storm of forks or signals cannot keep limits from being checked
 _PROCESSES_EVER_PER_TASK = 32  # unreaped children hold process ids too
+_FREE_KERNEL_KIB = 4096  # of page tables and buffers: more than an ordinary program has
 
 
 def can_trace() -> bool:
@@ -50,6 +52,7 @@ class TracedTree(Tree):
         self._vforked: set[int] = set()
         self._executed: set[int] = set()
         self._reaped = 0
+        self._shared_kib = self._buffers_kib = 0
         self._started = False
         self._killing = False
 
@@ -77,39 +80,38 @@ class TracedTree(Tree):
     def sample(self) -> None:
         if not self._started:
             return
-        # Through a live thread, since a process whose first thread has ended shows no memory.
-        live = {pid: task for task, pid in self._process_of.items() if task not in self._exiting}
         resident = {}
-        for pid, task in live.items():
+        shared = elsewhere = tables = 0
+        for pid, task in self._live().items():
             self._read_clock(pid)
             status = libc.read_proc(f"{task}/status")
             self.memory_kib = max(self.memory_kib, libc.field(status, b"VmHWM"))
             self.stack_kib = max(self.stack_kib, libc.field(status, b"VmStk"))
             if pid in self._executed or pid not in self._vforked:  # else it is its parent's memory
                 resident[task] = libc.field(status, b"VmRSS")
-        if len(resident) > 1 and sum(resident.values()) > self.memory_kib:
+                shared = max(shared, libc.field(status, b"RssShmem"))
+                elsewhere += libc.field(status, b"VmSwap") + libc.field(status, b"HugetlbPages")
+                tables += libc.field(status, b"VmPTE")
+        # Shared pages live on when they are not resident, where nobody can count them.
+        elsewhere += max(self._shared_kib - shared, 0)
+        elsewhere += max(tables + self._buffers_kib - _FREE_KERNEL_KIB, 0)
+        total = sum(resident.values())
+        if len(resident) > 1 and total + elsewhere > self.memory_kib:
             # Forked processes share pages; the proportional size counts each page once.
-            shares = (
+            total = sum(
                 libc.field(libc.read_proc(f"{task}/smaps_rollup"), b"Pss") or size
                 for task, size in resident.items()
             )
-            self.memory_kib = max(self.memory_kib, sum(shares))
+        self.memory_kib = max(self.memory_kib, total + elsewhere)
         self.cpu = self._settled_cpu + sum(self._cpu_of.values())
 
     def activity(self) -> tuple[str, int]:
         return activity.of(self._process_of)
 
-    def unlinked_bytes(self, device: int) -> int:
-        sizes = {}
-        for pid in set(self._process_of.values()):
-            try:
-                for fd in os.listdir(f"/proc/{pid}/fd"):
-                    info = os.stat(f"/proc/{pid}/fd/{fd}")
-                    if info.st_nlink == 0 and info.st_dev == device:
-                        sizes[info.st_ino] = info.st_blocks * 512
-            except OSError:
-                continue
-        return sum(sizes.values())
+    def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
+        files, buffers = holdings.measure(self._live().values(), folders)
+        self._buffers_kib = buffers // 1024
+        return files
 
     def kill(self) -> None:
         self._killing = True
@@ -121,12 +123,18 @@ class TracedTree(Tree):
             self._process_of[task] = libc.field(libc.read_proc(f"{task}/status"), b"Tgid") or task
             if self._killing:
                 _kill(task)
+        how = _CONTINUE
         try:
             if not self._started and signal == _SIGTRAP:
                 self._started, signal = True, 0
                 self._read_clock(task)
                 self._settled_cpu = -self._cpu_of.get(task, 0.0)
                 libc.call("ptrace", _SET_OPTIONS, task, 0, _OPTIONS)
+            elif event == _SECCOMP:
+                how = self._attend_call(task)
+            elif signal == _END_OF_CALL:  # of a fork that failed, or its event would have come
+                signal = 0
+                self.starved = self.starved or calls.was_refused_a_task(task)
             elif event == _EXIT:
                 self.sample()
                 self._exiting.add(task)
@@ -138,9 +146,27 @@ class TracedTree(Tree):
                 if (former := _event_message(task)) != task:
                     self._process_of.pop(former, None)
             passed_on = 0 if event or signal in _STOP_SIGNALS else signal
-            libc.call("ptrace", _CONTINUE, task, 0, passed_on)
+            libc.call("ptrace", how, task, 0, passed_on)
         except ProcessLookupError:
             pass  # killed while it was stopped; its exit is still to be reported
+
+    def _attend_call(self, task: int) -> int:
+        """Returns how to resume the task."""
+        name, arguments = calls.entered(task)
+        if name in ("fork", "vfork", "clone", "clone3"):
+            return _FINISH_CALL
+        if name == "mmap":
+            # Any part of a mapping keeps all of it alive, so sizes add up until none is left.
+            if len(self._process_of) == 1 and not holdings.maps_shared_memory(task):
+                self._shared_kib = 0
+            self._shared_kib += -(-arguments[1] // 4096) * 4
+        else:
+            calls.keep_out_of_shared_folder(task, name, arguments)
+        return _CONTINUE
+
+    def _live(self) -> dict[int, int]:
+        """A live thread of each process, since one whose first thread has ended shows nothing."""
+        return {pid: task for task, pid in self._process_of.items() if task not in self._exiting}
 
     def _reap(self, task: int, status: int, peak_kib: int) -> None:
         if self._process_of.pop(task, None) == task:

@@ -17,6 +17,7 @@ from judge.engine.solutions import Copy, Solutions
 from judge.engine.workroom import WorkingFiles
 from judge.process.connection import ready_descriptors
 from judge.process.streams import CHUNK, Pipes
+from judge.process.tree import is_portable
 from judge.protocol.exchanges import Row
 from judge.protocol.recording import Recorder, Recording
 from judge.protocol.rejections import Halted
@@ -25,7 +26,8 @@ from judge.protocol.verdict import Facts, Finding, Ruling
 _ROWS = 8
 _TICK_MS = 100
 _TIME_TO_EXIT = 0.3  # after a rejection, before it is stopped for the user to look at
-_SMALL_PIPE, _SMALL_READ = 4096, 256
+_USUAL_PIPE, _SMALL_PIPE, _SMALL_READ = 65536, 4096, 256
+_SET_PIPE_SIZE = 1031  # Linux only, and conda's builds of Python lack the name
 
 Describe = Callable[[Sequence[Row], Ruling | None], str]
 
@@ -133,7 +135,9 @@ class Debuggee(Solutions, Copy):
         self._input_ending = self._warned = False
         if self._target:
             # The solution can be a pipeful ahead of the judge, and a query takes two bytes.
-            size = fcntl.fcntl(pipes.output, fcntl.F_SETPIPE_SZ, _SMALL_PIPE)
+            size = _USUAL_PIPE
+            if not is_portable():
+                size = fcntl.fcntl(pipes.output, _SET_PIPE_SIZE, _SMALL_PIPE)
             self._lead = (size + _SMALL_READ) // 2 + 2
         socket.send_fds(self._link, [b"%d\n" % self.written], pipes.theirs)
         for fd in pipes.theirs:
