@@ -22,7 +22,8 @@ from judge.protocol.rejections import InvalidData, WrongAnswer
 from judge.protocol.script import Script
 from judge.protocol.verdict import Verdict
 from judge.units import parse_duration, parse_size
-from judge.workflows.prepare import SUPPLIED, RunOptions, prepare
+from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.supplied import SUPPLIED
 from judge.workflows.timing import timed
 
 _Interactor = TypeVar("_Interactor", bound=Interactor)
@@ -70,7 +71,7 @@ def run(
         raise UsageError(f"jobs must be at least 1, got {jobs}")
     languages = load_languages()
     name = problem if isinstance(problem, str) else os.path.abspath(problem)
-    loaded = load_problem(name, languages)
+    loaded = load_problem(name, languages, needs_tests=input is None)
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
     run_options = RunOptions(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
     loaded = timed(loaded, languages, run_options)

@@ -1,10 +1,12 @@
 """Steps that several commands share."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from judge import cache
 from judge.engine.problem import Problem
+from judge.engine.sources import Test
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.keys import key
@@ -15,6 +17,7 @@ from judge.process.spawn import describe_small_stack, stack_for
 from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
 from judge.workflows.prepare import RunOptions
+from judge.workflows.supplied import supplied_tests
 from judge.workflows.timing import timed
 
 
@@ -27,17 +30,31 @@ def warn_once_if_unprotected() -> None:
     if cache.load("history", machine) is not None:
         return  # even the probe would slow each start
     if names := ", ".join(protection.name for protection in missing_protections()):
-        from judge.report.console import warn
-
         warn(f'the sandbox here lacks: {names}. See "judge doctor". This is said only once.')
     cache.store("history", machine, b"")
 
 
 def warn_if_stack_is_small(memory: int, family: str = "") -> None:
     if stack_for(memory) < memory and family not in OWN_STACK:
-        from judge.report.console import warn
-
         warn(f"a deep recursion may crash, because {describe_small_stack(memory)}")
+
+
+def warn(message: str) -> None:
+    from judge.report import console
+
+    console.warn(message)
+
+
+def warn_if_unseeded(seed: int | None, tests: Sequence[Test]) -> None:
+    if seed is not None and all(test.input.seed is None for test in tests):
+        warn("--seed has no effect: no chosen test is generated from a seed")
+
+
+def sole_input(problem: Problem, inputs: Sequence[Path], command: str) -> Test:
+    tests = supplied_tests(problem, inputs, warn)
+    if len(tests) > 1:
+        raise UsageError(f"{command} takes one test, and --input names {len(tests)}")
+    return tests[0]
 
 
 def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> Problem:

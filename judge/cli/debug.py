@@ -27,7 +27,8 @@ from judge.report.failure import print_compile_error
 from judge.workflows.debug.debuggers import debugger_for
 from judge.workflows.debug.inputs import record_inputs
 from judge.workflows.debug.session import DebugRequest, debug
-from judge.workflows.prepare import RunOptions, prepare, supplied_test
+from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.supplied import STDIN
 
 
 @click.command("debug")
@@ -35,7 +36,7 @@ from judge.workflows.prepare import RunOptions, prepare, supplied_test
 @options.solution
 @options.tool_arguments
 @options.test
-@options.input_file
+@options.inputs
 @click.option(
     "--break-at",
     type=click.IntRange(1),
@@ -58,7 +59,7 @@ def command(
     solution: Path,
     tool_arguments: tuple[str, ...],
     globs: tuple[str, ...],
-    input_file: Path | None,
+    inputs: tuple[Path, ...],
     break_at: int | None,
     save_input: Path | None,
     seed: int | None,
@@ -71,25 +72,29 @@ def command(
     Python runs under pdb; C, C++ and Rust under gdb. There are no limits, and only the
     build and --save-input are in the sandbox.
     """
-    if input_file and globs:
+    if inputs and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if save_input and break_at:
         raise UsageError("--save-input starts no debugger, so it cannot go with --break-at")
     languages = load_languages()
-    problem = load_problem(problem_name, languages, protocol, tool_arguments)
-    if input_file:
-        test, why = supplied_test(input_file), ""
+    problem = load_problem(
+        problem_name, languages, protocol, tool_arguments, needs_tests=not inputs
+    )
+    if inputs:
+        test, why = common.sole_input(problem, inputs, "debug"), ""
     else:
         test, why = _choose_test(problem, solution, globs, seed)
+    common.warn_if_unseeded(seed, [test])
     run_options = RunOptions(**building)
     if not save_input:  # under a debugger no time limit applies, so none need be derived
         run_options = run_options._replace(time_limit=problem.limits.time)
     problem = common.settled(problem, languages, run_options)
     submission = prepare(problem, solution, (test,), languages, run_options)
     if save_input:
-        code = _save_input(submission, save_input, [solution, input_file or solution, problem.path])
+        data = [part.path for part in (test.input, test.answer) if part and part.path]
+        code = _save_input(submission, save_input, [solution, *inputs, *data, problem.path])
     else:
-        code = _debug(submission, why, break_at, needs_keyboard=str(input_file) == "-")
+        code = _debug(submission, why, break_at, needs_keyboard=STDIN in inputs)
     cache.prune_if_due()
     return code
 

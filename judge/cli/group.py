@@ -34,6 +34,26 @@ class _LazyGroup(click.Group):
         command: click.Command = import_module(f"judge.cli.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _warn_of_repeats(command, rest)
+        return name, command, rest
+
+
+def _warn_of_repeats(command: click.Command, words: list[str]) -> None:
+    """click keeps the last value in silence."""
+    context = click.Context(command, resilient_parsing=True)
+    given = command.make_parser(context).parse_args(list(words))[2]
+    for each in dict.fromkeys(given):
+        takes_one = isinstance(each, click.Option) and not (each.multiple or each.is_flag)
+        if takes_one and given.count(each) > 1:
+            from judge.report.console import warn
+
+            warn(f"{each.opts[0]} is given more than once; only the last counts")
+
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="judge", message="%(prog)s %(version)s")

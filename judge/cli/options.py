@@ -47,12 +47,14 @@ protocol = click.option(
 test = click.option(
     "--test", "globs", multiple=True, metavar="GLOB", help="Only the matching tests. Repeatable."
 )
-input_file = click.option(
+inputs = click.option(
     "--input",
-    "input_file",
+    "inputs",
     type=PATH,
-    metavar="FILE",
-    help="Use this input instead of the problem's tests; - is stdin.",
+    multiple=True,
+    metavar="PATH",
+    help="Use this input, or folder of tests, instead of the problem's; - is stdin. X.ans beside "
+    "X.in is its answer. Repeatable.",
 )
 jobs = click.option(
     "--jobs",

@@ -13,8 +13,9 @@ from judge.process.pool import Pool
 from judge.protocol.text import printable
 from judge.report import play as report
 from judge.report.console import open_console
+from judge.report.problems import print_warnings
 from judge.workflows.play import Game
-from judge.workflows.prepare import supplied_test
+from judge.workflows.supplied import STDIN
 
 _OWN_WORDS = (b"help", b"quit", b"exit")
 
@@ -23,14 +24,14 @@ _OWN_WORDS = (b"help", b"quit", b"exit")
 @options.problem
 @options.tool_arguments
 @options.test
-@options.input_file
+@options.inputs
 @options.seed
 @options.protocol
 def command(
     problem_name: str,
     tool_arguments: tuple[str, ...],
     globs: tuple[str, ...],
-    input_file: Path | None,
+    inputs: tuple[Path, ...],
     seed: int | None,
     protocol: str | None,
 ) -> int:
@@ -39,12 +40,20 @@ def command(
     Plays the first test, or the first that --test matches. A typo is explained and costs nothing.
     The hidden data is shown at the end. Another judge's interactor offers neither.
     """
-    if input_file and globs:
+    if inputs and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
-    if str(input_file) == "-":
+    if STDIN in inputs:
         raise UsageError("play reads your queries from stdin, so --input must name a file")
-    problem = load_problem(problem_name, load_languages(), protocol, tool_arguments)
-    test = supplied_test(input_file) if input_file else select_tests(problem, globs, seed)[0]
+    languages = load_languages()
+    problem = load_problem(
+        problem_name, languages, protocol, tool_arguments, needs_tests=not inputs
+    )
+    if inputs:
+        test = common.sole_input(problem, inputs, "play")
+    else:
+        test = select_tests(problem, globs, seed)[0]
+    common.warn_if_unseeded(seed, [test])
+    print_warnings(problem)
     console = open_console()
     with Pool(1) as pool:
         game = Game(pool, problem, test)

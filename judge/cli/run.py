@@ -15,6 +15,7 @@ from judge.engine.scheduler import Event, judge_all, results_of
 from judge.engine.submission import Submission
 from judge.errors import JudgeError
 from judge.files import save
+from judge.formats.answers import answers_to
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
 from judge.workflows.prepare import RunOptions, prepare, source_for
@@ -25,7 +26,7 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 @options.solution
 @options.tool_arguments
 @options.test
-@options.input_file
+@options.inputs
 @click.option("--failed", is_flag=True, help="Only the tests that this solution last failed.")
 @click.option("--all", "keep_going", is_flag=True, help="Do not stop at the first failure.")
 @options.jobs
@@ -76,7 +77,7 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
     problem = common.settled(problem, languages, request.run_options)
     submission = prepare(problem, request.solution, tests, languages, request.run_options)
     submission = submission._replace(
-        keep_going=request.keep_going,
+        keep_going=request.keep_going or len(request.inputs) > 1,  # each was asked for by name
         tty=request.tty,
         verbose=request.verbose,
         keep_transcript=True,
@@ -148,7 +149,9 @@ def _watch(request: Request) -> None:
     console = open_console()
     problem = request.load(languages := load_languages())
     prepare(problem, request.solution, (), languages, request.run_options)  # a typo ends it here
-    others = [problem.path, *problem.path.glob("*.*"), *filter(None, [request.input_file])]
+    others = [problem.path, *problem.path.glob("*.*"), *request.inputs]
+    others += [each for path in request.inputs for each in path.glob("**/*")]
+    others += [each for path in request.inputs for each in answers_to(path)]
     watcher = Watcher(request.solution, others)
     while True:
         console.clear()

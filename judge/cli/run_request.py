@@ -13,7 +13,8 @@ from judge.engine.submission import select_tests
 from judge.errors import UsageError
 from judge.formats.locate import known_problems, load_problem
 from judge.languages.table import Languages
-from judge.workflows.prepare import RunOptions, supplied_test
+from judge.workflows.prepare import RunOptions
+from judge.workflows.supplied import STDIN, supplied_tests
 
 
 class Request(NamedTuple):
@@ -22,7 +23,7 @@ class Request(NamedTuple):
     tool_arguments: tuple[str, ...]
     protocol: str | None
     globs: tuple[str, ...]
-    input_file: Path | None
+    inputs: tuple[Path, ...]
     failed: bool
     keep_going: bool
     jobs: int | None
@@ -35,25 +36,36 @@ class Request(NamedTuple):
     run_options: RunOptions
 
     def load(self, languages: Languages) -> Problem:
-        return load_problem(self.problem_name, languages, self.protocol, self.tool_arguments)
+        named = self.problem_name, languages, self.protocol, self.tool_arguments
+        return load_problem(*named, needs_tests=not (self.inputs or self.failed))
 
 
 def check_request(request: Request) -> None:
     name = str(request.solution)
     if not request.solution.exists() and name in known_problems():
         raise UsageError(f'{name}: no such file; the problem comes first: "judge run {name} FILE"')
-    if request.input_file and (request.globs or request.failed):
+    if request.inputs and (request.globs or request.failed):
         raise UsageError("--input replaces the tests, so it cannot go with --test or --failed")
-    if request.watch and (request.as_json or str(request.input_file) == "-"):
+    if request.watch and (request.as_json or STDIN in request.inputs):
         raise UsageError("--watch cannot go with --json or with input from stdin")
     if request.transcript:
-        inputs = filter(None, (request.solution, request.input_file, Path(request.problem_name)))
+        inputs = request.solution, *request.inputs, Path(request.problem_name)
         common.require_writable(request.transcript, *inputs)
 
 
 def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
-    if request.input_file:
-        return (supplied_test(request.input_file),)
+    if request.inputs:
+        tests = supplied_tests(problem, request.inputs, common.warn)
+    else:
+        tests = _own_tests(request, problem)
+    common.warn_if_unseeded(request.seed, tests)
+    if request.transcript:
+        parts = (part for test in tests for part in (test.input, test.answer) if part)
+        common.require_writable(request.transcript, *(part.path for part in parts if part.path))
+    return tests
+
+
+def _own_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
     recalls = request.failed or request.watch
     failed = history.failed_tests(problem, request.solution) if recalls else ()
     failed = tuple(test.reseeded(request.seed) for test in failed)
@@ -72,8 +84,8 @@ def rerun_words(request: Request, test: Test) -> list[str]:
     words = ["judge", "run", *map(common.path_word, (request.problem_name, str(request.solution)))]
     if not test.supplied_as:
         words += ["--test", test.name]
-    elif request.input_file and request.input_file.is_file():
-        words += ["--input", str(request.input_file)]
+    elif request.inputs and STDIN not in request.inputs and Path(test.supplied_as).is_file():
+        words += ["--input", test.supplied_as]
     else:
         words.append("--failed")
     if test.input.seed:

@@ -69,6 +69,8 @@ def command(
     selection = Selection(**chosen)
     if html and (query is not None or selection != Selection()):
         raise UsageError("--html writes the whole run, so it goes only with --problem")
+    if problem_name and query is None and not html:
+        warn("--problem has no effect without --query or --html")
     path = file or history.last_transcript()
     if path is None:
         raise UsageError('there is no recent run to show; use "judge run" first, or name a file')

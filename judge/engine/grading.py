@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.referees.base import Opinion
-from judge.engine.results import GroupScore, Score, TestResult
+from judge.engine.results import GroupScore, Score, TestResult, plain_number
 from judge.engine.sources import Test
+from judge.errors import ProblemError
 from judge.protocol.text import quote
 from judge.protocol.verdict import Verdict
 
@@ -28,10 +29,17 @@ class Grading(NamedTuple):
     stops: bool = False  # at its first rejected item
     most: float = math.inf
     worth: float | None = None  # of each test here, whatever it is worth elsewhere
+    by_share: bool = False  # a test earns its worth times its score, and never more
     reject_score: float = 0.0
     requires: tuple[str, ...] = ()  # groups whose tests must all pass
     grader: JuryProgram | None = None  # decides in place of the settings above
     only_scores: bool = False  # the format gives the run as a whole no verdict
+    least: float = -math.inf
+    minimizes: bool = False  # a lower score is better
+
+    @property
+    def best(self) -> float:
+        return self.least if self.minimizes else self.most
 
     def places(self) -> list[tuple[str, str]]:
         """Each test below it, with the group that holds it. A shared test has several places."""
@@ -94,11 +102,27 @@ def score(
     worths = {test.name: test.worth for test in tests}
     scorer = _Scorer(root, worths, {result.name: result for result in results})
     overall, names = scorer.grade(root), {test.name for test in asked}
+    if overall.verdict == Verdict.AC and exceeds(overall.score, root.most):
+        reached, most = plain_number(overall.score), plain_number(root.most)
+        raise ProblemError(f"the problem's grading gives {reached}, above its maximum of {most}")
     parts = []
     for group in root.groups()[1:]:
         points, complete = scorer.scores.get(group.name, 0.0), names.issuperset(group.tests())
         parts.append(GroupScore(group.name, points, _most(group, worths, points), complete))
     return Score(overall.score, _most(root, worths, overall.score), tuple(parts), overall.verdict)
+
+
+def exceeds(points: float, most: float) -> bool:
+    return points > most + 1e-6 * max(abs(most), 1)
+
+
+def is_open_ended(group: Grading, results: Sequence[TestResult]) -> bool:
+    """Whether no maximum is stated, and none follows from what its tests are worth."""
+    if math.isfinite(group.most):
+        return False
+    items = group.items[-1:] if group.ignore_sample else group.items
+    raw = {result.name for result in results if result.points is not None and not result.out_of}
+    return any(it in raw if isinstance(it, str) else is_open_ended(it, results) for it in items)
 
 
 def _most(group: Grading, worths: dict[str, float], reached: float = 0.0) -> float:
@@ -150,7 +174,7 @@ class _Scorer:
             return _Grade(result.verdict, group.reject_score)
         if group.worth is not None:
             return _Grade(Verdict.AC, group.worth * result.score)
-        if result.points is None or result.out_of:
+        if result.points is None or result.out_of or group.by_share:
             return _Grade(Verdict.AC, self._worths[name] * result.score)
         return _Grade(Verdict.AC, result.points)
 

@@ -91,7 +91,8 @@ def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
         if entry["supplied"] and os.path.isfile(entry["transcript"]):
             stored = load_transcript(Path(entry["transcript"]))
             # With no reference, the answer came from `judge stress --against`.
-            answer = None if problem.reference else Given(stored.answer)
+            is_given = entry.get("answered") or not problem.reference
+            answer = Given(stored.answer) if is_given else None
             test = Test(entry["name"], Given(stored.input), answer, supplied_as=entry["supplied"])
             tests.append(test)
         elif not entry["supplied"] and entry["name"] in known:
@@ -101,7 +102,7 @@ def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
 
 def _describe(test: Test, result: TestResult) -> dict[str, object]:
     source = {"name": test.name, "seed": test.input.seed, "supplied": test.supplied_as}
-    return {**source, "transcript": str(result.transcript or "")}
+    return {**source, "answered": bool(test.answer), "transcript": str(result.transcript or "")}
 
 
 def _name(problem: Problem, solution: Path) -> str:

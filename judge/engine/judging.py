@@ -61,7 +61,7 @@ def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
         reason=reason,
         message=message,
         score=grading.share_of(opinion, match.test) if opinion else 0.0,
-        points=opinion.points if opinion else None,
+        points=opinion.points if opinion else match.points,
         out_of=opinion.out_of if opinion else None,
         feedback=head + rest[-_FEEDBACK_KEPT:],
         queries=match.queries,

@@ -28,6 +28,7 @@ class Demand(NamedTuple):
     overall: Verdicts | None = None  # the verdict of the whole run, as the package grades it
     score: tuple[float, float] | None = None
     partial: bool = False  # the score is not the best one
+    best: float | None = None  # if that is not the maximum
     message: str = ""  # that the checker wrote for some test
     times: bool = False  # these runs set the time limit
 

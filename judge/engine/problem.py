@@ -11,6 +11,7 @@ from judge.engine.referees.base import Referee
 from judge.engine.sources import Test
 from judge.engine.validators import Validator
 from judge.engine.workroom import WorkingFiles
+from judge.errors import JudgeError
 from judge.languages.program import Source
 from judge.languages.table import Languages
 
@@ -38,6 +39,7 @@ class Problem(NamedTuple):
     referee: Referee
     tests: tuple[Test, ...] = ()
     limits: Limits = Limits()
+    lack: JudgeError | None = None  # why its tests cannot be had; an input of the user's still runs
     allowances: Mapping[str, Limits] = {}  # by language
     timing: Timing | None = None  # set while the time limit is still to be derived
     grading: Grading | None = None  # by default, the lowest score counts

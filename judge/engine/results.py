@@ -105,11 +105,16 @@ def outline(test: TestResult) -> Mapping[str, object]:
         "wall_ms": test.wall_ms,
         "memory_kib": test.memory_kib,
         "score": plain_number(test.score),
+        "points": None if test.points is None else raw_number(test.points),
         "attempts": test.attempts,
     }
 
 
 def plain_number(value: float) -> float:
-    """75 and not 75.0, and no noise from binary fractions."""
-    value = round(value, 6)
-    return int(value) if value == int(value) else value
+    """With no noise from binary fractions."""
+    return raw_number(round(value, 6))
+
+
+def raw_number(value: float) -> float:
+    """75 and not 75.0."""
+    return int(value) if abs(value) < 1e16 and value == int(value) else value

@@ -153,9 +153,10 @@ class Test(NamedTuple):
     comparison: Comparison | None = None  # likewise
     arguments: tuple[str, ...] = ()  # for the solution
     files: Mapping[str, Path] = {}  # for the solution's working folder
-    validator_arguments: Mapping[str, tuple[str, ...]] = {}  # by its name, or "" for any other
+    validator_arguments: Mapping[str, tuple[str, ...]] = {}  # by name; "" for all the others
     worth: float = 1.0  # in points, if it passes and the referee names none
     most: float = math.inf  # points that the referee may give it
+    takes_points: bool = True  # or else it only passes or fails
     identity: str = ""  # the same for tests that are links to one another
 
     def blame(self, error: InvalidData) -> JudgeError:

@@ -45,7 +45,7 @@ def select_tests(
 ) -> tuple[Test, ...]:
     """The tests that match any glob, in order. A group's name selects all of the group."""
     if not problem.tests:
-        raise UsageError(f"{problem.name} has no tests; give one with --input FILE")
+        raise problem.lack or UsageError(f"{problem.name} has no tests; give one with --input FILE")
     for glob in globs:
         if not any(matches(test, glob) for test in problem.tests):
             names = (test.name for test in problem.tests)

@@ -1,13 +1,18 @@
 """Holds an input to the problem's constraints."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from judge import cache
 from judge.engine.authored import load_function, load_module
-from judge.engine.faults import guarded
+from judge.engine.faults import Fault, guarded
+from judge.engine.findings import describe_failure
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.sources import Test
+from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import JudgeError, UsageError
 from judge.keys import key
 from judge.process.connection import run_to_end
@@ -22,6 +27,10 @@ class Validator(ABC):
     @abstractmethod
     def validate(self, test: Test, data: bytes) -> None:
         """Raises Fault, or UsageError for an input of the user's own."""
+
+    def for_every_test(self) -> "Validator":
+        """One that also examines the tests that `judge run` takes on trust."""
+        return self
 
 
 class PythonValidator(Validator):
@@ -46,29 +55,71 @@ class PythonValidator(Validator):
         return b"valid"
 
 
-class ProgramValidator(Validator):
-    """Each program must take a user's input, with the arguments of at least one group."""
+class InputCheck(NamedTuple):
+    """A program that reads an input on stdin."""
 
-    def __init__(self, calls: tuple[JuryProgram, ...], valid: int) -> None:
-        """`valid` is the exit code that takes it."""
-        self._calls, self._valid = calls, valid
+    program: JuryProgram
+    valid: int  # the exit code that takes the input
+    name: str = ""  # under which a test has arguments for it
+    testset: str = ""  # if it is to be told this and the test's group, as testlib has it
+
+    def complaint(self, test: Test, data: bytes) -> str | None:
+        """None if it takes the input. Raises Fault if it cannot be built."""
+        own = test.validator_arguments
+        names = (name for name in (self.name, Path(self.name).stem, "") if name in own)
+        arguments = (*own.get(next(names, ""), ()), *test.arguments)
+        if self.testset:
+            from judge.engine.referees.conventions.testlib import group_arguments
+
+            arguments += group_arguments(self.testset, test.group)
+        with workroom() as room:
+            WorkingFiles(copied=test.files).lay_out(room / "out", None)
+            spec = self.program.spec(*arguments, room=room)._replace(cwd=str(room / "out"))
+            output, ending = run_to_end(spec, data)
+        if ending.usage.status == self.valid:
+            return None
+        if ending.usage.stopped_for:
+            self.program.exit_code(ending, spec)  # an overrun says nothing about the input
+        said = (ending.stderr.strip() or output.strip()).rpartition(b"\n")[2]
+        return shorten(said, 200) or describe_failure(ending, spec, "it") or "it exited with code 0"
+
+
+@dataclass
+class ProgramValidator(Validator):
+    checks: tuple[InputCheck, ...]
+    # Each program must take a user's input with the group and arguments of one of these.
+    settings: tuple[tuple[str, Mapping[str, tuple[str, ...]]], ...] = ()
+    trusts_tests: bool = False
+
+    @classmethod
+    def of_package(cls, checks: Sequence[InputCheck], tests: Sequence[Test]) -> Self:
+        told = any(check.testset for check in checks)
+        settings = ((test.group * told, test.validator_arguments) for test in tests)
+        return cls(tuple(checks), tuple({repr(it): it for it in settings}.values()), True)
+
+    def for_every_test(self) -> Validator:
+        return replace(self, trusts_tests=False)
 
     def validate(self, test: Test, data: bytes) -> None:
-        complaints: dict[Path, str] = {}
-        satisfied = set()
-        for call in self._calls if test.supplied_as else ():
-            if call.source.path in satisfied:
-                continue
+        if self.trusts_tests and not test.supplied_as:
+            return
+        for check in self.checks:
             try:
-                spec = call.spec()
+                check.program.build()
             except JudgeError:
-                continue  # a check that is only a courtesy must not stop the run
-            output, ending = run_to_end(spec, data)
-            if ending.usage.status == self._valid:
-                satisfied.add(call.source.path)
-            said = (ending.stderr.strip() or output.strip()).rpartition(b"\n")[2]
-            complaints[call.source.path] = shorten(said, 200)
-        for path, complaint in complaints.items():
-            if path not in satisfied:
-                cause = f"the package's {path.name} rejects this input: {complaint}"
-                raise UsageError(f"{test.supplied_as}: {cause}".removesuffix(": "))
+                if self.trusts_tests:
+                    continue  # a check that is only a courtesy must not stop the run
+                raise
+            self._require(check, test, data)
+
+    def _require(self, check: InputCheck, test: Test, data: bytes) -> None:
+        settings = self.settings if test.supplied_as else ()
+        forms = [test._replace(group=group, validator_arguments=own) for group, own in settings]
+        for form in forms or [test]:
+            if (complaint := check.complaint(form, data)) is None:
+                return
+        name = check.name or check.program.source.path.name
+        cause = f"{name} rejects this input: {complaint}"
+        if test.supplied_as:
+            raise UsageError(f"{test.supplied_as}: {cause}")
+        raise Fault("invalid-test", f"{test.input.path or f'test {test.name}'}: {cause}")

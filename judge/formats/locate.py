@@ -59,7 +59,12 @@ def find_problem(name: str) -> Path:
 
 
 def read_problem(
-    path: Path, languages: Languages, protocol: str | None = None, arguments: tuple[str, ...] = ()
+    path: Path,
+    languages: Languages,
+    protocol: str | None = None,
+    arguments: tuple[str, ...] = (),
+    *,
+    needs_tests: bool = True,
 ) -> Problem:
     """`protocol` and `arguments` are for an interactor of another judge that stands alone."""
     if path.name in ("problem.toml", "interactor.py") and path.with_name("problem.toml").is_file():
@@ -70,6 +75,8 @@ def read_problem(
         problem = native.read_lone_interactor(path)
     else:
         problem = _read_other(path, languages, protocol, arguments)
+    if problem.lack and needs_tests:
+        raise problem.lack
     if [program.source.path for program in problem.referee.programs] != [path]:
         if protocol:
             raise UsageError("--protocol is only for another judge's interactor given as PROBLEM")
@@ -79,9 +86,14 @@ def read_problem(
 
 
 def load_problem(
-    name: str, languages: Languages, protocol: str | None = None, arguments: tuple[str, ...] = ()
+    name: str,
+    languages: Languages,
+    protocol: str | None = None,
+    arguments: tuple[str, ...] = (),
+    *,
+    needs_tests: bool = True,
 ) -> Problem:
-    return read_problem(find_problem(name), languages, protocol, arguments)
+    return read_problem(find_problem(name), languages, protocol, arguments, needs_tests=needs_tests)
 
 
 def _is_native_interactor(path: Path) -> bool:

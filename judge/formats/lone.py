@@ -11,8 +11,8 @@ from judge.engine.problem import Problem
 from judge.engine.referees.conventions.base import Convention, convention_of, conventions
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Given, Test
-from judge.errors import UsageError
-from judge.files import read_plain
+from judge.errors import ProblemError, UsageError
+from judge.files import read_bytes, read_plain
 from judge.formats.packages.programs import language_for
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.config import config_files
@@ -24,6 +24,10 @@ from judge.units import GIB
 
 _LIMITS = Limits(time=10, memory=GIB)
 _TESTLIB = re.compile(rb'#\s*include\s*[<"]testlib\.h')
+_ASKS = re.compile(
+    rb"\b(?:validator|checker)\s*\.\s*(?:group|testset)\b|\bget(?:Group|Testset)\s*\("
+    rb"""|["']--(?:group|testset)\b"""
+)
 _STARTS_PROGRAMS = re.compile(
     rb"\bPopen\s*\(|subprocess\.(?:run|call|check_\w+)\s*\(|create_subprocess_|ProcessBuilder"
     rb"|\bexecvp?\s*\("
@@ -74,6 +78,14 @@ def with_testlib(source: Source, *folders: Path) -> Source:
         f"{source.path} needs testlib.h. Get it from https://github.com/MikeMirzayanov/testlib "
         'and put it beside that file, or name its folder in judge.toml: testlib = "FOLDER"'
     )
+
+
+def asks_for_group(path: Path) -> bool:
+    """Only such a program is told, since any other may refuse further arguments."""
+    text = read_bytes(path, ProblemError)
+    names = set(re.findall(rb'#\s*include\s*"([\w.-]+)"', text)) - {b"testlib.h"}
+    headers = filter(os.path.isfile, (path.parent / os.fsdecode(name) for name in names))
+    return any(map(_ASKS.search, (text, *(read_bytes(each, ProblemError) for each in headers))))
 
 
 def _detect(path: Path, text: bytes) -> Convention:

@@ -18,17 +18,17 @@ from judge.engine.problem import Group, Problem
 from judge.engine.referees.conventions.testlib import Testlib
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Generated, Stored, Test
-from judge.engine.validators import ProgramValidator
+from judge.engine.validators import InputCheck, ProgramValidator
 from judge.engine.workroom import WorkingFiles
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_bytes
-from judge.formats.lone import with_testlib
+from judge.formats.lone import asks_for_group, with_testlib
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.programs import including_reference, program_at
 from judge.formats.packages.xmlfile import Document
 from judge.languages.program import Source
 from judge.languages.table import Languages
-from judge.languages.toolchain import MissingTool
+from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.process.sandbox import Sandbox
 from judge.protocol.verdict import Verdict
 
@@ -59,6 +59,10 @@ def _read_solutions(root: Path, languages: Languages) -> list[JurySolution]:
     return _Reader(PackageFolder(root), languages).solutions()
 
 
+def _name_if_asked(testset: Element, program: JuryProgram) -> str:
+    return testset.get("name", "tests") if asks_for_group(program.source.path) else ""
+
+
 class _Reader:
     def __init__(self, package: PackageFolder, languages: Languages) -> None:
         self._package, self._languages = package, languages
@@ -77,8 +81,13 @@ class _Reader:
         if not elements:
             count = int(xml.number(xml.child(testset, "test-count"), low=1))
             elements = [testset] * min(count, 100_000)  # old packages list none
-        tests = [self._test(testset, each, number) for number, each in enumerate(elements, 1)]
-        grading = self._grading(testset, tests)
+        try:
+            tests, lack = [self._test(testset, it, n) for n, it in enumerate(elements, 1)], None
+        except ProblemError as error:
+            tests, lack = [], error
+        grading = self._grading(testset, tests) if tests else None
+        for scorer in xml.root.findall("assets/scorer"):
+            package.warn(xml.place(scorer), "the scorer is not run")
         limits = Limits(
             xml.number(xml.child(testset, "time-limit"), low=1) / 1000,
             int(xml.number(xml.child(testset, "memory-limit"), low=1024)),
@@ -94,9 +103,10 @@ class _Reader:
             referee,
             tuple(tests),
             limits,
+            lack=lack,
             grading=grading,
             groups=tuple(Group(group.name, group.most) for group in groups),
-            validator=self._validator(),
+            validator=self._validator(testset, tests),
             reference=self._reference(),
             judge_time=max(4 * limits.time, JURY_LIMITS.time),
             files=WorkingFiles() if referee.interactive else WorkingFiles(*files),
@@ -140,10 +150,12 @@ class _Reader:
         percent = any(
             "true" in (each.get(flag), each.findtext(flag)) for each in (judging, testset)
         )
+        checkers = () if checker is None else (self._program(checker, "checker"),)
+        told = "".join(_name_if_asked(testset, each) for each in checkers)
         return ProgramReferee(
-            Testlib(out_of=100 if percent else None),
+            Testlib(out_of=100 if percent else None, testset=told),
             None if interactor is None else self._program(interactor, "interactor"),
-            () if checker is None else (self._program(checker, "checker"),),
+            checkers,
             passes,
         )
 
@@ -153,11 +165,16 @@ class _Reader:
             return None if main is None else self._source(main)
         return None
 
-    def _validator(self) -> ProgramValidator | None:
-        elements = self._xml.root.findall("assets/validators/validator")
-        with contextlib.suppress(JudgeError):
-            return ProgramValidator(tuple(self._program(e, "invalid-test") for e in elements), 0)
-        return None
+    def _validator(self, testset: Element, tests: list[Test]) -> ProgramValidator:
+        checks = []
+        for element in self._xml.root.findall("assets/validators/validator"):
+            try:
+                program = self._program(element, "validator")
+                find_toolchain(program.source.language)
+                checks.append(InputCheck(program, 0, testset=_name_if_asked(testset, program)))
+            except JudgeError as error:
+                self._package.warn(self._xml.place(element), f"the validator is not run: {error}")
+        return ProgramValidator.of_package(checks, tests)
 
     def _file_name(self, attribute: str, standard: str) -> str:
         name = self._judging.get(attribute, "")
@@ -263,15 +280,20 @@ class _Reader:
         for name in names:
             places = [place for place, test in enumerate(tests) if test.group == name]
             most = sum(tests[place].worth for place in places)
-            group = Grading(name, tuple(tests[place].name for place in places), most=most)
+            group = Grading(
+                name, tuple(tests[place].name for place in places), most=most, by_share=True
+            )
             if name in declared:
                 group = self._with_policy(group, declared[name], [*names, *declared])
             worth = group.most if group.stops else group.most / len(places)
+            # The checker's points are out of the test's own, unless only the group has any.
+            own = all(tests[place].worth for place in places)
             for place in places if group.stops or not most else ():
-                tests[place] = tests[place]._replace(worth=worth, most=worth or math.inf)
+                full = tests[place].most if own else worth or math.inf
+                tests[place] = tests[place]._replace(worth=worth, most=full)
             items.append(group)
             total += group.most
-        return Grading("", tuple(items), most=total)
+        return Grading("", tuple(items), most=total, by_share=True)
 
     def _with_policy(self, group: Grading, element: Element, known: list[str]) -> Grading:
         requires = tuple(each.get("group", "") for each in element.iter("dependency"))

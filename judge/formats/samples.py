@@ -1,19 +1,16 @@
 """Reads a folder of samples, as contest sites and download tools leave them."""
 
 import os
-import re
 from pathlib import Path
 
 from judge.engine.problem import Problem
 from judge.engine.referees.checker import Comparer
 from judge.engine.sources import Stored, Test
 from judge.errors import UsageError
+from judge.formats.answers import answers_to
 from judge.formats.native import natural_key
 from judge.formats.packages.folder import PackageFolder
 from judge.protocol.checkers import Comparison
-
-_ANSWERS = (".ans", ".out", ".a", ".sol")
-_NUMBERED = re.compile(r"(.*?)in(put)?([-_.]?\d+\.txt)")
 
 
 def read_samples(folder: Path) -> Problem | None:
@@ -24,7 +21,7 @@ def read_samples(folder: Path) -> Problem | None:
     paths = [*top, *(path for each in subfolders for path in package.entries(each))]
     tests, answers, lonely = [], [], []
     for path in paths:
-        if not (candidates := _answers_to(path)) or path.is_dir():
+        if not (candidates := answers_to(path)) or path.is_dir():
             continue
         if answer := next(filter(None, map(package.optional, candidates)), None):
             name = path.relative_to(package.root).with_suffix("").as_posix()
@@ -49,12 +46,3 @@ def read_samples(folder: Path) -> Problem | None:
         format="samples",
         warnings=tuple(package.warnings),
     )
-
-
-def _answers_to(path: Path) -> list[Path]:
-    if path.suffix == ".in":
-        return [path.with_suffix(suffix) for suffix in _ANSWERS]
-    if found := _NUMBERED.fullmatch(path.name):
-        names = (f"{found[1]}out{found[2] or ''}{found[3]}", f"{found[1]}ans{found[3]}")
-        return [path.with_name(name) for name in names]
-    return []

@@ -22,6 +22,7 @@ class Comparison(NamedTuple):
     absolute_error: float | None = None
     relative_error: float | None = None
     spaces_matter: bool = False
+    slack: float = 1e-9  # widens the tolerance, since a decimal bound is not exact in binary
 
     def check(self, output: bytes, answer: bytes) -> None:
         """Raises WrongAnswer at the first difference."""
@@ -45,7 +46,7 @@ class Comparison(NamedTuple):
         if value is None or wanted is None:
             return False
         allowed = max(self.absolute_error or 0, (self.relative_error or 0) * abs(wanted))
-        return abs(value - wanted) <= allowed * (1 + 1e-9)  # a decimal bound is not exact in binary
+        return abs(value - wanted) <= allowed * (1 + self.slack)
 
     def _check_lines(self, output: bytes, answer: bytes) -> None:
         for line, (found, expected) in enumerate(zip_longest(_lines(output), _lines(answer)), 1):

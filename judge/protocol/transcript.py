@@ -1,6 +1,7 @@
 """The stored form of one judged test. `docs/transcripts.md` describes it."""
 
 import json
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -46,6 +47,7 @@ class Header(NamedTuple):
     difference: Difference | None
     stderr: str
     traceback: str
+    points: float | None = None
 
 
 class Transcript(NamedTuple):
@@ -131,7 +133,14 @@ def _header(fields: dict[str, Any]) -> Header:
         difference=None if difference is None else _difference(difference),
         stderr=_field(fields, "stderr", str),
         traceback=_field(fields, "traceback", str),
+        points=_points(test.get("points")),
     )
+
+
+def _points(value: object) -> float | None:
+    if value is None or (isinstance(value, int | float) and abs(value) <= sys.float_info.max):
+        return value
+    raise DamagedTranscript('"points" must be a number')
 
 
 def _difference(fields: dict[str, Any]) -> Difference:

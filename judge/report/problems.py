@@ -57,7 +57,8 @@ def print_info(console: Console, problem: Problem) -> None:
         for group in problem.groups:
             shared = f"includes {', '.join(group.includes)}" if group.includes else ""
             about = "; ".join(filter(None, (group.description, shared)))
-            groups.add_row(printable(group.name), f"{group.points:g}", printable(about))
+            points = "unbounded" if group.points == float("inf") else f"{group.points:.10g}"
+            groups.add_row(printable(group.name), points, printable(about))
         console.print()
         console.print(groups)
     tests = plain_table("test", "input")

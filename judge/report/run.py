@@ -1,10 +1,12 @@
 """`judge run` on a terminal: a row for each test as it ends, then the panel and a summary."""
 
+import math
 from collections.abc import Generator, Iterable
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
+from judge.engine.grading import is_open_ended
 from judge.engine.limits import Limits
 from judge.engine.results import RunResult, TestResult, plain_number
 from judge.engine.scheduler import Event, Progress, Spoken, Tested
@@ -75,16 +77,35 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
             prose(console, (f"{note}; the best of {test.attempts} runs counts.", "dim"))
     passed = sum(test.verdict == Verdict.AC for test in run.tests)
     summary = f"{passed} of {plural(len(submission.tests), 'test')} passed"
+    prose(console, verdict_title(run.verdict), f": {summary}{_describe_score(submission, run)}")
+
+
+def _describe_score(submission: Submission, run: RunResult) -> str:
+    """Nothing, if the tests that were asked for make up no score."""
+    root = submission.problem.grading
     counted = [group for group in run.groups if group.complete]
-    if counted or (not run.groups and run.verdict == Verdict.AC and run.score != run.max_score):
-        summary += f", score {plain_number(run.score)} of {plain_number(run.max_score)}"
-    if counted:
-        parts = (
-            f"{printable(group.name)} {plain_number(group.score)}/{plain_number(group.points)}"
-            for group in counted
+    if root is None:
+        is_shown = run.verdict == Verdict.AC and run.score != run.max_score
+    elif root.minimizes and run.graded_verdict != Verdict.AC:
+        is_shown = False  # the 0 of a failure would read as the best
+    else:
+        scored = root._replace(items=root.items[-1:]) if root.ignore_sample else root
+        is_shown = bool(counted) or {test.name for test in submission.tests} >= {*scored.tests()}
+    if not is_shown:
+        return ""
+    groups = {group.name: group for group in root.groups()} if root else {}
+    minimizes = bool(root and root.minimizes)
+
+    def figure(name: str, score: float, word: str, most: float) -> str:
+        group = groups.get(name)
+        bare = group and (is_open_ended(group, run.tests) or (math.isinf(group.most) and not most))
+        return f"{plain_number(score)}" + (
+            "" if bare or minimizes else f"{word}{plain_number(most)}"
         )
-        summary += f" ({', '.join(parts)})"
-    prose(console, verdict_title(run.verdict), f": {summary}")
+
+    parts = [f"{printable(g.name)} {figure(g.name, g.score, '/', g.points)}" for g in counted]
+    total = figure("", run.score, " of ", run.max_score) + ", lower is better" * minimizes
+    return f", score {total}" + f" ({', '.join(parts)})" * bool(parts)
 
 
 def _print_heading(console: Console, submission: Submission) -> None:
@@ -100,7 +121,7 @@ def _print_heading(console: Console, submission: Submission) -> None:
 def _print_row(console: Console, test: TestResult, width: int) -> None:
     name = printable(test.name)
     name = set_cell_size(name, width) if cell_len(name) <= width else "…" + name[1 - width :]
-    remark = test.reason or ("" if test.score == 1 else f"score {test.score:.0%}")
+    remark = test.reason or _describe_points(test)
     queries = "" if test.queries is None else str(test.queries)
     if test.query_limit is not None:
         queries += f" / {test.query_limit}"
@@ -110,6 +131,13 @@ def _print_row(console: Console, test: TestResult, width: int) -> None:
     say(
         console, f"{name}  ", (verdict, verdict_style(test.verdict)), _figures(queries, cpu, memory)
     )
+
+
+def _describe_points(test: TestResult) -> str:
+    """A share as a percentage, and any other points as the referee named them."""
+    if test.points is None or test.out_of == 1:
+        return "" if test.score == 1 else f"score {test.score:.0%}"
+    return f"points {test.points:.10g}"
 
 
 def _figures(queries: str, cpu: str, memory: str) -> str:

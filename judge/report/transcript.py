@@ -54,6 +54,8 @@ def _summary(header: Header) -> Iterator[Text]:
         figures.insert(1, f"{header.queries or 0} of {header.query_limit} queries")
     elif header.queries is not None:
         figures.insert(1, plural(header.queries, "query", "queries"))
+    if header.points is not None:
+        figures.insert(1, f"points {header.points:.10g}")
     yield Text(", ".join(figures), "dim")
     if header.message:
         yield Text()

@@ -2,23 +2,19 @@
 
 import contextlib
 import os
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from judge import cache
 from judge.engine.problem import Problem
-from judge.engine.sources import Given, Test
+from judge.engine.sources import Test
 from judge.engine.submission import Submission, limits_for
 from judge.errors import JudgeError, UsageError
-from judge.files import LARGEST_FILE, read_plain, to_plain
 from judge.formats.locate import problem_folders
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.process.sandbox import Sandbox
-
-SUPPLIED = "input"  # the name of a test that the user supplies
 
 
 class RunOptions(NamedTuple):
@@ -85,20 +81,6 @@ def prepare_source(
         memory=options.memory_limit,
     )
     return Submission(problem, source, tests, limits, name=str(solution))
-
-
-def supplied_test(path: Path) -> Test:
-    """The test of `--input`."""
-    if str(path) != "-":
-        return Test(SUPPLIED, Given(read_plain(path, UsageError)), supplied_as=str(path))
-    with open(sys.stdin.fileno() if sys.stdin else 0, "rb", closefd=False) as stream:
-        data = stream.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise UsageError("stdin: the input is larger than the limit of 256 MiB")
-    try:
-        return Test(SUPPLIED, Given(to_plain(data)), supplied_as="stdin")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"stdin: byte {error.start}: invalid {error.encoding.upper()}") from None
 
 
 def _sandbox_for(problem: Problem, source: Source, tests: tuple[Test, ...]) -> Sandbox:

@@ -47,6 +47,7 @@ class Match:
         self.marked_query: int | None = None  # the one that was rejected
         self.concluded = False  # the interactor had finished with this pass
         self.input_ended = False  # so an error at the end of the input says nothing
+        self.points: float | None = None  # that the referee named as it rejected
         self.feedback = ""  # all that the referee wrote for the jury
         self.remarks = ""  # its words on a rejection, if they run to several lines
 

@@ -1,29 +1,26 @@
 """Reads `data/`: the tests, and how each group of them is graded."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.grading import Grading
+from judge.engine.grading import Grading, exceeds
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.sources import Stored, Test
 from judge.errors import ProblemError
+from judge.formats.kattis.comparison import comparison_for
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.yamlfile import Map, load_map
-from judge.protocol.checkers import Comparison
 
+_TOPS = ("sample", "secret")
+_INPUTS = (".in", ".interaction", ".in.statement", ".in.download")
 _AGGREGATES = ("sum", "avg", "min", "max")
 _VERDICTS = ("worst_error", "first_error", "always_accept")
 _JUDGE_ARGUMENTS = ("output_validator_args", "output_validator_flags")
 _INPUT_ARGUMENTS = ("input_validator_args", "input_validator_flags")
 _LEGACY_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
 _SCORE_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
-_TOLERANCES = {
-    "float_tolerance": ("absolute_error", "relative_error"),
-    "float_absolute_tolerance": ("absolute_error",),
-    "float_relative_tolerance": ("relative_error",),
-}
 _OTHER_KEYS = (
     *_JUDGE_ARGUMENTS, *_INPUT_ARGUMENTS, "args", "input_visualizer_args", "output_visualizer_args",
     "full_feedback", "hint", "description", "answer_validator_args",
@@ -39,6 +36,9 @@ class DataSettings(NamedTuple):
     judge_arguments: tuple[str, ...]
     constants: Mapping[str, str]
     grader: JuryProgram | None
+    minimizes: bool
+    is_final: bool  # 2025-09, and not a draft of it
+    input_validators: frozenset[str]  # their names, with and without the extension
 
 
 class _Settings(NamedTuple):
@@ -57,6 +57,16 @@ class _Settings(NamedTuple):
             return inner.words("flags" if "flags" in value else next(iter(value), ""))
         return file.words(key)
 
+    def by_validator(self) -> dict[str, tuple[str, ...]]:
+        """The input validators' arguments by name. Those under "" are for all."""
+        file, key = self.holder(*_INPUT_ARGUMENTS)
+        if not isinstance(value := file.values.get(key), dict):
+            return {"": file.words(key)}
+        inner = file.table(key)
+        if "flags" in value and value.keys() <= {"name", "flags"}:  # as legacy has it
+            return {inner.text("name"): inner.words("flags")}
+        return {name: inner.words(name) for name in value}
+
     def number(self, key: str, default: float) -> float:
         return self.holder(key)[0].number(key, default)
 
@@ -70,22 +80,31 @@ class Data:
         self._top = package.root / "data"
         self._tests: dict[str, Test] = {}
         self._settings: dict[str, _Settings] = {}
-        self.input_arguments: dict[tuple[str, ...], None] = {}
         self._root = self._read_group(self._top, _Settings(()))
 
     def graded(self) -> tuple[tuple[Test, ...], Grading | None]:
         files = [settings.files[-1] for settings in self._settings.values()]
         used = {key: file for file in files for key in file.values}
         grading = None
+        if not self._tests:
+            return (), None
         if not self._stated.scoring:
             self._warn_of_grading(files)
         elif self._stated.legacy or (used.keys() & _LEGACY_KEYS and not used.keys() & _SCORE_KEYS):
-            grading = self._by_legacy_rules(self._root)
+            grading = self._by_legacy_rules(self._root)._replace(minimizes=self._stated.minimizes)
         else:
             items = tuple(self._by_new_rules(item, None) for item in self._groups(self._root))
             most = sum(item.most for item in items if item.name == "secret")
             grading = Grading("", items, ignore_sample=True, most=most, only_scores=True)
         return tuple(self._tests.values()), grading
+
+    def usual_arguments(self) -> tuple[str, ...]:
+        """The output validator's, for an input of the user's own."""
+        for test in self._tests.values():
+            if test.name.startswith("secret/"):
+                return test.judge_arguments or ()
+        settings = self._settings.get("secret") or self._settings[""]
+        return (*self._stated.judge_arguments, *settings.words(*_JUDGE_ARGUMENTS))
 
     def _read_group(self, folder: Path, above: _Settings) -> Grading:
         package, name = self._package, self._name(folder)
@@ -94,15 +113,18 @@ class Data:
         items: list[Grading | str] = []
         entries = package.entries(folder)
         if not name:
-            for stray in (path for path in entries if path.suffix == ".in"):
-                package.warn(stray, "not a test: tests belong in data/sample or data/secret")
-            entries = [path for path in entries if path.name in ("sample", "secret")]
+            for stray in entries:
+                if stray.name not in _TOPS and (stray.suffix == ".in" or any(stray.glob("*.in"))):
+                    package.warn(stray, "not a test: tests belong in data/sample or data/secret")
+            entries = [path for path in entries if path.name in _TOPS]
         for path in entries:
             if path.is_dir() and path.suffix != ".files":
                 if (group := self._read_group(path, settings)).items:
                     items.append(group)
             elif path.suffix == ".in":
                 items.append(self._read_test(path, settings))
+            elif path.suffix == ".ans" and not any(path.with_suffix(s).exists() for s in _INPUTS):
+                package.warn(path, "not used: there is no .in file beside it")
         return Grading(name, tuple(items))
 
     def _read_test(self, path: Path, above: _Settings) -> str:
@@ -115,7 +137,10 @@ class Data:
         except ValueError as error:
             file, key = settings.holder(*_JUDGE_ARGUMENTS)
             file.reject(key, str(error))
-        self.input_arguments[settings.words(*_INPUT_ARGUMENTS)] = None
+        by_validator = settings.by_validator()
+        for unknown in sorted(by_validator.keys() - self._stated.input_validators - {""}):
+            file, key = settings.holder(*_INPUT_ARGUMENTS)
+            package.warn(file.place(key), f'there is no input validator "{unknown}"')
         files = package.optional(path.with_suffix(".files"))
         answer, own_arguments = package.optional(path.with_suffix(".ans")), settings.words("args")
         real = (str(each.resolve()) for each in (path, answer, files) if each)
@@ -128,6 +153,7 @@ class Data:
             comparison=comparison,
             arguments=own_arguments,
             files=package.files(files) if files else {},
+            validator_arguments=by_validator,
             identity=repr((*real, arguments, own_arguments)),
         )
         return name
@@ -143,9 +169,10 @@ class Data:
     def _groups(self, group: Grading) -> list[Grading]:
         return [item for item in group.items if not isinstance(item, str)]
 
-    def _price(self, group: Grading, worth: float, most: float) -> None:
+    def _price(self, group: Grading, worth: float, most: float, *, points: bool = True) -> None:
         for name in (item for item in group.items if isinstance(item, str)):
-            self._tests[name] = self._tests[name]._replace(worth=worth, most=most)
+            test = self._tests[name]
+            self._tests[name] = test._replace(worth=worth, most=most, takes_points=points)
 
     def _warn_of_grading(self, files: list[Map]) -> None:
         lenient = {"always_accept", "accept_if_any_accepted", "ignore_sample"}
@@ -164,9 +191,10 @@ class Data:
                 settings.holder("grading")[0].reject("grading", "there is no program in graders/")
             grader = self._stated.grader._replace(arguments=flags)
         aggregate = next((flag for flag in reversed(flags) if flag in _AGGREGATES), "sum")
-        most = _top_of_range(settings)
+        least, most = _range(settings)
         alone = grader is None and (aggregate != "sum" or len(items) == 1)
-        self._price(group, settings.number("accept_score", 1), most if alone else math.inf)
+        is_scale = alone and not self._stated.minimizes  # so that the top is a test's full marks
+        self._price(group, settings.number("accept_score", 1), most if is_scale else math.inf)
         return Grading(
             group.name,
             items,
@@ -178,6 +206,7 @@ class Data:
             most=most,
             reject_score=settings.number("reject_score", 0),
             grader=grader,
+            least=least,
         )
 
     def _by_new_rules(self, group: Grading, parent: Grading | None) -> Grading:
@@ -206,12 +235,28 @@ class Data:
             requires=self._required(file, group.name),
         )
         share = most / len(group.items) if mode == "sum" else most
-        self._price(group, share, share)
+        # In the drafts, a validator's score counted in such a group too.
+        points = mode != "pass-fail" or not self._stated.is_final
+        self._price(group, share, share, points=points)
         if mode == "pass-fail" and not parent:  # its groups only pass or fail along with it
             group = group._replace(items=tuple(group.tests()))
-            self._price(group, most, most)
+            self._price(group, most, most, points=points)
         items = (i if isinstance(i, str) else self._by_new_rules(i, group) for i in group.items)
-        return group._replace(items=tuple(items))
+        return self._within_maximum(group._replace(items=tuple(items)), file, keys[0])
+
+    def _within_maximum(self, group: Grading, file: Map, key: str) -> Grading:
+        parts = [each.most for each in self._groups(group)]
+        total = sum(parts) if group.aggregate == "sum" else min(parts, default=0)
+        if not exceeds(total, group.most):
+            return group
+        if not self._stated.is_final and key not in file.values:
+            return group._replace(most=total)  # the drafts had no default
+        if not self._stated.is_final and math.isinf(total):
+            return group
+        worth = "unbounded" if math.isinf(total) else f"worth {total:g}"
+        file.reject(
+            key, f'the groups of "{group.name}" are {worth}, but its {key} is {group.most:g}'
+        )
 
     def _flattened(self, item: Grading | str) -> list[Grading | str]:
         """A folder with no settings of its own is no group."""
@@ -230,36 +275,14 @@ class Data:
         return tuple(names)
 
 
-def _top_of_range(settings: _Settings) -> float:
+def _range(settings: _Settings) -> tuple[float, float]:
     words = settings.words("range") or ("-inf", "inf")
     try:
         low, high = map(float, words)
         if low <= high:
-            return high
+            return low, high
     except ValueError:
         pass
     raise ProblemError(
         f"{settings.holder('range')[0].place('range')}: range must be two numbers, the lower first"
     )
-
-
-def comparison_for(flags: Sequence[str]) -> Comparison:
-    """The default output validator with these flags. Raises ValueError."""
-    errors: dict[str, float] = {}
-    words = iter(flags)
-    for word in words:
-        if word in _TOLERANCES:
-            errors |= dict.fromkeys(_TOLERANCES[word], _tolerance(word, next(words, "")))
-        elif word not in ("case_sensitive", "space_change_sensitive"):
-            raise ValueError(f'the default output validator has no flag "{word:.40}"')
-    ignore_case, spaces_matter = "case_sensitive" not in flags, "space_change_sensitive" in flags
-    return Comparison(False, ignore_case, spaces_matter=spaces_matter, **errors)
-
-
-def _tolerance(flag: str, text: str) -> float:
-    try:
-        if 0 <= float(text) < float("inf"):
-            return float(text)
-    except ValueError:
-        pass
-    raise ValueError(f'{flag} must be followed by a number, 0 or more; got "{text:.40}"')

@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Mapping
-from itertools import product, starmap
 from pathlib import Path
 
 from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
@@ -15,10 +14,13 @@ from judge.engine.referees.conventions.base import convention_of
 from judge.engine.referees.conventions.kattis import ACCEPTED, Kattis
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Test
-from judge.engine.validators import ProgramValidator
+from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_bytes, read_text
-from judge.formats.kattis.data import Data, DataSettings, comparison_for
+from judge.formats.kattis import omissions
+from judge.formats.kattis.comparison import comparison_for
+from judge.formats.kattis.data import Data, DataSettings
+from judge.formats.kattis.folder import KattisFolder
 from judge.formats.kattis.submissions import Submissions
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.programs import (
@@ -49,7 +51,7 @@ _UNTIL_DERIVED = 30.0  # the time limit of the runs from which the real one is d
 
 
 def read_package(folder: Path, languages: Languages) -> Problem:
-    return including_reference(_Reader(PackageFolder(folder), languages).problem())
+    return including_reference(_Reader(KattisFolder(folder), languages).problem())
 
 
 class _Reader:
@@ -74,14 +76,19 @@ class _Reader:
         judges = self._output_validators()
         data = Data(package, self._data_settings(compared=not judges))
         tests, grading = data.graded()
-        self._inspect(tests, judges)
+        omissions.warn_of_tests(package, tests)
+        omissions.warn_of_settings(package, settings)
+        for folder in package.entries(package.root / "submissions"):
+            package.entries(folder)  # for its warnings, since the submissions are read later
+        if self._programs("graders") and not (grading and any(g.grader for g in grading.groups())):
+            package.warn("graders", 'not used, since no scored group has "grading: custom"')
         time = self._stated_time()
         limits = Limits(
             time or _UNTIL_DERIVED,
             self._limits.parsed("memory", parse_size, 2048 * MIB),
             self._limits.parsed("output", parse_size, Limits().output),
         )
-        referee = self._referee(judges, tests, scored=grading is not None)
+        referee = self._referee(judges, data.usual_arguments(), scored=grading is not None)
         jury = Submissions(package.root, self._constants, grading, strict=self._is_final)
         shown = [g for g in grading.groups() if g.name.count("/") == 1] if grading else []
         return Problem(
@@ -91,10 +98,11 @@ class _Reader:
             referee,
             tests,
             limits,
+            lack=None if tests else self._lack_of_tests(judges),
             timing=None if time else self._timing(),
             grading=grading,
             groups=tuple(Group(g.name, g.most) for g in shown if g.name.startswith("secret")),
-            validator=self._input_validator(data),
+            validator=self._input_validator(tests),
             reference=None if referee.interactive or referee.passes > 1 else self._reference(),
             judge_time=max(4 * limits.time, self._jury_limits.time),
             includes=self._includes(),
@@ -124,11 +132,18 @@ class _Reader:
             )
         scoring = bool(self._kinds & {"scoring", "score"})
         grader = self._jury(self._program(graders[0]), "checker") if graders else None
-        return DataSettings(self._legacy, scoring, compared, flags, self._constants, grader)
+        table = self._settings.table("grading" if "grading" in self._settings.values else "scoring")
+        table.warn_of_others(self._package, ("objective", "show_test_data_groups"))
+        minimizes = table.choice("objective", "max", "min") == "min"
+        names = frozenset(n for path in self._input_programs() for n in (path.name, path.stem))
+        return DataSettings(
+            self._legacy, scoring, compared, flags, self._constants, grader, minimizes,
+            self._is_final, names,
+        )  # fmt: skip
 
-    def _referee(self, judges: list[Source], tests: tuple[Test, ...], *, scored: bool) -> Referee:
-        secret = (test.judge_arguments or () for test in tests if test.name.startswith("secret/"))
-        arguments = next(secret, self._settings.words("validator_flags"))
+    def _referee(
+        self, judges: list[Source], arguments: tuple[str, ...], *, scored: bool
+    ) -> Referee:
         if not judges:
             return Comparer(comparison_for(arguments))
         interactive, limits = "interactive" in self._kinds, self._limits
@@ -164,6 +179,8 @@ class _Reader:
         if len(paths) > 1 and (root / "output_validators/build").is_file():
             paths = [root / "output_validators"]
         if inside := self._package.entries(root / "output_validator"):
+            if paths:
+                self._package.warn(paths[0], "not used, since there is also output_validator/")
             nested = len(inside) == 1 and inside[0].is_dir()
             paths = inside if nested else [root / "output_validator"]
         needed = self._kinds & {"custom", "interactive", "multi-pass"}
@@ -178,13 +195,21 @@ class _Reader:
         # A bare file may include a header that lies beside it.
         return [source._replace(folder=source.folder or source.path.parent) for source in sources]
 
-    def _input_validator(self, data: Data) -> ProgramValidator:
-        sources = []
-        for path in self._programs("input_validators") or self._programs("input_format_validators"):
-            with contextlib.suppress(JudgeError):  # .ctd and .viva, or a link to a shared one
-                sources.append(self._program(path))
-        calls = product(sources, ["invalid-test"], data.input_arguments)
-        return ProgramValidator(tuple(starmap(self._jury, calls)), ACCEPTED)
+    def _input_programs(self) -> list[Path]:
+        return self._programs("input_validators") + self._programs("input_format_validators")
+
+    def _input_validator(self, tests: tuple[Test, ...]) -> ProgramValidator:
+        checks = []
+        for path in self._input_programs():
+            try:
+                if path.suffix in (".ctd", ".viva"):
+                    raise UsageError(f"judge does not read {path.suffix} files")
+                find_toolchain((source := self._program(path)).language)
+                source = source._replace(folder=source.folder or path.parent)
+                checks.append(InputCheck(self._jury(source, "validator"), ACCEPTED, path.name))
+            except JudgeError as error:
+                self._package.warn(path, f"not run: {str(error).removeprefix(f'{path}: ')}")
+        return ProgramValidator.of_package(checks, tests)
 
     def _reference(self) -> Source | None:
         """An accepted submission, for inputs that have no answer."""
@@ -195,30 +220,12 @@ class _Reader:
                 return source
         return None
 
-    def _inspect(self, tests: tuple[Test, ...], judges: list[Source]) -> None:
-        """Says what is missing, and what judge does not honour."""
-        package, settings = self._package, self._settings
-        if not tests:
-            raise self._lack_of_tests(judges)
-        if not any(test.name.startswith("secret/") for test in tests):
-            package.warn("data/secret", "there are no tests here, so only the samples are run")
-        if unanswered := [test for test in tests if test.answer is None]:
-            package.warn(f"data/{unanswered[0].name}.ans", f"missing ({len(unanswered)} in all)")
-        if (package.root / "static_validator").exists():
-            package.warn("static_validator", "not run, and its points are not given")
-        if settings.values.get("languages", "all") != "all":
-            package.warn(settings.place("languages"), "not enforced: any language is judged")
-        if "code" in self._limits.values:
-            package.warn(
-                self._limits.place("code"), "the limit on the size of code is not enforced"
-            )
-
     def _lack_of_tests(self, judges: list[Source]) -> JudgeError:
         root = self._package.root
         for path in (judge.path for judge in judges if judge.path.is_file()):
             convention = convention_of(read_bytes(path, ProblemError))
             if convention and convention.own_tests:
-                return UsageError(
+                raise UsageError(
                     f"{root}: this {convention.own_tests} makes its own tests. "
                     f"Run it on one test set: judge run {path} SOLUTION -- 0"
                 )

@@ -20,7 +20,7 @@ from judge.engine.jury_solutions import (
 )
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_bytes
-from judge.formats.packages.folder import PackageFolder
+from judge.formats.kattis.folder import KattisFolder
 from judge.formats.packages.programs import is_program, program_at
 from judge.formats.packages.yamlfile import Map, load_map
 from judge.languages.program import Source
@@ -58,7 +58,7 @@ class Submissions:
     def __init__(
         self, root: Path, constants: Mapping[str, str], grading: Grading | None, *, strict: bool
     ) -> None:
-        self._package, self._constants = PackageFolder(root), constants
+        self._package, self._constants = KattisFolder(root), constants
         self._grading, self._new = grading, strict
 
     def read(self, languages: Languages) -> list[JurySolution]:
@@ -104,9 +104,10 @@ class Submissions:
     def _default(self, folder: str) -> Demand | None:
         grading = self._grading
         if folder == "partially_accepted":
-            # With no stated maximum, there is no telling a partial score from the best.
-            bounded = grading is None or math.isfinite(grading.most)
-            return Demand(overall=ACCEPTED, partial=bounded)
+            # With no stated bound, there is no telling a partial score from the best.
+            bounded = grading is None or math.isfinite(grading.best)
+            best = grading.least if grading and grading.minimizes else None
+            return Demand(overall=ACCEPTED, partial=bounded, best=best)
         verdicts = _OUTCOMES.get(folder.replace("-", "_"))
         if verdicts is None:
             return None

@@ -13,11 +13,11 @@ _HEADERS = (".h", ".hpp")
 class PackageFolder:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
-        self.warnings: list[str] = []
+        self.warnings: dict[str, None] = {}  # each once, in order
         self._listed = 0
 
     def warn(self, place: Path | str, cause: str) -> None:
-        self.warnings.append(f"{str(place).removeprefix(f'{self.root}/')}: {cause}")
+        self.warnings[f"{str(place).removeprefix(f'{self.root}/')}: {cause}"] = None
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)

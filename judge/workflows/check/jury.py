@@ -89,8 +89,9 @@ def _unmet(demand: Demand, run: RunResult, tests: Sequence[TestResult]) -> str:
 
 
 def _score(demand: Demand, run: RunResult) -> str:
-    if demand.partial and math.isclose(run.score, run.max_score):
-        return f"expected a partial score, got the full {plain_number(run.score)}"
+    best, word = (run.max_score, "full") if demand.best is None else (demand.best, "best")
+    if demand.partial and math.isclose(run.score, best):
+        return f"expected a partial score, got the {word} {plain_number(run.score)}"
     if demand.score is None:
         return ""
     scores = {"secret": run.score} | {group.name: group.score for group in run.groups}

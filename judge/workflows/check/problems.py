@@ -24,7 +24,8 @@ _Job = Callable[[], object]
 def find_flaws(
     executor: Executor, problem: Problem, tests: Sequence[Test]
 ) -> Generator[Working, None, tuple[Flaw, ...]]:
-    light = problem.without_tests()
+    validator = problem.validator and problem.validator.for_every_test()
+    light = problem.without_tests()._replace(validator=validator)
     made = [test.input for test in tests if isinstance(test.input, Recipe)]
     # Backwards too, to expose a generator that keeps something between calls.
     orders = [made, made[::-1]] if made else []

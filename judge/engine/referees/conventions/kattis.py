@@ -20,7 +20,7 @@ class Kattis(Convention):
     signature = rb"judgemessage|\binit_io\s*\(|(?:[eE]xit\s*\(|return)\s*4[23]\b"
 
     def __init__(self, *, scored: bool = False, bounded: bool = False) -> None:
-        """With `bounded`, a score above the test's maximum is the validator's fault."""
+        """With `bounded`, a score that the test cannot have is the validator's fault."""
         self._scored, self._bounded = scored, bounded
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
@@ -34,11 +34,22 @@ class Kattis(Convention):
             raise Malfunction(f"exited with code {code}; a validator must exit with 42 or 43")
         if code == REJECTED and asks_for_more:
             raise Malfunction("rejected the solution, but asked for another pass")
+        test = match.test
+        counts = self._scored and not test.supplied_as
+        if counts and self._bounded and test.worth and (code == REJECTED or not test.takes_points):
+            for name in (name for name in _SCORE_FILES if written(files.out / name, 0) is not None):
+                where = "that it rejected" if code == REJECTED else "in a pass-fail group"
+                raise Malfunction(f"wrote {name} for a test {where}")
         if code == REJECTED:
             raise WrongAnswer(last_line(match.feedback or stderr))
-        if asks_for_more or not self._scored or match.test.supplied_as:
+        if asks_for_more or not test.takes_points:
             return Opinion()
-        return self._points(files, match.test.worth, match.test.most)
+        if counts:
+            return self._points(files, test.worth, test.most)
+        try:
+            return Opinion(_number_in(files.out / _SCORE_FILES[0]))  # only to be shown
+        except Malfunction:
+            return Opinion()
 
     def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
         if (following := written(files.out / "nextpass.in")) is not None:
