@@ -20,9 +20,9 @@ from tests.support import ROOT, ruling
 
 # The same on every supported Python. A deliberate change to the tests changes these.
 DIGESTS = {
-    "sort-012": "b6ccf4aec27dfc15",
-    "imprecise-sort": "2038e2ec144e6295",
-    "queue": "8f2e70f93a021a9a",
+    "sort-012": "cce9f47e4b306982",
+    "imprecise-sort": "dc0c97e09268d1b5",
+    "queue": "c674c026047e2771",
 }
 
 

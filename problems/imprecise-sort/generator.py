@@ -27,14 +27,21 @@ def descending(rng: Random, n: int) -> Lines:
 
 
 @generator(min_size=1, max_size=MAX_N)
-def nearly_sorted(rng: Random, n: int) -> Lines:
-    """Sorted but for a few swaps of neighbours, which mostly tie."""
+def nearly_sorted(rng: Random, n: int, first: int = 1) -> Lines:
+    """Sorted but for a few swaps of neighbours from `first` on. From 99 on, neighbours tie."""
     values = list(range(1, n + 1))
-    if n > 1:
-        for i in rng.ints(n // 20 + 1, 1, n - 1):
+    if n > first:
+        for i in rng.ints(n // 20 + 1, first, n - 1):
             values[i - 1], values[i] = values[i], values[i - 1]
     yield n
     yield values
+
+
+@generator(min_size=1, max_size=MAX_N)
+def mountain(rng: Random, n: int) -> Lines:
+    """Rises and then falls, so the median of the two ends and the middle is a poor pivot."""
+    yield n
+    yield [*range(1, n + 1, 2), *range(n - n % 2, 0, -2)]
 
 
 @generator(min_size=1, max_size=MAX_N)

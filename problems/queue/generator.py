@@ -46,3 +46,16 @@ def chain(rng: Random, n: int) -> Lines:
 def recent(rng: Random, n: int, window: int = 10) -> Lines:
     """Each steps in before one of the last few arrivals, which is both deep and irregular."""
     yield from arrivals(n, lambda i: rng.int(max(1, i - window), i - 1))
+
+
+@generator(min_size=MIN_N, max_size=MAX_N)
+def star(rng: Random, n: int) -> Lines:
+    """All step in before customer 2, which no shortcut for `P 1` helps with."""
+    yield from arrivals(n, lambda i: 2 if i > 2 else BACK)
+
+
+@generator(min_size=MIN_N, max_size=MAX_N)
+def sweep(rng: Random, n: int) -> Lines:
+    """Half join at the back, then one steps in before each in turn: the worst for move-to-root."""
+    half = n // 2
+    yield from arrivals(n, lambda i: BACK if i <= half else i - half)
