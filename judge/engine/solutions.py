@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 
+from judge.errors import JudgeError
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
+from judge.process.shortages import explained
 from judge.process.tree import is_portable
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted
@@ -69,7 +71,10 @@ class Solutions(ABC):
 
     def start(self, given: bytes | None = None) -> Copy:
         """With `given`, that is the copy's whole input."""
-        self.copies.append(self.launch(given))
+        try:
+            self.copies.append(self.launch(given))
+        except OSError as error:  # it must not pass for a crash of the interactor that called
+            raise JudgeError(f"cannot start the solution: {explained(error)}") from None
         return self.copies[-1]
 
     @abstractmethod

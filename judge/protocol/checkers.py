@@ -12,6 +12,8 @@ from judge.protocol.text import quote, shorten
 
 _SPACE = re.compile(rb"\s+|^")
 _TOKEN = re.compile(rb"\S+")
+_BLOCK = 1 << 16
+_SHAPES = bytes(b" x"[not bytes([byte]).isspace()] for byte in range(256))
 
 
 class Comparison(NamedTuple):
@@ -28,14 +30,16 @@ class Comparison(NamedTuple):
         """Raises WrongAnswer at the first difference."""
         if output == answer:
             return
+        start = _shared_start(output, answer)
         if self.lines:
-            self._check_lines(output, answer)
+            self._check_lines(output, answer, output.rfind(b"\n", 0, start) + 1)
             return
-        for found, expected in zip_longest(_TOKEN.finditer(output), _TOKEN.finditer(answer)):
+        tokens = (_TOKEN.finditer(text, start) for text in (output, answer))
+        for found, expected in zip_longest(*tokens):
             if not found or not expected or not self._same(found[0], expected[0]):
                 raise _token_error(found, expected)
         if self.spaces_matter:
-            _check_spaces(output, answer)
+            _check_spaces(output, answer, start)
 
     def _same(self, found: bytes, expected: bytes) -> bool:
         if found == expected or (self.ignore_case and found.lower() == expected.lower()):
@@ -48,8 +52,9 @@ class Comparison(NamedTuple):
         allowed = max(self.absolute_error or 0, (self.relative_error or 0) * abs(wanted))
         return abs(value - wanted) <= allowed * (1 + self.slack)
 
-    def _check_lines(self, output: bytes, answer: bytes) -> None:
-        for line, (found, expected) in enumerate(zip_longest(_lines(output), _lines(answer)), 1):
+    def _check_lines(self, output: bytes, answer: bytes, start: int) -> None:
+        pairs = zip_longest(_lines(output[start:]), _lines(answer[start:]))
+        for line, (found, expected) in enumerate(pairs, output.count(b"\n", 0, start) + 1):
             if found is None or expected is None or not self._same(found, expected):
                 error = _error(f"line {line}", found, expected)
                 shown = shorten(expected or b"", 70), shorten(found or b"", 70)
@@ -57,8 +62,26 @@ class Comparison(NamedTuple):
                 raise error
 
 
-def _check_spaces(output: bytes, answer: bytes) -> None:
-    for found, wanted in zip_longest(_SPACE.finditer(output), _SPACE.finditer(answer)):
+def _shared_start(output: bytes, answer: bytes) -> int:
+    """The start of a token shortly before the first byte that differs, or else 0."""
+    start = 0
+    for offset in range(0, len(output), _BLOCK):
+        if (block := output[offset : offset + _BLOCK]) != answer[offset : offset + _BLOCK]:
+            break
+        if len(parts := block.rsplit(None, 1)) == 2:
+            start = offset + len(block.rstrip()) - len(parts[1])
+    return start
+
+
+def _count_tokens(text: bytes, start: int, end: int) -> int:
+    """How many begin after `start` and up to `end`, inclusive."""
+    blocks = (text[at : min(at + _BLOCK, end) + 1] for at in range(start, end, _BLOCK))
+    return sum(block.translate(_SHAPES).count(b" x") for block in blocks)
+
+
+def _check_spaces(output: bytes, answer: bytes, start: int) -> None:
+    spaces = (_SPACE.finditer(text, start) for text in (output, answer))
+    for found, wanted in zip_longest(*spaces):
         got, expected = (each[0] if each else b"" for each in (found, wanted))
         if got != expected:
             line = output.count(b"\n", 0, found.start() if found else None) + 1
@@ -82,8 +105,8 @@ def _token_error(found: re.Match[bytes] | None, expected: re.Match[bytes] | None
     assert token is not None
     text, start = token.string, token.start()
     line = text.count(b"\n", 0, start) + 1
-    before = _TOKEN.finditer(text, text.rfind(b"\n", 0, start) + 1, start)
-    column = sum(1 for _ in before) + 1
+    first = text.rfind(b"\n", 0, start) + 1
+    column = _count_tokens(text, first, start) + (not text[first : first + 1].isspace())
     place = f"line {line}, token {column}"
     error = _error(place, found[0] if found else None, expected[0] if expected else None)
     error.difference = Difference(line, column, _surroundings(expected), _surroundings(found))

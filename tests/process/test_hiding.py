@@ -20,6 +20,18 @@ for part in held:
         os._exit(0)
     os.wait()
 """,
+    "shared pages that the kernel filled": """
+held = mmap.mmap(-1, size)
+for start in range(0, size, 1 << 20):
+    open("/dev/zero", "rb", buffering=0).readinto(memoryview(held)[start : start + (1 << 20)])
+    held.madvise(mmap.MADV_DONTNEED, start, 1 << 20)
+""",
+    "shared pages that were populated": """
+held = []
+for _ in range(8):
+    held.append(mmap.mmap(-1, size // 8, mmap.MAP_SHARED | mmap.MAP_POPULATE))
+    held[-1].madvise(mmap.MADV_DONTNEED)
+""",
     "socket buffers": """
 held = [socket.socketpair() for _ in range(size // 300_000)]
 for pair in held:
@@ -64,8 +76,14 @@ for _ in range(4):
         for _ in range(36):
             held.write(bytes(1 << 20))
         time.sleep(0.03)
+time.sleep(0.1)
+ordinary = b"x" * (36 << 20)
 """
     assert holding(here, code) == "AC"
+
+
+def test_shared_pages_that_were_never_touched_do_not_count(here):
+    assert holding(here, "held = mmap.mmap(-1, 1 << 30)\nheld[:9] = bytes(9)\n") == "AC"
 
 
 def test_deleted_files_that_are_only_mapped(here):

@@ -1,12 +1,17 @@
 """What must hold for any bytes. `FUZZ_PROFILE=long` runs these at length."""
 
+import cProfile
+import pstats
+from unittest import mock
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from judge import Reader, Verdict, WrongAnswer
 from judge.engine.authored import load_interactor
 from judge.engine.results import TestResult, outline
-from judge.protocol import transcript
+from judge.protocol import checkers, transcript
 from judge.protocol.checkers import Comparison
 from judge.protocol.exchanges import Exchanges
 from judge.protocol.interactor import Session
@@ -103,3 +108,25 @@ def test_the_token_checker_accepts_exactly_the_same_tokens(output, answer):
 @given(st.binary())
 def test_printable_text_holds_no_control_character(data):
     assert printable(data).isprintable()
+
+
+@given(*[st.text(" \n\tab", max_size=30).map(str.encode)] * 3, st.integers(1, 8), st.data())
+def test_skipping_what_is_equal_changes_no_message(shared, output, answer, block, data):
+    comparison = Comparison(lines=data.draw(st.booleans()), spaces_matter=data.draw(st.booleans()))
+
+    def complaint(size):
+        with mock.patch.object(checkers, "_BLOCK", size):
+            try:
+                comparison.check(shared + output, shared + answer)
+            except WrongAnswer as error:
+                return str(error), error.difference
+        return None
+
+    assert complaint(block) == complaint(1000)
+
+
+def test_a_difference_late_in_a_long_line_is_found_without_a_step_for_each_token():
+    line = b"0\n" + b"1 22 " * 1_000_000
+    with cProfile.Profile() as profile, pytest.raises(WrongAnswer, match="line 2, token 2000001:"):
+        Comparison().check(line + b"3", line + b"4")
+    assert pstats.Stats(profile).total_calls < 100_000

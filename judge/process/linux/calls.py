@@ -6,7 +6,6 @@ None of them is made while a program merely computes, allocates, reads or writes
 import ctypes
 import errno
 import os
-import resource
 
 from judge.process.linux import libc
 
@@ -29,9 +28,7 @@ def was_refused_a_task(task: int) -> bool:
     """At the end of a fork: whether it met a limit of the machine, and not one that it set."""
     if ctypes.c_int64(_info(task)[3]).value != -errno.EAGAIN:
         return False
-    return resource.prlimit(task, resource.RLIMIT_NPROC) == resource.getrlimit(
-        resource.RLIMIT_NPROC
-    )
+    return _most_processes(str(task)) == _most_processes("self")
 
 
 def keep_out_of_shared_folder(task: int, name: str, arguments: list[int]) -> None:
@@ -46,6 +43,10 @@ def keep_out_of_shared_folder(task: int, name: str, arguments: list[int]) -> Non
                     os.pwrite(memory.fileno(), _PRIVATE, arguments[place])
     except (OSError, OverflowError):
         return  # the call then fails by itself
+
+
+def _most_processes(task: str) -> list[bytes]:
+    return libc.read_proc(f"{task}/limits").partition(b"Max processes")[2].split()[:1]
 
 
 def _info(task: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""What processes hold outside their resident memory: deleted files, pipes and sockets."""
+"""What processes hold outside resident memory: shared pages, deleted files, pipes, sockets."""
 
 import os
 import stat
@@ -9,7 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+_PAGE = os.sysconf("SC_PAGE_SIZE")
 _PIPE_PAGES = 16
+_SHARED = b" /dev/zero (deleted)\n"
 
 
 def measure(tasks: "Iterable[int]", folders: tuple[str, ...]) -> tuple[int, int]:
@@ -29,14 +31,67 @@ def measure(tasks: "Iterable[int]", folders: tuple[str, ...]) -> tuple[int, int]
         for path, inode, end in _deleted_mappings(task):
             if path.startswith(prefixes):
                 files[inode] = max(files.get(inode, 0), end)
-    buffers = len(pipes) * _PIPE_PAGES * os.sysconf("SC_PAGE_SIZE")
+    buffers = len(pipes) * _PIPE_PAGES * _PAGE
     if sockets:  # the last message may be as large as the buffer that it overfills
         buffers += len(sockets) * 2 * int(libc.read_proc("sys/net/core/wmem_default") or 1 << 18)
     return sum(files.values()), buffers
 
 
-def maps_shared_memory(task: int) -> bool:
-    return b" /dev/zero (deleted)\n" in _maps(task)
+class SharedPages:
+    """Bounds the pages of shared anonymous mappings, which live on when they are not resident.
+
+    Only root can count them. But there are no more than were mapped, and each took a page fault.
+    """
+
+    def __init__(self) -> None:
+        self._mapped_kib = 0
+        self._faults_before: dict[int, int] = {}  # of each process, at the first mapping
+        self._faults_of: dict[int, int] = {}  # since then
+        self._fault_kib = 0
+        self._inherited = False
+        self.mapping: set[int] = set()  # the tasks that are in the middle of the call
+
+    def note_mapping(self, task: int, size: int, live: dict[int, int]) -> None:
+        """`live` has a task of each process."""
+        self._forget_if_unmapped(live)
+        if not self._mapped_kib:
+            self._faults_before, self._faults_of = {pid: _faults(pid) for pid in live}, {}
+            self._fault_kib = _largest_fault_kib()
+        self._mapped_kib += -(-size // _PAGE) * _PAGE // 1024
+        self.mapping.add(task)
+
+    def note_fork(self) -> None:
+        self._inherited = self._mapped_kib > 0
+
+    def most_kib(self, live: dict[int, int]) -> int:
+        self._forget_if_unmapped(live)
+        if not self._mapped_kib:
+            return 0
+        for pid in live:
+            faults = _faults(pid) - self._faults_before.get(pid, 0)
+            self._faults_of[pid] = max(faults, self._faults_of.get(pid, 0))
+        return min(self._mapped_kib, sum(self._faults_of.values()) * self._fault_kib)
+
+    def _forget_if_unmapped(self, live: dict[int, int]) -> None:
+        # Any part of a mapping keeps all of it alive, and so may a child that is not yet known.
+        if not self._mapped_kib or self._inherited or self.mapping:
+            return
+        if all((maps := _maps(task)) and _SHARED not in maps for task in live.values()):
+            self._mapped_kib = 0
+
+
+def _faults(pid: int) -> int:
+    fields = libc.read_proc(f"{pid}/stat").rpartition(b")")[2].split()
+    return int(fields[7]) + int(fields[9]) if fields else 0
+
+
+def _largest_fault_kib() -> int:
+    try:
+        with open("/sys/kernel/mm/transparent_hugepage/shmem_enabled", "rb") as file:
+            huge = b"[never]" not in file.read()
+    except OSError:
+        huge = False
+    return (_PAGE // 8 if huge else 1) * _PAGE // 1024
 
 
 def _open_files(task: int) -> "Iterator[os.stat_result]":

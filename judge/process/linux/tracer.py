@@ -52,7 +52,8 @@ class TracedTree(Tree):
         self._vforked: set[int] = set()
         self._executed: set[int] = set()
         self._reaped = 0
-        self._shared_kib = self._buffers_kib = 0
+        self._shared = holdings.SharedPages()
+        self._buffers_kib = 0
         self._started = False
         self._killing = False
 
@@ -92,8 +93,7 @@ class TracedTree(Tree):
                 shared = max(shared, libc.field(status, b"RssShmem"))
                 elsewhere += libc.field(status, b"VmSwap") + libc.field(status, b"HugetlbPages")
                 tables += libc.field(status, b"VmPTE")
-        # Shared pages live on when they are not resident, where nobody can count them.
-        elsewhere += max(self._shared_kib - shared, 0)
+        elsewhere += max(self._shared.most_kib(self._live()) - shared, 0)
         elsewhere += max(tables + self._buffers_kib - _FREE_KERNEL_KIB, 0)
         total = sum(resident.values())
         if len(resident) > 1 and total + elsewhere > self.memory_kib:
@@ -132,13 +132,19 @@ class TracedTree(Tree):
                 libc.call("ptrace", _SET_OPTIONS, task, 0, _OPTIONS)
             elif event == _SECCOMP:
                 how = self._attend_call(task)
+            elif signal == _END_OF_CALL and task in self._shared.mapping:
+                signal = 0
+                self._shared.mapping.remove(task)
             elif signal == _END_OF_CALL:  # of a fork that failed, or its event would have come
                 signal = 0
                 self.starved = self.starved or calls.was_refused_a_task(task)
             elif event == _EXIT:
                 self.sample()
                 self._exiting.add(task)
+            elif event in (_FORK, _CLONE):
+                self._shared.note_fork()
             elif event == _VFORK:
+                self._shared.note_fork()
                 self._vforked.add(_event_message(task))
             elif event == _EXEC:
                 self._executed.add(task)
@@ -153,16 +159,12 @@ class TracedTree(Tree):
     def _attend_call(self, task: int) -> int:
         """Returns how to resume the task."""
         name, arguments = calls.entered(task)
-        if name in ("fork", "vfork", "clone", "clone3"):
-            return _FINISH_CALL
         if name == "mmap":
-            # Any part of a mapping keeps all of it alive, so sizes add up until none is left.
-            if len(self._process_of) == 1 and not holdings.maps_shared_memory(task):
-                self._shared_kib = 0
-            self._shared_kib += -(-arguments[1] // 4096) * 4
-        else:
+            self._shared.note_mapping(task, arguments[1], self._live())
+        elif name not in ("fork", "vfork", "clone", "clone3"):
             calls.keep_out_of_shared_folder(task, name, arguments)
-        return _CONTINUE
+            return _CONTINUE
+        return _FINISH_CALL
 
     def _live(self) -> dict[int, int]:
         """A live thread of each process, since one whose first thread has ended shows nothing."""
