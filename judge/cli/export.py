@@ -33,6 +33,8 @@ def command(problem_name: str, output: Path | None) -> None:
     """
     languages = load_languages()
     problem = load_problem(problem_name, languages)
+    for warning in problem.warnings:
+        warn(warning)
     target = output or Path(short_name(problem))
     for note in export(problem, languages, target):
         warn(note)

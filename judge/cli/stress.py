@@ -10,6 +10,7 @@ from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
+from judge.report.problems import print_warnings
 from judge.workflows.prepare import RunOptions, prepare
 from judge.workflows.stress.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
 from judge.workflows.stress.saving import Saved, save
@@ -81,6 +82,7 @@ def command(**given: Any) -> int:
 def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     languages = load_languages()
     problem = load_problem(request.problem_name, languages)
+    print_warnings(problem)
     submission = prepare(problem, request.solution, (), languages, request.run_options)
     plain = RunOptions(no_sandbox=request.run_options.no_sandbox)
     brute = prepare(problem, request.against, (), languages, plain) if request.against else None

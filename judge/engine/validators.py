@@ -28,6 +28,10 @@ class Validator(ABC):
     def validate(self, test: Test, data: bytes) -> None:
         """Raises Fault, or UsageError for an input of the user's own."""
 
+    @property
+    def programs(self) -> tuple[JuryProgram, ...]:
+        return ()
+
     def for_every_test(self) -> "Validator":
         """One that also examines the tests that `judge run` takes on trust."""
         return self
@@ -96,6 +100,10 @@ class ProgramValidator(Validator):
         told = any(check.testset for check in checks)
         settings = ((test.group * told, test.validator_arguments) for test in tests)
         return cls(tuple(checks), tuple({repr(it): it for it in settings}.values()), True)
+
+    @property
+    def programs(self) -> tuple[JuryProgram, ...]:
+        return tuple(check.program for check in self.checks)
 
     def for_every_test(self) -> Validator:
         return replace(self, trusts_tests=False)

@@ -1,19 +1,16 @@
 """Finds a problem by name or path, and hands it to the reader of its format."""
 
 import os
-import re
 from pathlib import Path
 
 import judge
 from judge.engine.problem import Problem
 from judge.errors import UsageError, did_you_mean
-from judge.files import read_plain
 from judge.formats import native
+from judge.formats.imports import imports_judge
 from judge.languages.table import Languages
 
 DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
-_IMPORTS_JUDGE = re.compile(rb"(?m)^\s*(?:from|import)\s+judge\b")
-_STANDS_ALONE = re.compile(rb"\bstdin\b|input\s*\(|\bargv\b|\bsubprocess\b")
 
 
 def bundled_root() -> Path:
@@ -71,12 +68,14 @@ def read_problem(
         path = path.parent
     if os.path.isfile(path / "problem.toml"):
         problem = native.read_folder(path, languages)
-    elif not protocol and _is_native_interactor(path):
+    elif not protocol and imports_judge(path):
         problem = native.read_lone_interactor(path)
     else:
         problem = _read_other(path, languages, protocol, arguments)
     if problem.lack and needs_tests:
         raise problem.lack
+    if problem.root == path.parent and problem.path == path:
+        problem = problem._replace(warnings=(*problem.warnings, *_beside(path)))
     if [program.source.path for program in problem.referee.programs] != [path]:
         if protocol:
             raise UsageError("--protocol is only for another judge's interactor given as PROBLEM")
@@ -96,12 +95,13 @@ def load_problem(
     return read_problem(find_problem(name), languages, protocol, arguments, needs_tests=needs_tests)
 
 
-def _is_native_interactor(path: Path) -> bool:
-    """Told from the text, since another judge's tool must never be imported."""
-    if path.suffix != ".py" or not path.is_file():
-        return False
-    text = read_plain(path, UsageError)
-    return bool(_IMPORTS_JUDGE.search(text)) or not _STANDS_ALONE.search(text)
+def _beside(path: Path) -> tuple[str, ...]:
+    """Warnings of the parts of a problem that a file which stands alone goes without."""
+    names = ("checker.py", "checker.cpp", "check.cpp", "validator.py", "validator.cpp")
+    found = (name for name in names if name != path.name and path.with_name(name).is_file())
+    return tuple(
+        f"{name}: not used, since PROBLEM is {path.name}, not its folder" for name in found
+    )
 
 
 def _read_other(
@@ -123,6 +123,13 @@ def _read_other(
 
 
 def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
+    from judge.formats.foreign import refuse_foreign
+
+    # Hydro has a problem.yaml too.
+    if not any(
+        os.path.lexists(folder / name) for name in ("data/secret", "data/sample", "problem.xml")
+    ):
+        refuse_foreign(folder, given, languages)
     marks = ("problem.yaml", "domjudge-problem.ini", "data/secret", "data/sample")
     if any(os.path.lexists(folder / name) for name in marks):
         from judge.formats.kattis.package import read_package
@@ -134,12 +141,15 @@ def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
         return polygon.read_package(folder, languages)
     if os.path.lexists(folder / "problem.toml"):
         raise UsageError(f"{given}: a problem with problem.toml must be a folder; unpack it")
-    if os.path.lexists(folder / "interactor.py"):
-        raise UsageError(f"{given}: not a problem: it has an interactor.py, but no problem.toml")
     from judge.formats.samples import read_samples
 
-    if problem := read_samples(folder):
+    if problem := read_samples(folder, languages):
         return problem
+    for path in sorted(folder.glob("interactor.*"))[:1]:
+        raise UsageError(
+            f"{given}: not a problem: it has an {path.name}, but no problem.toml and no tests. "
+            f"Try: judge run {os.path.relpath(path)} SOLUTION --input TEST"
+        )
     raise UsageError(
         f"{given}: not a problem: it has no problem.toml, problem.yaml or problem.xml, and no "
         "samples such as 1.in with 1.out"

@@ -1,4 +1,4 @@
-"""Reads an interactor that stands alone, as contestants are given them."""
+"""Reads jury programs that come with no package: a lone interactor, or those beside tests."""
 
 import os
 import re
@@ -9,8 +9,11 @@ from judge.engine.jury_programs import JuryProgram
 from judge.engine.limits import Limits
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.base import Convention, convention_of, conventions
+from judge.engine.referees.conventions.kattis import ACCEPTED, Kattis
+from judge.engine.referees.conventions.testlib import Testlib
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Given, Test
+from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes, read_plain
 from judge.formats.packages.programs import language_for
@@ -27,6 +30,9 @@ _TESTLIB = re.compile(rb'#\s*include\s*[<"]testlib\.h')
 _ASKS = re.compile(
     rb"\b(?:validator|checker)\s*\.\s*(?:group|testset)\b|\bget(?:Group|Testset)\s*\("
     rb"""|["']--(?:group|testset)\b"""
+)
+_CAN_REJECT = re.compile(
+    rb"(?i)testlib|exit|quit|abort|assert|raise|throw|panic|fatal|\berror\(|return\s+[^0\s;]|import\s.*\*"
 )
 _STARTS_PROGRAMS = re.compile(
     rb"\bPopen\s*\(|subprocess\.(?:run|call|check_\w+)\s*\(|create_subprocess_|ProcessBuilder"
@@ -56,6 +62,61 @@ def read_interactor(
         _LIMITS,
         format=f"{convention.name} interactor",
         warnings=convention.warnings(path, text),
+    )
+
+
+def program_referee(
+    interactor: Path | None, checker: Path | None, languages: Languages, out_of: float | None
+) -> ProgramReferee:
+    """By testlib's convention, unless the source shows Kattis's."""
+    roles = {"interactor": interactor, "checker": checker}
+    programs = {role: _program(path, role, languages) for role, path in roles.items() if path}
+    paths = [each.source.path for each in programs.values()]
+    for path in paths:
+        _require_a_verdict(path)
+    told = "tests" if checker and asks_for_group(checker) else ""
+    testlib = Testlib(out_of, bounded=True, testset=told)
+    checkers = (programs["checker"],) if checker else ()
+    convention = Kattis() if all(map(_follows_kattis, paths)) else testlib
+    return ProgramReferee(convention, programs.get("interactor"), checkers)
+
+
+def program_validator(path: Path, languages: Languages) -> ProgramValidator:
+    valid = ACCEPTED if _follows_kattis(path) else 0
+    testset = "tests" if asks_for_group(path) else ""
+    check = InputCheck(_program(path, "validator", languages), valid, testset=testset)
+    return ProgramValidator((check,))
+
+
+def _program(path: Path, role: str, languages: Languages) -> JuryProgram:
+    source = Source(
+        path, language_for(path, languages) or languages[EXECUTABLE], folder=path.parent
+    )
+    if _TESTLIB.search(read_plain(path, ProblemError, LARGEST_SOURCE)):
+        source = with_testlib(source, path.parent)
+    return JuryProgram(source, role, path.parent)
+
+
+def _follows_kattis(path: Path) -> bool:
+    text = read_plain(path, ProblemError, LARGEST_SOURCE)
+    return not _TESTLIB.search(text) and bool(re.search(Kattis.signature, text))
+
+
+def _require_a_verdict(path: Path) -> None:
+    """One that always exits with 0 would accept anything."""
+    text = read_plain(path, ProblemError, LARGEST_SOURCE)
+    is_library = path.suffix == ".py" and not re.search(
+        rb"argv|argparse|stdin|input\(|open\(0", text
+    )
+    if is_library:
+        cause = "it does not import judge, and takes no test from its arguments"
+    elif b"translate:" in text or not (_CAN_REJECT.search(text) or _follows_kattis(path)):
+        cause = "it does not seem to give its verdict as an exit code"
+    else:
+        return
+    raise ProblemError(
+        f"{path}: {cause}. It must follow testlib's convention, where 0 accepts and 1 rejects, "
+        "or be Python that imports judge"
     )
 
 
@@ -101,7 +162,8 @@ def _detect(path: Path, text: bytes) -> Convention:
         *others, last = (f"{name} ({each.summary})" for name, each in conventions().items())
         raise UsageError(
             f"{path}: cannot tell which convention this interactor follows. Name it with "
-            f"--protocol {', '.join(others)} or {last}. PROBLEM comes before SOLUTION."
+            f"--protocol {', '.join(others)} or {last}. A problem written for judge "
+            "must import judge. PROBLEM comes before SOLUTION."
         )
     return convention
 

@@ -11,8 +11,8 @@ from judge.engine.referees.base import Referee
 from judge.engine.referees.checker import Comparer, PythonChecker
 from judge.engine.referees.python import PythonInteractor
 from judge.engine.sources import Recipe, Stored, Test
-from judge.engine.validators import PythonValidator
 from judge.errors import ProblemError, did_you_mean
+from judge.formats.parts import Parts, find_parts, warnings_of
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
@@ -24,6 +24,7 @@ FORMAT = 1
 SAMPLES = "sample"
 _KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "tests")
 _ANSWERS = (".ans", ".out")
+_OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
 _SIZES_OF_A_LONE_FILE = (1, 2, 3, 5, 10, 100, 1000)
 
@@ -36,10 +37,11 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     limits = _read_limits(limits_table, Limits())
     groups = _read_groups(settings.table("groups"))
     seconds = limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME)
-    referee = _read_referee(folder, settings, seconds)
-    validator = _present(folder / "validator.py")
+    entries = sorted(folder.iterdir())
+    parts = find_parts(entries, languages, native=True)
+    referee = _read_referee(folder, parts, settings, languages, seconds)
     # The generators may share the interactor's file, as they do when that file stands alone.
-    generators = _present(folder / "generator.py") or _present(folder / "interactor.py")
+    generators = _present(folder / "generator.py") or parts.modules.get("interactor")
     recipes = _recipes(settings, generators, seconds)
     tests = _order([*_stored_tests(folder), *recipes], groups, settings)
     return Problem(
@@ -57,11 +59,12 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         credit=settings.get("source", str, ""),
         statement=_present(folder / "statement.md"),
         generators=generators,
-        validator=PythonValidator(validator, seconds) if validator else None,
+        validator=parts.validator(languages, seconds),
         reference=_reference(folder, languages) if referee.reads_answer else None,
-        reference_is_binding=True,
+        reference_is_binding=not referee.interactive,
         tidy_input=settings.get("tidy_input", bool, False),
         judge_time=seconds,
+        warnings=_unused(folder, entries, parts, referee, languages),
     )
 
 
@@ -155,23 +158,42 @@ def _grading(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | No
     return Grading("", tuple(items)) if groups else None
 
 
-def _read_referee(folder: Path, settings: Table, seconds: float) -> Referee:
-    for function, name in (("check", "checker.py"), ("validate", "validator.py")):
+def _read_referee(
+    folder: Path, parts: Parts, settings: Table, languages: Languages, seconds: float
+) -> Referee:
+    for function, role in (("check", "checker"), ("validate", "validator")):
         misnamed = _present(folder / f"{function}.py")
-        if misnamed and not _present(folder / name):
-            raise ProblemError(f"{misnamed}: this file would be ignored; call it {name}")
-    custom = _present(folder / "checker.py")
-    if interactor := _present(folder / "interactor.py"):
-        if custom or "checker" in settings.values:
+        if misnamed and not parts.of(role):
+            raise ProblemError(f"{misnamed}: this file would be ignored; call it {role}.py")
+    if "checker" in settings.values:
+        if path := parts.of("interactor"):
             settings.reject(
-                "checker", "an interactive problem has no checker: interactor.py decides"
+                "checker", f"an interactive problem has no checker: {path.name} decides"
             )
-        return PythonInteractor(interactor, seconds)
-    if custom and "checker" in settings.values:
-        settings.reject("checker", "there is also a checker.py; keep only one of the two")
-    if custom:
-        return PythonChecker(custom, seconds)
-    return Comparer(_read_comparison(settings.table("checker")))
+        if path := parts.of("checker"):
+            settings.reject("checker", f"there is also a {path.name}; keep only one of the two")
+    referee = parts.referee(languages, seconds, out_of=1)
+    return referee or Comparer(_read_comparison(settings.table("checker")))
+
+
+def _unused(
+    folder: Path, entries: list[Path], parts: Parts, referee: Referee, languages: Languages
+) -> tuple[str, ...]:
+    """Warnings of the files that look like part of the problem, and are not."""
+    for path in entries:
+        if path.stem in ("generator", "gen") and path.name != "generator.py":
+            if by_extension(path, languages):
+                parts.unused[path] = "generators are functions in generator.py"
+        elif path.stem == "reference" and path.suffix and not referee.reads_answer:
+            parts.unused[path] = "the interactor reads no answer"
+        elif (path.suffix == ".ans" and path.with_suffix(".in").exists()) or (
+            path.name in _OTHER_TEST_FOLDERS and any(path.rglob("*.in"))
+        ):
+            parts.unused[path] = "tests belong in tests/"
+    modules = (
+        it for it in entries if it.suffix == ".py" and it not in parts.unused and it.is_file()
+    )
+    return warnings_of(parts, folder, modules)
 
 
 def _reference(folder: Path, languages: Languages) -> Source | None:

@@ -23,7 +23,7 @@ def supplied_tests(
     tests: dict[str, Test] = {}
     for path in dict.fromkeys(paths):
         is_folder = path != STDIN and os.path.isdir(path)
-        found = [*_in_folder(path, warn)] if is_folder else [_in_file(problem, path)]
+        found = [*_in_folder(problem, path, warn)] if is_folder else [_in_file(problem, path)]
         if not found:
             raise UsageError(f"{path}: this folder holds no input, such as 1.in")
         if len(paths) == 1 and not is_folder:
@@ -35,13 +35,28 @@ def supplied_tests(
 def _in_file(problem: Problem, path: Path) -> Test:
     if path == STDIN:
         return Test("stdin", Given(_read_stdin()), supplied_as="stdin")
+    if own := _stored_at(problem, path):
+        return own
     data = read_plain(path, UsageError)  # at once, since it may be a pipe
     # X.out may be the user's own output, so a reference is trusted before it.
     answers = [each for each in answers_to(path) if each.suffix == ".ans" or not problem.reference]
     return Test(str(path), Given(data), _first_of(answers), supplied_as=str(path))
 
 
-def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Test]:
+def _stored_at(problem: Problem, path: Path) -> Test | None:
+    """A test of the problem's own is read as its format says, and keeps its arguments."""
+    whole = Path(os.path.realpath(path.parent), path.name)
+    if not whole.is_relative_to(problem.root):
+        return None
+    for own in (test for test in problem.tests if test.input.path == whole):
+        test = Test(str(path), own.input, own.answer, supplied_as=str(path), files=own.files)
+        return test._replace(
+            arguments=own.arguments, judge_arguments=own.judge_arguments, comparison=own.comparison
+        )
+    return None
+
+
+def _in_folder(problem: Problem, folder: Path, warn: Callable[[str], None]) -> Iterator[Test]:
     files = sorted(_files_below(folder), key=lambda path: natural_key(str(path)))
     inputs = {path: answers for path in files if (answers := answers_to(path))}
     # Polygon and AtCoder only number theirs.
@@ -55,7 +70,8 @@ def _in_folder(folder: Path, warn: Callable[[str], None]) -> Iterator[Test]:
     if inputs and (left := [it for it in files if it not in used and it.suffix.lower() in kinds]):
         warn(f"{left[0]}: not used ({len(left)} in all): a test is X.in, with X.ans as its answer")
     for path, answers in inputs.items():
-        yield Test(str(path), Stored(path.absolute()), _first_of(answers), supplied_as=str(path))
+        test = Test(str(path), Stored(path.absolute()), _first_of(answers), supplied_as=str(path))
+        yield _stored_at(problem, path) or test
 
 
 def _files_below(top: Path) -> Iterator[Path]:

@@ -35,6 +35,10 @@ def export(problem: Problem, languages: Languages, target: Path) -> list[str]:
     """Returns a note for each thing that the package cannot say. It appears whole or not at all."""
     if not problem.is_native or not (problem.referee.interactive or problem.path.is_dir()):
         raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
+    checks = problem.validator.programs if problem.validator else ()
+    for program in (*problem.referee.programs, *checks):
+        cause = "only Python that is written for judge can be exported"
+        raise UsageError(f"{program.source.path}: {cause}")
     if os.path.lexists(target):
         raise UsageError(f"{target}: this exists already; remove it or choose another --output")
     if all(test.group == SAMPLES for test in problem.tests):

@@ -12,7 +12,12 @@ _MISUSE = re.compile(r"AssertionError|IndexError|(?i:usage)|argv")
 
 class CodeJam(Convention):
     name, summary = "codejam", "no input file"
-    signature = rb"JUDGE_ERROR|interactive_runner|\bRunCases?\s*\(|int\(sys\.argv\[1\]\)|Case #"
+    # A generator takes a number too, and a solution prints "Case #"; only a tool does it all.
+    signature = (
+        rb"(?s)JUDGE_ERROR|\A(?=.*\bargv\b)(?=.*(?:input\s*\(|\bstdin\b))(?=.*(?:exit|assert))"
+        rb"(?=.*(?:interactive_runner|\bRunCases?\s*\(|int\(sys\.argv\[1\]\)|Case #))"
+        rb"(?=.*(?:flush|interactive_runner))"
+    )
     own_tests = "Code Jam tool"
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
