@@ -70,7 +70,9 @@ def _tests(
     for path, answer in answers.items():
         if answer or not needs_answer:
             name = path.relative_to(package.root).with_suffix("").as_posix()
-            tests.append(Test(name, Stored(package.checked(path)), Stored(answer) if answer else None))
+            tests.append(
+                Test(name, Stored(package.checked(path)), Stored(answer) if answer else None)
+            )
             continue
         cause = f"there is no answer such as {answers_to(path)[0].name} beside it"
         if not any(answers.values()):

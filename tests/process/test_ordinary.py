@@ -63,6 +63,7 @@ os.wait()
 print(value.value)
 """,
     "asyncio": "import asyncio\nprint(asyncio.run(asyncio.sleep(0, 42)))",
+    "a lower priority": "import os\nos.nice(1)\nprint(42)",
     "a larger pipe": "import fcntl\nfcntl.fcntl(1, 1031, 1 << 20)\nprint(42)",
 }
 
@@ -103,6 +104,12 @@ def test_a_stack_that_the_shell_has_capped_is_named(samples):
     assert ["caps the stack at 8 MiB" in hint for hint in test["hints"]] == [True]
     free = judged(samples, "sol.c", code, before="ulimit -S -s 8192;")
     assert (ruling(free), free["warnings"]) == ("AC", "")
+
+
+def test_a_stack_that_cannot_be_raised_is_explained(samples):
+    code = "from resource import *\nsetrlimit(RLIMIT_STACK, (RLIM_INFINITY, RLIM_INFINITY))"
+    test = judged(samples, "sol.py", code, before="ulimit -s 8192;")
+    assert "caps the stack at 8 MiB" in test["hints"][0]
 
 
 def test_node_is_told_of_the_stack_that_it_really_has(samples):

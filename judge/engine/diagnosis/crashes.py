@@ -26,6 +26,7 @@ _RECURSION = re.compile(
     r"RecursionError|StackOverflowError|Maximum call stack size|has overflowed its stack"
     r"|goroutine stack exceeds|AddressSanitizer: stack-overflow"
 )
+_STACK_NOT_RAISED = re.compile(r"RLIMIT_STACK[^V]*ValueError: not allowed to raise")
 _NODE_STACK = "Maximum call stack size"
 _DIVISION = re.compile(
     r"ZeroDivisionError|ArithmeticException: / by zero|divide by zero|divisor of zero"
@@ -56,6 +57,8 @@ def hints(failure: Failure) -> Iterator[str]:
             yield f"The recursion went over {depth} calls deep, which takes memory. {advice}"
     elif stack < memory and (out_of_stack or (crashed and _NODE_STACK in failure.stderr)):
         yield f"The stack overflowed, perhaps only because {describe_small_stack(memory)}"
+    elif stack < memory and crashed and _STACK_NOT_RAISED.search(failure.stderr):
+        yield f"The stack could not be raised, because {describe_small_stack(memory)}"
     elif out_of_stack or (crashed and _RECURSION.search(failure.stderr)):
         advice = idioms.for_language(idioms.DEEP_RECURSION, "" if out_of_stack else failure.family)
         yield f"The recursion went too deep. {advice}"

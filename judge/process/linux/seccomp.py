@@ -23,7 +23,7 @@ _REFUSED = """
     file_setattr memfd_secret shmget shmat shmctl semget semop semtimedop semctl
     msgget msgsnd msgrcv msgctl mq_open mq_unlink add_key request_key keyctl bpf perf_event_open
     userfaultfd unshare setns syslog inotify_add_watch fanotify_init
-    setpriority ioprio_set migrate_pages move_pages sendmsg sendmmsg seccomp
+    ioprio_set migrate_pages move_pages sendmsg sendmmsg seccomp
 """
 # A filter cannot see these calls' arguments, or their effects would not be measured.
 # Programs fall back on older ones.
@@ -109,6 +109,7 @@ def refusing(signals_only_to: int | None) -> Filter:
         ("openat", _by_value(2, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
         # A datagram pair could send to any named socket; stream and packet pairs cannot.
         ("socketpair", _by_value(1, (1, 5), _ALLOW, _REFUSE, mask=0xF)),
+        ("setpriority", _by_value(1, (0,), _ERROR, _REFUSE)),  # `nice` succeeds and does nothing
         (_ONLY_ON_ITSELF, _by_value(0, (0,), _ALLOW, _REFUSE)),
         (_REFUSED, [_return(_REFUSE)]),
         (_MISSING, [_return(_ABSENT)]),
