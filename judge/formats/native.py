@@ -12,7 +12,7 @@ from judge.engine.referees.checker import Comparer, PythonChecker
 from judge.engine.referees.python import PythonInteractor
 from judge.engine.sources import Recipe, Stored, Test
 from judge.errors import ProblemError, did_you_mean
-from judge.formats.parts import Parts, find_parts, warnings_of
+from judge.formats.parts import Parts, find_parts, notable_entries, warnings_of
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
@@ -37,7 +37,7 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     limits = _read_limits(limits_table, Limits())
     groups = _read_groups(settings.table("groups"))
     seconds = limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME)
-    entries = sorted(folder.iterdir())
+    entries = notable_entries(folder, ".py")
     parts = find_parts(entries, languages, native=True)
     referee = _read_referee(folder, parts, settings, languages, seconds)
     # The generators may share the interactor's file, as they do when that file stands alone.

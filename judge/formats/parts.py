@@ -25,6 +25,11 @@ _LOOKS_LIKE_ONE = re.compile(
     r"(?i)checker|interact|validat|verif|grader|manager|scorer|testing.?tool"
     r"|(?:^|[_-])(?:check|chk|spj|val|judge)\d*(?:$|[._-])"
 )
+# Loosely, any name that a reader may use or warn of. It is tried on lower case, which is quicker.
+_NOTABLE = re.compile(
+    r"check|chk|interact|val|verif|grader|manager|scorer|testing|spj|judge|gen|reference"
+    r"|\.(?:in|ans|out|a|sol)$|in(?:put)?[-_.]?\d+\.txt$"
+)
 _IS_SCRIPT = re.compile(rb"\bsys\.(?:argv|stdin)\b|\binput\(\)|\bopen\(0|argparse|from sys import")
 _NOT_CODE = (".in", ".ans", ".out", ".txt", ".md", ".pdf", ".interaction", ".h", ".hpp")
 
@@ -61,6 +66,19 @@ class Parts(NamedTuple):
 
             return program_validator(self.programs["validator"], languages)
         return PythonValidator(path, seconds) if (path := self.of("validator")) else None
+
+
+def notable_entries(folder: Path, *suffixes: str) -> list[Path]:
+    """Its folders, and the files that may belong to a problem. Others cost next to nothing."""
+    with os.scandir(folder) as listing:
+        names = [
+            entry.name
+            for entry in listing
+            if _NOTABLE.search(entry.name.lower())
+            or entry.name.endswith(suffixes)
+            or not entry.is_file(follow_symlinks=False)
+        ]
+    return [folder / name for name in sorted(names)]
 
 
 def looks_like_a_part(path: Path) -> bool:

@@ -6,12 +6,12 @@ from pathlib import Path
 from judge.engine.problem import Problem
 from judge.engine.referees.checker import Comparer
 from judge.engine.sources import Stored, Test
-from judge.errors import UsageError
+from judge.errors import ProblemError, UsageError
 from judge.formats.answers import ANSWERS, answers_to
 from judge.formats.foreign import foreign_format
 from judge.formats.native import natural_key
 from judge.formats.packages.folder import PackageFolder
-from judge.formats.parts import Parts, find_parts, looks_like_a_part, warnings_of
+from judge.formats.parts import Parts, find_parts, looks_like_a_part, notable_entries, warnings_of
 from judge.languages.table import Languages
 from judge.protocol.checkers import Comparison
 
@@ -19,9 +19,13 @@ from judge.protocol.checkers import Comparison
 def read_samples(folder: Path, languages: Languages) -> Problem | None:
     """None if neither the folder nor one directly in it holds an input."""
     package = PackageFolder(folder)
-    top = package.entries(package.root)
-    subfolders = (path for path in top if package.holds(path) and os.access(path, os.R_OK))
-    paths = [*top, *(path for each in subfolders for path in package.entries(each))]
+    top = _entries(package.root)
+    subfolders = (
+        path
+        for path in filter(os.path.isdir, top)
+        if package.holds(path) and os.access(path, os.R_OK)
+    )
+    paths = [*top, *(path for each in subfolders for path in _entries(each))]
     answers = {
         path: next(filter(None, map(package.optional, candidates)), None)
         for path in paths
@@ -47,6 +51,14 @@ def read_samples(folder: Path, languages: Languages) -> Problem | None:
         secrets=(*secrets, *(answers if referee.interactive else ())),
         warnings=(*warnings_of(parts, package.root), *package.warnings),
     )
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        found = notable_entries(folder)
+    except PermissionError:
+        raise ProblemError(f"{folder}: permission denied") from None
+    return [path for path in found if path.name[0] not in ".-" and path.name != "__pycache__"]
 
 
 def _parts(

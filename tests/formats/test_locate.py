@@ -1,6 +1,12 @@
+import cProfile
+import pstats
 import subprocess
 import sys
 
+import pytest
+
+from judge.formats.locate import read_problem
+from judge.languages.table import load_languages
 from tests.support import names
 from tests.support.packages import (
     judged,
@@ -25,3 +31,22 @@ def test_a_native_run_loads_no_other_format(here):
     assert "judge.engine.suite" in imports
     for name in ("yaml", "zipfile", "packages", "referees.program", "relay", "overlay"):
         assert f"{name}\n" not in imports
+
+
+@pytest.mark.parametrize("description", ["", "problem.toml"])
+def test_unrelated_files_beside_a_problem_are_only_listed(here, description):
+    here.write("tests/1.in", "1\n")
+    here.write("tests/1.ans", "1\n")
+    if description:
+        here.write(description, "")
+    languages = load_languages()
+
+    def calls():
+        with cProfile.Profile() as profile:
+            assert len(read_problem(here.path, languages).tests) == 1
+        return pstats.Stats(profile).total_calls
+
+    alone = calls()
+    for number in range(5000):
+        (here.path / f"note{number}.txt").touch()
+    assert calls() - alone < 5000 * 8
