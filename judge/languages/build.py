@@ -1,6 +1,5 @@
 """Compiles a source into the cache, keyed by everything that affects the result."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Sequence
@@ -8,9 +7,9 @@ from pathlib import Path
 
 from judge import cache, reads
 from judge.errors import UsageError
-from judge.files import read_bytes, to_plain
+from judge.files import read_bytes
 from judge.keys import key
-from judge.languages import jvm
+from judge.languages import jvm, staging
 from judge.languages.dependencies import dependencies
 from judge.languages.folders import is_intact, seal
 from judge.languages.program import (
@@ -30,6 +29,11 @@ from judge.units import GIB, MIB
 
 LARGEST_SOURCE = 16 * MIB
 _CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
+_NO_MAIN = "no class has a main method"
+_NO_KOTLIN_MAIN = (
+    "there is no main to start: put it at the top level, "
+    "or in an object as @JvmStatic fun main(args: Array<String>)"
+)
 _OVERRUNS = {
     "cpu": f"the build took over {_CPU} s",
     "memory": "the build needed over 2 GiB of memory",
@@ -55,10 +59,8 @@ def _build_copy(source: Source, files: Overlay) -> Program | CompileFailure:
     assert copy.folder is not None
     if isinstance(built, Program):
         return built._replace(source=source, copy=copy.folder)
-    output = built.output
-    for name, path in files.files.items():
-        output = output.replace(str(copy.folder / name), str(path))
-    return built._replace(output=output)
+    names = {copy.folder / name: path for name, path in files.files.items()}
+    return CompileFailure(*(staging.renamed(text, names) for text in built))
 
 
 class _Build:
@@ -101,19 +103,20 @@ class _Build:
         cache.touch(folder)
         values = self._values(folder)
         if "{class}" in self._language.run:
-            main = jvm.main_class(folder, Path(values["source"][0]).stem)
+            is_kotlin = self._language.family == "kotlin"
+            main = jvm.main_class(folder, Path(values["source"][0]).stem, static_only=is_kotlin)
             if main is None:
-                return CompileFailure("no class has a main method", "")
+                return CompileFailure(_NO_KOTLIN_MAIN if is_kotlin else _NO_MAIN, "")
             values["class"] = [main]
         argv = self._command(self._language.run, values)
         return Program(self._source, argv, self._env(), (*self._readable, str(folder)), folder.name)
 
     def _compile(self) -> Path | CompileFailure:
         with cache.draft("builds") as draft:
-            for path, text in zip(self._staged(draft), self._texts, strict=True):
-                if path.is_relative_to(draft):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(to_plain(text))
+            files = zip(self._staged(draft), self._paths, self._texts, strict=True)
+            for path, original, text in files:
+                if path != original:
+                    staging.write_copy(path, original, text)
             output = b""
             if self._language.build:
                 output, ending = run_to_end(self._spec(draft))
@@ -157,28 +160,15 @@ class _Build:
         if "-MF" in self._language.build:
             output = b""  # the list of headers
         text = (ending.stderr + output[:8192]).decode(errors="replace")
-        for staged, shown in zip(
-            self._staged(draft), (self._source.path, *self._source.others), strict=True
-        ):
-            text = text.replace(str(staged), str(shown))
+        if fault := staging.encoding_fault(self._source, text):
+            return CompileFailure(fault, "")
+        shown = self._source.path, *self._source.others
+        text = staging.renamed(text, dict(zip(self._staged(draft), shown, strict=True)))
         cause = "the build hung" if ending.halted_for == "idle" else ""
         return CompileFailure(cause or _OVERRUNS.get(usage.stopped_for, ""), text)
 
     def _staged(self, out: Path) -> list[Path]:
-        """Where the tools read each file: in place, unless its name or encoding would fail them."""
-        staged = []
-        for place, (path, text) in enumerate(zip(self._paths, self._texts, strict=True)):
-            name, family = path.name, self._language.family
-            encoding = json.detect_encoding(text)
-            wide = not encoding.startswith("utf-8") and self._language.id != EXECUTABLE
-            if family == "java":
-                plain = to_plain(text) if wide else text
-                name = jvm.required_name(plain) or (name if path.suffix == ".java" else "Main.java")
-            elif family in ("go", "kotlin") and not self._source.others:
-                name = "main.go" if family == "go" else "main.kt"
-            moved = name != path.name or wide or (family == "java" and encoding != "utf-8")
-            staged.append(out / "source" / str(place) / name if moved else path)
-        return staged
+        return staging.places(self._source, self._texts, out)
 
     def _values(self, out: Path) -> dict[str, Sequence[str]]:
         sources = list(map(str, self._staged(out)))

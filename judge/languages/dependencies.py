@@ -10,6 +10,7 @@ from judge import reads
 from judge.errors import UsageError
 from judge.files import read_plain
 from judge.languages.program import Source
+from judge.languages.table import Language
 
 _INCLUDE = re.compile(
     rb'(?:#\s*(?:include|embed)\w*|__has_include\w*\s*\(|\.incbin)\s*\\?["<]([^">\\\n\0]+)'
@@ -49,6 +50,11 @@ def configured_paths(patterns: Iterable[str]) -> list[str]:
     """The paths of a language's `read`."""
     expanded = (os.path.expanduser(os.path.expandvars(each)) for each in patterns)
     return [path for pattern in expanded for path in glob.glob(pattern)]
+
+
+def libraries_of(language: Language) -> list[str]:
+    """Those of its `read` that are not the system's settings."""
+    return [path for path in configured_paths(language.read) if not path.startswith("/etc/")]
 
 
 def _prerequisites(rules: bytes) -> set[str]:

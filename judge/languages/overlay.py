@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from judge import cache
+from judge import cache, reads
 from judge.errors import UsageError
 from judge.files import read_bytes
 from judge.keys import key
+from judge.languages.dependencies import libraries_of
 from judge.languages.folders import is_intact, seal
 from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Overlay, Program, Source
 from judge.languages.table import Language, load_languages
@@ -51,7 +52,12 @@ def substitute(text: bytes, constants: Mapping[str, str]) -> bytes:
         name = found[1].decode()
         return constants[name].encode() if name in constants else found[0]
 
-    return _CONSTANT.sub(value, text) if constants else text
+    return _CONSTANT.sub(value, text) if constants and _is_text(text) else text
+
+
+def _is_text(data: bytes) -> bool:
+    """Anything else holds offsets, which an edit would break."""
+    return b"\0" not in data
 
 
 @contextlib.contextmanager
@@ -67,7 +73,7 @@ def _draft_of(texts: Mapping[str, bytes]) -> Iterator[Path]:
 def build_by_script(source: Source, overlay: Overlay) -> Program | CompileFailure:
     texts = _texts(overlay)
     for name in texts.keys() & {"build", "run"}:
-        if texts[name].startswith(b"#!"):
+        if texts[name].startswith(b"#!") and _is_text(texts[name]):
             texts[name] = texts[name].replace(b"\r\n", b"\n")
     tools = _tools_for_scripts()
     folder = cache.area("builds") / key(tools, source.sandbox, texts)
@@ -83,7 +89,7 @@ def build_by_script(source: Source, overlay: Overlay) -> Program | CompileFailur
             if not run.is_file():
                 return CompileFailure('its build script made no file called "run"', "")
             # A script that the build wrote may name the folder in which it was built.
-            if not (text := run.read_bytes()).startswith(b"\x7fELF"):
+            if _is_text(text := run.read_bytes()):
                 run.write_bytes(text.replace(os.fsencode(draft), os.fsencode(folder)))
             seal(draft, folder)
     cache.touch(folder)
@@ -105,7 +111,7 @@ def _run_build(builder: Program, draft: Path) -> CompileFailure | None:
 
 def _command(script: Path) -> tuple[str, ...]:
     with contextlib.suppress(OSError), script.open("rb") as file:
-        if file.read(4).startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")):
+        if (head := file.read(64)).startswith(b"#!") or not _is_text(head):
             return (str(script),)
     return "/bin/sh", str(script)
 
@@ -119,5 +125,9 @@ def _tools_for_scripts() -> Toolchain:
     folders = (folder for each in found for folder in each.env["PATH"].split(":"))
     env = {key: value for each in found for key, value in each.env.items()}
     readable = tuple(dict.fromkeys(path for each in found for path in each.readable))
-    identity = key([each.identity for each in found])
+    # A build script may read the user's libraries. Ones too large to follow let nothing be kept.
+    paths = {path for name in _FOR_SCRIPTS for path in libraries_of(languages[name])}
+    states = reads.note(map(reads.tree, sorted(paths)))
+    chance = os.urandom(8) if reads.UNKNOWN in states.values() else None
+    identity = key([each.identity for each in found], states, chance)
     return Toolchain({}, readable, env | {"PATH": ":".join(dict.fromkeys(folders))}, identity)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from judge import cache
 from judge.errors import UsageError
 from judge.keys import Stamp, key
+from judge.languages import installing
 from judge.languages.dependencies import configured_paths
 from judge.languages.table import Language
 
@@ -30,7 +31,7 @@ class MissingTool(UsageError):
 
     def __init__(self, cause: str, install: str = "") -> None:
         super().__init__(cause, install)
-        self.advice = f"install {install}" if install else ""
+        self.advice = installing.advice(install) if install else ""
 
     def __str__(self) -> str:
         return "; ".join(filter(None, (self.args[0], self.advice)))

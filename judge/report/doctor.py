@@ -12,7 +12,7 @@ from judge.report.console import say
 from judge.report.problems import plain_table
 from judge.workflows.doctor import Health
 
-_STYLES = {"works": "green", "missing": "yellow", "broken": "red"}
+_STYLES = {"works": "green", "limited": "yellow", "missing": "yellow", "broken": "red"}
 
 
 def print_doctor(

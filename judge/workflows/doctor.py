@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from judge.engine.findings import describe_failure
 from judge.errors import JudgeError, UsageError
+from judge.languages import installing
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Source
 from judge.languages.table import Language, Languages
@@ -17,9 +18,29 @@ from judge.process.executor import Executor
 from judge.units import MIB
 
 
+class _Habit(NamedTuple):
+    """What most solutions count on, and some toolchains lack."""
+
+    program: str
+    lack: str
+    then: str = ""
+
+
+_HABITS = {
+    "cpp": _Habit(
+        "#include <bits/stdc++.h>\nint main() {}\n",
+        "#include <bits/stdc++.h> will not compile, since it needs GCC's library",
+        ", and set tool to its path in judge.toml",
+    ),
+    "kotlin": _Habit(
+        "fun main() { readln() }\n", "readln() will not compile, since it needs Kotlin 1.6 or later"
+    ),
+}
+
+
 class Health(NamedTuple):
     language: Language
-    state: str  # "works", "missing", "broken", or "untested" for want of a self-test
+    state: str  # "works", "limited", "missing", "broken", or "untested" for want of a self-test
     detail: str
 
 
@@ -44,6 +65,12 @@ def examine(language: Language, folder: Path) -> Health:
         path.write_text(language.hello)
         path.chmod(0o700)
         trouble = _try(Source(path, language))
+        is_c = "c" in language.build  # as in `-x c`; its family is that of C++
+        if not trouble and not is_c and (habit := _HABITS.get(language.family)):
+            path.write_text(habit.program)
+            if isinstance(build(Source(path, language)), CompileFailure):
+                remedy = installing.advice(language.install) + habit.then
+                return Health(language, "limited", f"{where}\n{habit.lack}; {remedy}")
     except MissingTool as error:
         return Health(language, "missing", error.advice or str(error))
     except UsageError as error:

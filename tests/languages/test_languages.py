@@ -2,9 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from judge.languages import installing, jvm, overlay
+from judge.languages.build import build
+from judge.languages.program import Overlay, Source
 from judge.languages.table import load_languages
 from tests.support import CORRECT, needs, ruling
 from tests.support.cases import CORRECT_CPP, CORRECT_JAVA
@@ -141,3 +145,109 @@ def test_doctor_tells_working_from_missing_and_broken(here):
     assert "python works" in out and "cpp missing install g++" in out and "odd broken" in out
     assert "file access works" in out
     assert done.returncode == 3
+
+
+def test_doctor_says_what_will_fail_and_how_to_mend_it_here(here):
+    needs("g++", "gcc")
+    here.write("lacking/bits/stdc++.h", "#error not found")
+    here.write("bin/brew", "#!/bin/sh").chmod(0o755)
+    for tool in ("g++", "gcc", "as", "ld"):
+        (here.path / "bin" / tool).symlink_to(shutil.which(tool))
+    lacking = here.path / "lacking"
+    here.write("judge.toml", f'[languages.cpp]\nflags = ["-I{lacking}"]\nread = ["{lacking}"]')
+    here.env["PATH"] = str(here.path / "bin")
+    done = here.judge("doctor")
+    out = " ".join(done.stdout.split())
+    assert " c works" in out and "cpp limited" in out and "<bits/stdc++.h> will not compile" in out
+    assert "(brew install gcc)" in out and "go missing install Go (brew install go)" in out
+    assert "apt" not in out and done.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("manager", "what", "way"),
+    [
+        ("apt-get", "g++", " (apt install g++)"),
+        ("dnf", "g++", " (dnf install gcc-c++)"),
+        ("pacman", "Go", " (pacman -S go)"),
+        ("apt-get", LANGUAGES["kotlin"].install, " (with SDKMAN: sdk install kotlin)"),
+        ("unknown", "Go", ""),
+        ("apt-get", "Ruby", ""),
+    ],
+)
+def test_advice_fits_the_package_manager(here, monkeypatch, manager, what, way):
+    monkeypatch.setenv("PATH", str(here.write(f"bin/{manager}", "").parent))
+    (here.path / "bin" / manager).chmod(0o755)
+    assert installing.advice(what) == f"install {what}{way}"
+
+
+def test_the_users_flags_come_last(here, says):
+    here.write("a.c", SAYS.format("#ifndef ONLINE_JUDGE\n#define VALUE 42\n#endif"))
+    here.write("judge.toml", '[languages.c]\nflags = ["-UONLINE_JUDGE"]')
+    assert says("a.c")["verdict"] == "AC"
+
+
+@pytest.mark.parametrize("name", ["python", "java", "go", "rust"])
+def test_a_source_in_a_code_page_is_to_be_saved_as_utf8(here, says, name):
+    comment = "#" if name == "python" else "//"
+    file = f"a{LANGUAGES[name].extensions[0]}"
+    here.write(file, f"\n\n{comment} ответ\n{LANGUAGES[name].hello}".encode("cp1251"))
+    run = says(file)
+    assert run["verdict"] == "CE"
+    assert run["message"] == f"{file}:3: byte 0xee is not UTF-8; save it as UTF-8"
+
+
+def test_a_declared_encoding_is_honoured(here, says):
+    here.write("a.py", "# coding: cp1251\nprint(len('ответ') + 37)".encode("cp1251"))
+    here.write("Main.java", f"// ответ\n{LANGUAGES['java'].hello}".encode("cp1251"))
+    here.write("judge.toml", '[languages.java]\nflags = ["-encoding", "cp1251"]')
+    assert [says(name)["verdict"] for name in ("a.py", "Main.java")] == ["AC", "AC"]
+
+
+@pytest.mark.parametrize("name", ["my code/a_test.go", "my code/main.go"])
+def test_go_names_the_users_file(here, says, name):
+    here.write(name, "package main\nfunc main() { missing() }")
+    assert says(name)["compiler_output"].startswith(f"{name}:2:15: undefined")
+    here.write(name, "package main\nfunc main() { panic(1) }")
+    assert f"{here.path / name}:2" in says(name)["tests"][0]["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "staged"),
+    [
+        ("1234A.java", "void main() {}", "_1234A.java"),
+        ("new.java", "void main() {}", "_new.java"),
+        ("A-1.java", "public record P(int x) {}\nvoid main() {}", "A_1.java"),
+        ("A.java", "void main() {}", "A.java"),
+        ("1.java", "class A { void main() {} }", "1.java"),
+        ("1.java", 'class A { String s = """\n}"""; }\npublic class B {}', "B.java"),
+    ],
+)
+def test_the_name_that_javac_needs(name, code, staged):
+    assert jvm.file_name(Path(name), code.encode()) == staged
+
+
+def test_java_starts_the_class_that_really_has_main(here, says):
+    here.write(
+        "A.java",
+        "class A { long main = 42L << 40; void main() { System.out.print(main >> 40); } }\n"
+        "class B { public static void main(String[] a) { new A().main(); } }",
+    )
+    assert says("A.java")["verdict"] == "AC"
+
+
+def test_kotlins_main_may_be_in_an_object(here, says):
+    code = "package a.b\nobject Sum { @JvmStatic fun main(args: Array<String>) { print(42) } }"
+    here.write("1A.kt", code)
+    assert says("1A.kt")["verdict"] == "AC"
+
+
+@pytest.mark.parametrize("magic", [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"#!/bin/sh\r\n"])
+def test_an_overlay_leaves_binaries_as_they_are(here, magic):
+    files = {
+        "head": here.write("head", magic + b"\0{{n}}"),
+        "build": here.write("build", "#!/bin/sh\n{ cat head; pwd -P; } > run; cp run same"),
+    }
+    copied = Overlay(files, "run", {"n": "1"})
+    program = build(Source(here.path, overlay.SCRIPTS, overlay=copied))
+    run = (program.copy / "run").read_bytes()
+    assert run == (program.copy / "same").read_bytes() and run.startswith(magic + b"\0{{n}}")

@@ -12,7 +12,7 @@ from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.formats.locate import is_problem
 from judge.keys import Content, files_under, key
-from judge.languages.dependencies import configured_paths
+from judge.languages.dependencies import libraries_of
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.discovery import Entry, files_of
@@ -72,10 +72,6 @@ def parts_of(problem: Path) -> list[Path]:
         and not is_problem(path)
     )
     return [problem, *shared]
-
-
-def libraries_of(language: Language) -> list[str]:
-    return [path for path in configured_paths(language.read) if not path.startswith("/etc/")]
 
 
 def _installed_in(folder: str) -> list[object]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from judge.errors import UsageError
 from judge.keys import files_under, key
 from judge.languages.config import config_files
+from judge.languages.dependencies import libraries_of
 from judge.languages.table import load_languages
 from judge.workflows.check.discovery import Entry, Plan
-from judge.workflows.check.fingerprints import JUDGE_FOLDER, libraries_of, parts_of
+from judge.workflows.check.fingerprints import JUDGE_FOLDER, parts_of
 from judge.workflows.check.layout import PROBLEMS
 
 

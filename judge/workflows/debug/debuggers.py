@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.errors import UsageError
+from judge.languages.installing import advice
 from judge.languages.program import Program, Source
 
 _INSIDE = Path(__file__).with_name("inside")
@@ -25,7 +26,7 @@ _GDB_SETTINGS = (
     "set filename-display basename",
     "set startup-with-shell on",
 )
-_INSTALL_GDB = "install gdb (Debian and Ubuntu: apt install gdb), or use --save-input FILE"
+_WITHOUT_GDB = "or use --save-input FILE"
 
 
 class Launch(NamedTuple):
@@ -44,9 +45,9 @@ def debugger_for(source: Source) -> str:
         )
     if name == "gdb":
         if not shutil.which("gdb"):
-            raise UsageError(f"gdb is not on the PATH; {_INSTALL_GDB}")
+            raise UsageError(f"gdb is not on the PATH; {advice('gdb')}, {_WITHOUT_GDB}")
         if _output_of("gdb", "-nx", "-batch", "-ex", "python print(1)").strip() != "1":
-            raise UsageError(f"this gdb was built without Python; {_INSTALL_GDB}")
+            raise UsageError(f"this gdb was built without Python; {advice('gdb')}, {_WITHOUT_GDB}")
     return name
 
 
