@@ -22,7 +22,7 @@ jobs:
       matrix:
         shard: [1, 2]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 2
           persist-credentials: false
@@ -39,7 +39,10 @@ jobs:
 
       - name: Take only the solutions from the pull request
         if: github.event_name == 'pull_request'
-        run: git restore --source "$GITHUB_SHA" --staged --worktree -- solutions
+        run: |
+          git restore --source "$GITHUB_SHA" --staged --worktree -- solutions
+          git diff --quiet HEAD "$GITHUB_SHA" -- problems judge.toml ||
+            echo "::notice::The change to problems/ or judge.toml was not checked here. See the CI workflow."
 
       - name: Check
         env:
@@ -49,7 +52,7 @@ jobs:
           judge check ${BASE:+--changed "$BASE"} --shard "$SHARD"
           --artifacts "$RUNNER_TEMP/report" --junit "$RUNNER_TEMP/report/junit.xml"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: report-${{ matrix.shard }}

@@ -113,6 +113,11 @@ class Session:
             raise
         return score
 
+    def unread(self) -> tuple[int, bytes] | None:
+        """The line and the token at which the test goes on, if it does."""
+        test = self._test
+        return None if test.at_end() else (test._line_number, test._tokens[-1])
+
 
 def checked_score(returned: object, by: Callable[..., object] | None = None) -> float | None:
     """`by` is the author's function that returned the value, for the message to name."""

@@ -48,7 +48,8 @@ def _problem_entry(check: ProblemCheck) -> dict[str, object]:
         "path": nearby(check.path),
         "ok": check.status == Status.OK,
         "tests": check.tests,
-        "errors": list(map(str, remarks(check))),
+        "errors": [str(each) for each in remarks(check) if each.level == "error"],
+        "warnings": [str(each) for each in remarks(check) if each.level == "warning"],
         "cached": check.cached,
     }
 

@@ -11,6 +11,7 @@ from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, 
 
 # GitHub drops a summary that is over 1 MiB.
 _ROOM_FOR_REMARKS = _ROOM_FOR_ROWS = 400_000
+_MOST_ANNOTATIONS = 10  # of each level in a step; GitHub drops the rest without a word
 _MARKS = {Status.OK: "✓", Status.SKIPPED: "-", Status.FAILED: "✗"}
 # Besides the plain signs: an underscore outside a word, and the starts of links and emoji.
 _MARKUP = re.compile(r"[&<>|*`\[\]\\~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?! )|(?<=www)\.")
@@ -41,13 +42,20 @@ class InertLog(io.TextIOBase):
 class Annotations:
     def __init__(self, log: IO[str]) -> None:
         self._log = log
-        self._commands: list[str] = []
+        self._remarks: dict[str, list[Remark]] = {"error": [], "warning": []}
 
     def add(self, check: ProblemCheck | SolutionCheck) -> None:
-        self._commands += map(_command, remarks(check))
+        for remark in remarks(check):
+            self._remarks[remark.level].append(remark)
 
     def finish(self, tally: Tally) -> None:
-        self._log.writelines(self._commands)
+        for level, found in self._remarks.items():
+            shown = _MOST_ANNOTATIONS - (len(found) > _MOST_ANNOTATIONS)
+            self._log.writelines(map(_command, found[:shown]))
+            if rest := found[shown:]:
+                lines = [shorten(str(each), 150) for each in rest[:20]] + ["…"] * bool(rest[20:])
+                text = "\n".join(("The log and the job summary have them all.", *lines))
+                self._log.write(f"::{level} title={len(rest)} more {level}s::{_escape(text)}\n")
 
 
 class JobSummary:

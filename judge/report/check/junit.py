@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from judge.errors import UsageError
 from judge.protocol.text import printable
-from judge.report.check.wording import nearby, remarks
+from judge.report.check.wording import remarks
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -20,11 +20,11 @@ class JUnit:
 
     def add(self, check: ProblemCheck | SolutionCheck) -> None:
         if isinstance(check, ProblemCheck):
-            case = self._case(check.name, "the problem", check.path, 0)
+            case = self._case(check.name, "the problem", 0)
         else:
             entry, tests = check.entry, check.run.tests if check.run else ()
             time = sum(test.wall_ms for test in tests) / 1000
-            case = self._case(entry.problem_name or "solutions", str(entry.path), entry.path, time)
+            case = self._case(entry.problem_name or "solutions", str(entry.path), time)
         said = list(remarks(check))
         errors = [remark for remark in said if remark.level == "error"]
         if errors:
@@ -44,13 +44,14 @@ class JUnit:
                 element.set(attribute, str(sum(1 for _ in element.iter(tag))))
             time = sum(float(case.attrib["time"]) for case in element.iter("testcase"))
             element.set("time", f"{time:.3f}")
+        del self._root.attrib["skipped"]  # Jenkins's schema allows it only on a suite
         ElementTree.indent(self._root)
         try:
             ElementTree.ElementTree(self._root).write(self._target, "utf-8", xml_declaration=True)
         except OSError as error:
             raise UsageError(f"{self._target}: {error.strerror or error}") from None
 
-    def _case(self, suite: str, name: str, file: Path, time: float) -> Element:
+    def _case(self, suite: str, name: str, time: float) -> Element:
         suite = printable(suite)
         if suite not in self._suites:
             self._suites[suite] = SubElement(self._root, "testsuite", name=suite)
@@ -59,6 +60,5 @@ class JUnit:
             "testcase",
             classname=suite,
             name=printable(name),
-            file=printable(nearby(file)),
             time=f"{time:.3f}",
         )

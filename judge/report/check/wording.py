@@ -75,6 +75,8 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
             yield _on_problem(check.path, flaw.status, flaw.message, flaw.traceback)
         for warning in check.problem.warnings if check.problem else ():
             yield Remark("warning", "Warning", nearby(check.path), None, warning)
+        for warning in check.warnings:
+            yield Remark("warning", "Warning", *_placed(check.path, warning))
         return
     path, run = check.entry.path, check.run
     if check.status == Status.FAULT and check.entry.problem:

@@ -1,5 +1,6 @@
 """What a solution is meant to get, and the comment that says so."""
 
+import math
 import re
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -50,6 +51,8 @@ class Declared(NamedTuple):
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
         same_ruling = run.verdict == self.verdict and self.reason in (None, run.reason)
+        if same_ruling and self == Declared():
+            return _shortfall(run, partial)
         if same_ruling and partial:
             return ""
         if same_ruling and (self.score is None or abs(self.score - run.score) < 0.005):
@@ -60,6 +63,20 @@ class Declared(NamedTuple):
         got = _describe(run.verdict, run.reason, run.score if scored else None)
         place = f" on {run.failure.name}" if run.failure and not same_ruling else ""
         return f"expected {self.description}, got {got}{place}"
+
+
+def _shortfall(run: RunResult, partial: bool) -> str:
+    """An accepted solution whose comment names no score must get all of it."""
+    weak = next((f" on {test.name}" for test in run.tests if test.score < 1), "")
+    if partial:
+        return f"expected full marks, got less{weak}" if weak else ""
+    if not math.isfinite(run.max_score) or abs(run.max_score - run.score) < 0.005:
+        return ""
+    got, best = plain_number(run.score), plain_number(run.max_score)
+    return (
+        f"expected the full score of {best}, got AC with {got}; "
+        f'if that is meant, add the comment "judge: expect AC score={got}"'
+    )
 
 
 def declared_in(path: Path, *, wrong: bool) -> Declared:

@@ -21,13 +21,22 @@ class _Reply(NamedTuple):
     line: int = 0
 
 
-def rehearse(problem: Problem, test: Test, data: bytes) -> None:
-    """Lets the interactor read the test, and plays the test's dialogue if it has one."""
+def rehearse(problem: Problem, test: Test, data: bytes) -> str:
+    """Lets the interactor read the test, and plays the test's dialogue if it has one.
+
+    Says where data is left that only a solution could make it read.
+    """
     file = test.input.path and test.input.path.with_suffix(".interaction")
     if file and file.is_file():
         _replay(problem, test, data, file)
-    else:
-        run_scripted(problem, Match(test, data, b"", Scripted(Script(pause=True))))
+        return ""
+    match = Match(test, data, b"", Scripted(Script(pause=True)))
+    run_scripted(problem, match)
+    if not (match.session and (unread := match.session.unread())):
+        return ""
+    line, token = unread
+    place = f"{test.input.path}:{line}" if test.input.path else f"test {test.name}, line {line}"
+    return f"{place}: {quote(token)} is still unread when the interactor first waits"
 
 
 def run_scripted(problem: Problem, match: Match) -> Outcome:

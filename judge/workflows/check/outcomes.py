@@ -35,6 +35,7 @@ class ProblemCheck(NamedTuple):
     tests: int = 0  # how many were checked
     flaws: tuple[Flaw, ...] = ()
     cached: bool = False
+    warnings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

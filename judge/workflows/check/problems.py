@@ -23,7 +23,8 @@ _Job = Callable[[], object]
 
 def find_flaws(
     executor: Executor, problem: Problem, tests: Sequence[Test]
-) -> Generator[Working, None, tuple[Flaw, ...]]:
+) -> Generator[Working, None, tuple[tuple[Flaw, ...], list[str]]]:
+    """Also says where the interactor, at its first wait, had not read the whole test."""
     validator = problem.validator and problem.validator.for_every_test()
     light = problem.without_tests()._replace(validator=validator)
     made = [test.input for test in tests if isinstance(test.input, Recipe)]
@@ -34,17 +35,18 @@ def find_flaws(
         *(partial(_check_test, light, test) for test in tests),
     ]
     results = yield from _run(executor, jobs, problem.name)
-    again, digests = results[: len(orders)], results[len(orders) :]
-    errors = _errors(digests) or _errors(again)
+    again, checked = results[: len(orders)], results[len(orders) :]
+    errors = _errors(checked) or _errors(again)
     if not errors:
         unsteady = {
             test.input.generator: test.input
-            for test, digest in reversed(list(zip(tests, digests, strict=True)))
+            for test, (digest, _) in reversed(list(zip(tests, checked, strict=True)))
             if isinstance(test.input, Recipe) and any(each[test.name] != digest for each in again)
         }
         jobs = [partial(determinism.blame, recipe) for recipe in unsteady.values()]
         errors = _errors((yield from _run(executor, jobs, problem.name)))
-    return tuple({flaw.message: flaw for flaw in map(flaw_of, errors)}.values())
+    unread = [] if errors else [place for _, place in checked if place]
+    return tuple({flaw.message: flaw for flaw in map(flaw_of, errors)}.values()), unread
 
 
 def flaw_of(error: JudgeError) -> Flaw:
@@ -69,15 +71,15 @@ def _run(
     return results
 
 
-def _check_test(problem: Problem, test: Test) -> str:
-    """The digest of the test's input. Runs in a worker."""
+def _check_test(problem: Problem, test: Test) -> tuple[str, str]:
+    """The digest of the test's input, and what `rehearse` says. Runs in a worker."""
     data = input_of(problem, test)
     problem.referee.prepare()
     if problem.referee.replayable:
-        rehearse(problem, test, data)
-    elif problem.reference_is_binding:
+        return key(data), rehearse(problem, test, data)
+    if problem.reference_is_binding:
         _check_answer(problem, test, data)
-    return key(data)
+    return key(data), ""
 
 
 def _check_answer(problem: Problem, test: Test, data: bytes) -> None:

@@ -1,6 +1,9 @@
 """Carries out a plan: first the problems, then the solutions, reported in the plan's order."""
 
+import json
+import math
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +22,14 @@ from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
 from judge.process.executor import Executor
+from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
 from judge.reads import Reads
 from judge.workflows.check import records
 from judge.workflows.check.discovery import Entry, Plan
+from judge.workflows.check.expectations import Declared
 from judge.workflows.check.fingerprints import Fingerprints
-from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Working
+from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import find_flaws, flaw_of
 from judge.workflows.prepare import RunOptions, prepare_source
 from judge.workflows.recorded import Recorded
@@ -109,18 +114,31 @@ class Checks:
             # Another judge's programs may be random, so no result of theirs is cached.
             is_kept = self._options.use_cache and problem.is_native
             fingerprint = self._fingerprints.of_problem(problem, tests) if is_kept else ""
-            cached = is_kept and records.load(fingerprint) is not None
+            record = records.load(fingerprint) if is_kept else None
             found: Reads = {}
             executor = Recorded(self._executor, lambda job, more: found.update(more))
-            flaws = () if cached else (yield from find_flaws(executor, problem, tests))
+            flaws: tuple[Flaw, ...] = ()
+            if record is None:
+                flaws, unread = yield from find_flaws(executor, problem, tests)
+            else:
+                unread = json.loads(record)
             if not flaws and problem.timing:
                 yield Working(f"settling the time limit of {problem.name}")
                 problem = timed(problem, self._languages, self._options.run)
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
-        if is_kept and not flaws and not cached:
-            cache.keep(records.AREA, fingerprint, found, b"")  # all to keep is that it passed
-        return _Ready(ProblemCheck(path, problem, len(tests), flaws, cached), tests, fingerprint)
+        if is_kept and not flaws and record is None:
+            cache.keep(records.AREA, fingerprint, found, json.dumps(unread).encode())
+        warnings = () if problem.validator or self._plays_through(path) else _doubts(unread)
+        check = ProblemCheck(path, problem, len(tests), flaws, record is not None, warnings)
+        return _Ready(check, tests, fingerprint)
+
+    def _plays_through(self, problem: Path) -> bool:
+        """Whether a solution is to finish every test, which shows any data that is left over."""
+        return any(
+            entry.problem == problem and not entry.error and entry.expectation == Declared()
+            for entry in self._plan.entries
+        )
 
     def _tests(self, problem: Problem) -> tuple[Test, ...]:
         if not problem.tests:
@@ -205,6 +223,16 @@ class Checks:
             self._reported += 1
 
 
+def _doubts(unread: list[str]) -> tuple[str, ...]:
+    if not unread:
+        return ()
+    others = f" (and so in {plural(len(unread) - 1, 'more test')})" if unread[1:] else ""
+    return (
+        f"{unread[0]}{others}. If it is never read, the test is invalid. To settle that, "
+        "call test.end() after the last read, or check an accepted solution too",
+    )
+
+
 def _source_of(entry: Entry, languages: Languages) -> Source:
     source = entry.jury.source if entry.jury else source_at(entry.path, languages)
     if isinstance(source, JudgeError):
@@ -234,10 +262,14 @@ def _assess(entry: Entry, ready: _Ready, run: RunResult) -> SolutionCheck:
     if fault := next((test for test in run.tests if test.verdict == Verdict.JE), None):
         return SolutionCheck(entry, Status.FAULT, fault.message, problem, run)
     narrowed = len(ready.tests) < len(problem.tests)
-    if mismatch := entry.expectation.mismatch(run, partial=narrowed):
+    # Where a lower score is better, the maximum is no goal.
+    compared = run
+    if problem.grading and problem.grading.minimizes and not entry.jury:
+        compared = replace(run, max_score=math.inf)
+    if mismatch := entry.expectation.mismatch(compared, partial=narrowed):
         mismatch += " (--test left some tests out)" * (narrowed and run.verdict == Verdict.AC)
         return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
-    if narrowed and entry.expectation.mismatch(run):
+    if narrowed and entry.expectation != Declared() and entry.expectation.mismatch(run):
         what = "not all that is expected was" if entry.jury else "its score was not"
         warning = f"{what} compared, because --test left some tests out"
         return SolutionCheck(entry, Status.OK, "", problem, run, (warning,))

@@ -2,7 +2,7 @@ import pytest
 
 from judge.errors import UsageError
 from judge.workflows.check.expectations import declared_in
-from tests.support.repository import DOUBLES, GREEDY, RIGHT, WRONG
+from tests.support.repository import DOUBLES, GREEDY, INTERACTOR, RIGHT, WRONG
 
 
 def test_solutions_that_get_what_they_declare_pass(repo):
@@ -98,3 +98,18 @@ def test_a_mention_in_code_or_prose_is_no_comment(here):
 def test_a_bad_or_misplaced_comment_is_named(here, text, wrong, message):
     with pytest.raises(UsageError, match=message):
         declared_in(here.write("a.py", text), wrong=wrong)
+
+
+@pytest.mark.parametrize("score", [0, 70])
+def test_an_accepted_solution_must_get_the_full_score_or_say_so(repo, score):
+    scoring = INTERACTOR.replace("limit=2)", f"limit=2); return {score / 100}")
+    repo.write("problems/echo/interactor.py", scoring)
+    repo.write("problems/echo/tests/sample/2.in", "8\n")
+    repo.solution("silent.py")
+    repo.solution("plain.py", expect="AC")
+    repo.solution("frank.py", expect=f"AC score={score}")
+    for options in (("--test", "sample/1"), ()):
+        document = repo.check(*options)
+        passed = [name for name, each in document["by_name"].items() if each["ok"]]
+        assert (document["exit"], passed) == (1, ["frank.py"])
+    assert f"full score of 100, got AC with {score};" in document["by_name"]["plain.py"]["mismatch"]

@@ -115,3 +115,26 @@ def test_every_broken_problem_is_reported_once_and_the_rest_go_on(repo):
     errors = {problem["name"]: len(problem["errors"]) for problem in result["problems"]}
     assert errors == {"echo": 0, "settings": 1, "syntax": 1, "unfinished": 1, "untested": 1}
     assert result["exit"] == 3 and result["by_name"]["a.py"]["ok"]
+
+
+def test_junk_after_an_interactive_test_is_said(repo):
+    repo.write("problems/echo/interactor.py", INTERACTOR.replace("test.end()", "pass"))
+    repo.write("problems/echo/tests/sample/2.in", "7\n\njunk\n")
+    repo.solution("wrong/early.py", 'print("is", 0)', "WA")
+    for cached in (False, True):
+        (problem,) = repo.check()["problems"]
+        (warning,) = problem["warnings"]
+        assert warning.startswith('problems/echo/tests/sample/2.in:3: "junk" is still unread')
+        assert problem["cached"] == cached
+    repo.solution("right.py")
+    document = repo.check()
+    assert document["exit"] == 3 and '"junk"' in document["by_name"]["right.py"]["message"]
+
+
+def test_a_test_may_be_read_as_the_dialogue_goes(repo):
+    lazy = INTERACTOR.replace("test.end()", "pass").replace("limit=2)", "limit=2); test.int()")
+    repo.write("problems/echo/interactor.py", lazy)
+    repo.write("problems/echo/tests/sample/1.in", "7\n8\n")
+    repo.solution("right.py")
+    done = repo.judge("check")
+    assert done.returncode == 0 and "unread" not in done.stderr

@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import pexpect
+import pytest
 from markdown_it import MarkdownIt
 
 from judge.engine.history import load_transcript
@@ -50,8 +51,11 @@ def test_junit(repo):
     repo.solution(ODD_NAME, SHOUTS)
     assert repo.judge("check", "--junit", "report.xml").returncode == 3
     root = ElementTree.parse(repo.path / "report.xml").getroot()
-    counts = [root.get(name) for name in ("tests", "failures", "errors", "skipped")]
-    assert counts == ["6", "1", "2", "1"]
+    assert [root.get(name) for name in ("tests", "failures", "errors")] == ["6", "1", "2"]
+    assert [suite.get("skipped") for suite in root] == ["1", "0"]
+    # Jenkins refuses a report with an attribute that its schema lacks.
+    assert set(root.attrib) == {"name", "tests", "failures", "errors", "time"}
+    assert {tuple(case.attrib) for case in root.iter("testcase")} == {("classname", "name", "time")}
     results = {
         (case.get("classname"), case.get("name").split("/")[-1][:8]): [each.tag for each in case]
         for case in root.iter("testcase")
@@ -126,3 +130,15 @@ def test_nothing_is_written_unless_it_is_asked_for(repo):
     before = set(repo.path.rglob("*"))
     assert repo.judge("check").returncode == 1
     assert set(repo.path.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("count", "last"), [(10, "file=solutions/echo/9.rb"), (12, "title=3 more")]
+)
+def test_no_error_is_lost_to_githubs_cap_on_annotations(repo, count, last):
+    for number in range(count):
+        repo.solution(f"{number}.rb")
+    repo.env = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(repo.path)}
+    commands = re.findall(r"(?m)^::error (.*)", repo.judge("check").stdout)
+    assert len(commands) == 10 and commands[-1].startswith(last)
+    assert all(f"echo/{number}.rb" in "".join(commands) for number in range(count))

@@ -15,9 +15,31 @@ WORKFLOWS = {path.name: path.read_text() for path in (ROOT / ".github/workflows"
 (WORKFLOWS["docs"],) = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text())
 
 
-def steps_of(name):
-    (job,) = yaml.safe_load(WORKFLOWS[name])["jobs"].values()
-    return job["steps"]
+def steps_of(name, *jobs):
+    found = yaml.safe_load(WORKFLOWS[name])["jobs"]
+    return [step for job in jobs or found for step in found[job]["steps"]]
+
+
+def pull_request(repo):
+    """Commits the working tree on a branch, and merges it as GitHub does."""
+    repo.git("switch", "--create", "topic")
+    repo.commit()
+    repo.git("switch", "--detach", "main")
+    repo.git("merge", "--no-ff", "--no-edit", "topic")
+
+
+def run_job(repo, name, job):
+    steps = steps_of(name, job)
+    commands = [step["run"] for step in steps if "install" not in step.get("run", "install")]
+    script = "\n".join([f'judge() {{ {shlex.join(JUDGE)} "$@"; }}', *commands])
+    runner = {"GITHUB_SHA": repo.git("rev-parse", "HEAD"), "RUNNER_TEMP": str(repo.path.parent)}
+    return subprocess.run(
+        ["bash", "-e", "-c", script],
+        cwd=repo.path,
+        env=os.environ | runner | {"BASE": "HEAD", "SHARD": "1/1"},
+        capture_output=True,
+        text=True,
+    )
 
 
 @pytest.mark.parametrize("name", sorted(WORKFLOWS))
@@ -41,28 +63,41 @@ def test_a_pull_request_cannot_bring_its_own_problem(repo, tmp_path, name):
     repo.solution("untouched.py", WRONG)
     removed = repo.solution("removed.py")
     repo.commit()
-    repo.git("switch", "--create", "topic")
     repo.write("problems/echo/interactor.py", INTERACTOR.replace("value != self.secret", "False"))
     repo.solution("cheat.py", WRONG)
     removed.unlink()
-    repo.commit()
-    repo.git("switch", "--detach", "main")
-    repo.git("merge", "--no-ff", "--no-edit", "topic")
+    pull_request(repo)
     assert repo.check()["ok"]  # the control: with its own interactor, it would pass
 
-    commands = [
-        step["run"] for step in steps_of(name) if "install" not in step.get("run", "install")
-    ]
-    script = "\n".join([f'judge() {{ {shlex.join(JUDGE)} "$@"; }}', *commands])
-    runner = {"GITHUB_SHA": repo.git("rev-parse", "HEAD"), "RUNNER_TEMP": str(tmp_path)}
-    done = subprocess.run(
-        ["bash", "-e", "-c", script],
-        cwd=repo.path,
-        env=os.environ | runner | {"BASE": "HEAD", "SHARD": "1/1"},
-        capture_output=True,
-        text=True,
-    )
+    done = run_job(repo, name, "check")
     assert done.returncode == 1, done.stderr
     assert "✗ cheat.py" in done.stdout and "untouched" not in done.stdout and not removed.exists()
     assert (tmp_path / "report/junit.xml").is_file()
     assert (tmp_path / "report/echo/cheat.py.html").is_file()
+
+
+@pytest.mark.parametrize("name", ["solutions.yml", "docs"])
+def test_a_broken_interactor_gets_a_notice_and_fails_a_job_of_its_own(repo, name):
+    repo.solution("right.py")
+    repo.commit()
+    repo.write("problems/echo/interactor.py", "def")
+    pull_request(repo)
+    assert run_job(repo, "docs", "problems").returncode == 3
+    done = run_job(repo, name, "check")
+    assert done.returncode == 0 and re.search("(?m)^::notice::.*was not checked", done.stdout)
+
+
+def test_a_pull_request_of_solutions_gets_no_notice(repo):
+    repo.commit()
+    repo.solution("right.py")
+    pull_request(repo)
+    for job in ("problems", "check"):
+        done = run_job(repo, "docs", job)
+        assert done.returncode == 0 and "::notice" not in done.stdout
+
+
+@pytest.mark.parametrize("name", sorted(WORKFLOWS))
+def test_no_action_runs_on_node_20(name):
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    used = re.findall(r"uses: actions/(.*)@v(\d+)", WORKFLOWS[name])
+    assert used and all(int(major) >= first_on_node_24[action] for action, major in used)
