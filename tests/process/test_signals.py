@@ -62,7 +62,7 @@ def test_a_killed_helper_process_is_the_judges_fault(private, depth):
 def test_ctrl_c_restores_the_terminal(private):
     terminal = private.terminal("run", "sort-012", private.write("sol.py", SPINS))
     modes = termios.tcgetattr(terminal.child_fd)
-    terminal.expect_exact("0/18")
+    terminal.expect(r"0/\d+")
     terminal.sendintr()
     terminal.expect(pexpect.EOF)
     assert termios.tcgetattr(terminal.child_fd) == modes
