@@ -144,6 +144,9 @@ def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
     from judge.formats.samples import read_samples
 
     if problem := read_samples(folder, languages):
+        module = problem.referee.path or (problem.validator and problem.validator.path)
+        if module and folder != given:  # an archive is a stranger's, so none of it is imported
+            raise UsageError(f"{given}: its {module.name} would run outside the sandbox; unpack it")
         return problem
     for path in sorted(folder.glob("interactor.*"))[:1]:
         raise UsageError(

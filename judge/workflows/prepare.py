@@ -67,6 +67,12 @@ def prepare_source(
         from judge.formats.packages.programs import with_includes
 
         source = with_includes(source, problem, whole_folder=solution.is_dir())
+    for part in (problem.referee, problem.validator):
+        if part and source.path.resolve() in (
+            part.path,
+            *(each.source.path for each in part.programs),
+        ):
+            raise UsageError(f"{solution} is part of the problem; a solution needs another name")
     if options.sanitize and not language.sanitize_flags:
         raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
     source = source._replace(

@@ -3,7 +3,15 @@
 import pytest
 
 from tests.support import names, ruling
-from tests.support.packages import DOUBLES, GUESS_VALIDATOR, GUESSES, judged, write_all
+from tests.support.packages import (
+    DOUBLES,
+    GUESS_VALIDATOR,
+    GUESSES,
+    doubling,
+    judged,
+    write_all,
+    zipped,
+)
 
 ECHO = "print(input())"
 # Any even number is right.
@@ -183,3 +191,28 @@ def test_a_lone_interactor_names_the_checker_beside_it(here):
     write_all(here, ".", {"interactor.py": NATIVE_ASKS, "check.cpp": "", "sol.py": DOUBLES})
     done = here.judge("run", "interactor.py", "sol.py", "--input", "-", stdin="3\n")
     assert done.returncode == 0 and "check.cpp: not used" in done.stderr
+
+
+def test_a_zip_may_bring_a_program_but_no_module(here):
+    assert (
+        judged(here, zipped(write_all(here, "a", SAMPLES | {"checker.py": SCRIPT})), "print(8)")[
+            "verdict"
+        ]
+        == "AC"
+    )
+    done = here.judge(
+        "run", zipped(write_all(here, "b", SAMPLES | {"checker.py": MODULE})), "sol.py"
+    )
+    assert done.returncode == 2 and "outside the sandbox" in done.stderr
+
+
+def test_a_solution_is_never_its_own_judge(here):
+    write_all(here, ".", SAMPLES | {"validator.py": DOUBLES})
+    done = here.judge("run", ".", "validator.py")
+    assert done.returncode == 2 and "part of the problem" in done.stderr
+
+
+def test_a_package_names_its_strays(here):
+    package = doubling(here, files={"checker.py": MODULE, "data/invalid_input/1.in": "x"})
+    said = here.judge("run", package, here.write("sol.py", DOUBLES)).stderr
+    assert "checker.py: not used" in said and "invalid_input: not used" in said

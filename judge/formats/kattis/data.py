@@ -14,6 +14,7 @@ from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.yamlfile import Map, load_map
 
 _TOPS = ("sample", "secret")
+_SELF_TESTS = ("invalid_input", "invalid_inputs", "invalid_output", "valid_output")
 _INPUTS = (".in", ".interaction", ".in.statement", ".in.download")
 _AGGREGATES = ("sum", "avg", "min", "max")
 _VERDICTS = ("worst_error", "first_error", "always_accept")
@@ -114,7 +115,9 @@ class Data:
         entries = package.entries(folder)
         if not name:
             for stray in entries:
-                if stray.name not in _TOPS and (stray.suffix == ".in" or any(stray.glob("*.in"))):
+                if stray.name in _SELF_TESTS:
+                    package.warn(stray, "not used: judge does not test the validators")
+                elif stray.name not in _TOPS and (stray.suffix == ".in" or any(stray.glob("*.in"))):
                     package.warn(stray, "not a test: tests belong in data/sample or data/secret")
             entries = [path for path in entries if path.name in _TOPS]
         for path in entries:

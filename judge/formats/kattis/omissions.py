@@ -6,6 +6,7 @@ from pathlib import Path
 from judge.engine.sources import Test
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.yamlfile import Map
+from judge.formats.parts import looks_like_a_part
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NOT_RUN = {
@@ -19,6 +20,10 @@ def warn_of_settings(package: PackageFolder, settings: Map) -> None:
     for name, cause in _NOT_RUN.items():
         if (package.root / name).exists():
             package.warn(name, cause)
+    for path in filter(looks_like_a_part, package.root.glob("*.*")):
+        package.warn(
+            path, "not used: a package's programs lie in folders such as output_validator/"
+        )
     if settings.values.get("languages", "all") != "all":
         package.warn(settings.place("languages"), "not enforced: any language is judged")
     if "code" in limits.values:
