@@ -13,7 +13,10 @@ RUNTIME = (
     "__init__.py",
     "errors.py",
     "files.py",
+    "keys.py",
+    "reads.py",
     "units.py",
+    "engine/audit.py",
     "engine/authored.py",
     "protocol/*.py",
 )
