@@ -22,7 +22,7 @@ from judge.workflows.timing import timed
 
 
 def exit_code(verdict: Verdict) -> int:
-    return {Verdict.AC: 0, Verdict.JE: 3}.get(verdict, 1)
+    return {Verdict.AC: 0, Verdict.RAN: 0, Verdict.JE: 3}.get(verdict, 1)
 
 
 def warn_once_if_unprotected() -> None:

@@ -19,7 +19,7 @@ from judge.files import read_bytes
 from judge.keys import key
 from judge.protocol import transcript
 from judge.protocol.text import printable
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 from judge.units import GIB
 
 
@@ -63,10 +63,10 @@ def remember(submission: Submission, results: Sequence[TestResult]) -> None:
     name = _name(submission.problem, submission.source.path)
     tests = {test.name: test for test in submission.tests}
     judged = {each.name for each in results}
-    failures = [_describe(tests[each.name], each) for each in results if each.verdict != Verdict.AC]
+    failures = [_describe(tests[each.name], each) for each in results if each.verdict not in CLEAN]
     failures += [entry for entry in _load(name) if entry["name"] not in judged]
     cache.store("history", name, json.dumps(failures).encode())
-    shown = next((each for each in results if each.verdict != Verdict.AC), results[-1]).transcript
+    shown = next((each for each in results if each.verdict not in CLEAN), results[-1]).transcript
     cache.store("history", "last", os.fsencode(shown or ""))
     cache.store("history", "last-problem", os.fsencode(submission.problem.path))
 

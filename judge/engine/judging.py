@@ -13,7 +13,7 @@ from judge.engine.run import Outcome, run_test
 from judge.engine.trial import Trial
 from judge.process import cores, pool
 from judge.process.spawn import Usage
-from judge.protocol.verdict import Facts, Verdict, decide
+from judge.protocol.verdict import CLEAN, Facts, Verdict, decide
 
 _FEEDBACK_KEPT = 1 << 15  # of each end
 
@@ -61,7 +61,7 @@ def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
         reason=reason,
         message=message,
         score=grading.share_of(opinion, match.test) if opinion else 0.0,
-        points=opinion.points if opinion else match.points,
+        points=outcome.opinion.points if outcome.opinion and verdict in CLEAN else match.points,
         out_of=opinion.out_of if opinion else None,
         feedback=head + rest[-_FEEDBACK_KEPT:],
         queries=match.queries,

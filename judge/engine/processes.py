@@ -1,20 +1,20 @@
 """Copies of a solution that are real processes, each with the full limits."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from judge import scratch
 from judge.engine import findings
-from judge.engine.solutions import Copy, Solutions
+from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
 from judge.engine.workroom import workroom
 from judge.process.connection import Ending, open_streams
 from judge.process.peer import Peer
 from judge.process.spawn import Spec
-from judge.protocol.recording import Listener, Recorder
+from judge.protocol.recording import Listener
 
 
 class Processes(Solutions):
@@ -53,9 +53,34 @@ class Processes(Solutions):
         )
         return ending._replace(usage=usage)
 
-    def launch(self, given: bytes | None) -> Copy:
-        self._running.append(_Running(self._trial, self.spec, given, self._on_stderr, self._who))
-        return self._running[-1]
+    def launch(self, given: bytes | None, index: int | None) -> Copy:
+        spec, who = self.spec, self._who
+        if index is not None:
+            spec, who = spec._replace(argv=(*spec.argv, str(index))), f"copy {index} of {who}"
+        copy = _Running(self._trial, spec, given, self._on_stderr, who)
+        if index is not None:
+            copy.team = [*self._running]
+            for other in self._running:
+                other.team.append(copy)
+        self._running.append(copy)
+        return copy
+
+    def relay(self, lines: Sequence[Line], door: Peer | None = None) -> None:
+        from judge.process.relay import Link, Relay
+
+        links = []
+        for copy, interactor, recorder in lines:
+            assert isinstance(copy, _Running)
+            copy.peer.send(copy.unsent)
+            copy.unsent = b""
+            links.append(Link(copy.peer, interactor, recorder.heard, recorder.said, copy.saw_end))
+        Relay(links, door).run()
+        for line, link in zip(lines, links, strict=True):
+            line.copy.saw_end, line.copy.jammed = link.end_delivered, link.jammed
+        if any(link.is_held and link.solution.has_failed for link in links):
+            # The others are not shown the end of their input, which might crash them too.
+            for line in (line for line, link in zip(lines, links, strict=True) if not link.is_held):
+                line.copy.stop()
 
 
 class _Running(Copy):
@@ -68,6 +93,7 @@ class _Running(Copy):
         who: str,
     ) -> None:
         self.ending: Ending | None = None
+        self.team: list[_Running] = []  # the others that share its time limit
         self._files = files = trial.files()
         with contextlib.ExitStack() as resources:
             if any(files):
@@ -99,16 +125,9 @@ class _Running(Copy):
         if self.ending is None:
             self._end(self.peer.stop())
 
-    def relay(self, interactor: Peer, recorder: Recorder) -> None:
-        from judge.process.relay import Relay
-
-        self.peer.send(self.unsent)
-        self.unsent = b""
-        relay = Relay(self.peer, interactor, recorder.heard, recorder.said)
-        relay.run()
-        self.saw_end, self.jammed = relay.end_delivered, relay.jammed
-
     def _end(self, ending: Ending) -> None:
+        spent = max((each.ending.usage.cpu for each in self.team if each.ending), default=0)
+        ending = ending._replace(usage=ending.usage._replace(cpu=ending.usage.cpu + spent))
         with self.resources:
             self.ending = ending
             self.facts = findings.gather(ending, self._spec, self._limits, self._who)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.protocol.exchanges import Row
 from judge.protocol.rejections import Difference
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 
 
 class Excerpt(NamedTuple):
@@ -88,7 +88,12 @@ class RunResult:
     @property
     def failure(self) -> TestResult | None:
         """The first failing test."""
-        return next((test for test in self.tests if test.verdict != Verdict.AC), None)
+        return next((test for test in self.tests if test.verdict not in CLEAN), None)
+
+
+def deciding_test(run: RunResult) -> TestResult | None:
+    """The first failing test, or else the first that nothing could check."""
+    return run.failure or next((test for test in run.tests if test.verdict == Verdict.RAN), None)
 
 
 def outline(test: TestResult) -> Mapping[str, object]:

@@ -6,7 +6,7 @@ from judge.engine import findings
 from judge.engine.faults import Fault
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.protocol.rejections import Halted, WrongAnswer
-from judge.protocol.verdict import Facts, Finding
+from judge.protocol.verdict import Facts, Finding, Verdict, decide
 
 
 class Outcome(NamedTuple):
@@ -26,7 +26,8 @@ def run_test(referee: Referee, match: Match) -> Outcome:
     opinion = rejection = fault = None
     copies, facts = match.solutions.copies, Facts()
     try:
-        opinion = referee.judge(match)
+        if (opinion := referee.judge(match)).doubt:
+            facts = Facts(doubt=Finding("unchecked", opinion.doubt))
     except WrongAnswer as error:
         rejection, facts = error, findings.of_rejection(error)
     except Fault as error:
@@ -43,7 +44,7 @@ def run_test(referee: Referee, match: Match) -> Outcome:
     # An interactor that chokes on the end of the output is not why a failed solution ended it.
     if fault and (settled or not any(facts)):
         facts = facts._replace(fault=fault.finding)
-    if match.pass_number:
+    if match.pass_number and decide(facts).verdict != Verdict.RAN:
         prefix = f"pass {match.pass_number}: "
         facts = Facts(*(each and Finding(each.reason, prefix + each.message) for each in facts))
     return Outcome(facts, opinion, rejection, fault if facts.fault else None)

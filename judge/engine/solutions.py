@@ -1,15 +1,18 @@
 """The solution's side of a test, as a referee sees it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from judge.errors import JudgeError
+from judge.errors import UsageError
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
-from judge.process.shortages import explained
 from judge.process.tree import is_portable
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted
 from judge.protocol.script import Script
 from judge.protocol.verdict import Facts
+
+ONE_COPY_ONLY = 'this problem runs several copies of the solution at once, as only "judge run" can'
 
 
 class Copy(ABC):
@@ -38,24 +41,13 @@ class Copy(ABC):
         if any(self.facts):
             raise Halted
 
-    def relay(self, interactor: Peer, recorder: Recorder) -> None:
-        """Talks to a program until that is over, starting with `unsent`. Here they take turns."""
-        self.saw_end, patience = False, SHORT_PATIENCE if is_portable() else PATIENCE
-        while True:
-            if said := interactor.listen(None if self.saw_end else patience):
-                recorder.said(said)
-                self.unsent += said
-            if interactor.is_over:
-                return
-            if interactor.is_silent:
-                self.close_input()
-            data, self.unsent = self.unsent, b""
-            if chunk := self.exchange(data):
-                recorder.heard(chunk)
-                interactor.send(chunk)
-            else:
-                self.saw_end = True
-                interactor.end_input()
+
+class Line(NamedTuple):
+    """Joins a copy to an interactor that is a program."""
+
+    copy: Copy
+    interactor: Peer
+    recorder: Recorder
 
 
 class Solutions(ABC):
@@ -69,16 +61,38 @@ class Solutions(ABC):
         """Grows for as long as a copy keeps the referee waiting."""
         return 0
 
-    def start(self, given: bytes | None = None) -> Copy:
-        """With `given`, that is the copy's whole input."""
-        try:
-            self.copies.append(self.launch(given))
-        except OSError as error:  # it must not pass for a crash of the interactor that called
-            raise JudgeError(f"cannot start the solution: {explained(error)}") from None
+    def start(self, given: bytes | None = None, *, index: int | None = None) -> Copy:
+        """With `given`, that is the copy's whole input.
+
+        Copies with an `index` get it as their argument, and share one time limit.
+        """
+        self.copies.append(self.launch(given, index))
         return self.copies[-1]
 
     @abstractmethod
-    def launch(self, given: bytes | None) -> Copy: ...
+    def launch(self, given: bytes | None, index: int | None) -> Copy: ...
+
+    def relay(self, lines: Sequence[Line], door: Peer | None = None) -> None:
+        """As `Relay.run`, starting with each copy's `unsent`. Here the two sides take turns."""
+        if len(lines) > 1:
+            raise UsageError(ONE_COPY_ONLY)
+        copy, interactor, recorder = lines[0]
+        copy.saw_end, patience = False, SHORT_PATIENCE if is_portable() else PATIENCE
+        while not (door and copy.saw_end):
+            if said := interactor.listen(None if copy.saw_end else patience):
+                recorder.said(said)
+                copy.unsent += said
+            if interactor.is_over:
+                return
+            if interactor.is_silent:
+                copy.close_input()
+            data, copy.unsent = copy.unsent, b""
+            if chunk := copy.exchange(data):
+                recorder.heard(chunk)
+                interactor.send(chunk)
+            else:
+                copy.saw_end = True
+                interactor.end_input()
 
 
 class Scripted(Solutions, Copy):
@@ -88,7 +102,7 @@ class Scripted(Solutions, Copy):
         super().__init__()
         self._script = script
 
-    def launch(self, given: bytes | None) -> Copy:
+    def launch(self, given: bytes | None, index: int | None) -> Copy:
         self._script.start()
         return self
 

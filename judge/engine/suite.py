@@ -14,13 +14,13 @@ from judge.engine.faults import Fault
 from judge.engine.judging import judge_test
 from judge.engine.limits import NEAR_MISS
 from judge.engine.referees.base import Opinion, Referee
-from judge.engine.results import RunResult, Score, TestResult
+from judge.engine.results import RunResult, Score, TestResult, deciding_test
 from judge.engine.submission import Submission
 from judge.engine.trial import Trial
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program
 from judge.protocol.text import printable
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 
 # Jobs, in place of a test's index. The last two are only for a problem with programs.
 BUILD, PREPARE, GRADE = -1, -2, -3
@@ -104,7 +104,7 @@ class Suite:
             result = replace(earlier if slower else result, attempts=earlier.attempts + 1)
         self._results[index] = result
         submission, tests = self.submission, self.submission.tests
-        harmless = submission.keep_going or result.verdict in (Verdict.AC, *submission.tolerated)
+        harmless = submission.keep_going or result.verdict in (*CLEAN, *submission.tolerated)
         if not harmless and not self._deserves_a_retry(result):
             pointless = grading.pointless_after(self._grading, result.name)
             later = range(index + 1, len(tests))
@@ -147,7 +147,7 @@ class Suite:
             hints = tuple(refusal_hints(submission.source, output))
             run = replace(run, verdict=Verdict.CE, reason="compile-error", compiler_output=output)
             return replace(run, message=self.built.describe(), hints=hints)
-        if (test := run.failure) is None:
+        if (test := deciding_test(run)) is None:
             return run
         return replace(
             run, verdict=test.verdict, reason=test.reason, message=test.message, hints=test.hints

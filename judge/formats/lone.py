@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 
 from judge.engine.jury_programs import JuryProgram
@@ -22,7 +21,6 @@ from judge.languages.config import config_files
 from judge.languages.program import Source
 from judge.languages.table import EXECUTABLE, Languages
 from judge.process.sandbox import Sandbox
-from judge.protocol.text import shorten
 from judge.units import GIB
 
 _LIMITS = Limits(time=10, memory=GIB)
@@ -34,10 +32,6 @@ _ASKS = re.compile(
 _CAN_REJECT = re.compile(
     rb"(?i)testlib|exit|quit|abort|assert|raise|throw|panic|fatal|\berror\(|return\s+[^0\s;]|import\s.*\*"
 )
-_STARTS_PROGRAMS = re.compile(
-    rb"\bPopen\s*\(|subprocess\.(?:run|call|check_\w+)\s*\(|create_subprocess_|ProcessBuilder"
-    rb"|\bexecvp?\s*\("
-)
 
 
 def read_interactor(
@@ -47,18 +41,24 @@ def read_interactor(
     if language is None and not os.access(path, os.X_OK):
         raise UsageError(f"{path}: not a problem: expected a package, samples or an interactor")
     text = read_plain(path, UsageError, LARGEST_SOURCE) if language else b""
-    convention = conventions()[protocol] if protocol else _detect(path, text)
+    shown = text if language else read_bytes(path, UsageError)  # a binary still has its messages
+    convention = conventions()[protocol] if protocol else _detect(path, shown)
     source = Source(path, language or languages[EXECUTABLE], folder=path.parent)
     if _TESTLIB.search(text):
         source = with_testlib(source, path.parent)
-    name = f"set/{arguments[0]}" if arguments else "run"
+    name = f"set/{arguments[0]}" if arguments and convention.own_tests else "run"
+    if convention.optional_input:
+        # It runs in a folder of its own, so a file that the user names must be found from there.
+        files = {word: os.path.abspath(word) for word in arguments if os.path.isfile(word)}
+        arguments = tuple(files.get(word, word) for word in arguments)
+        source = source._replace(sandbox=Sandbox(tuple(files.values())))
     interactor = JuryProgram(source, "interactor", path.parent)
     return Problem(
         path.stem,
         path,
         path.parent,
         ProgramReferee(convention, interactor, arguments=arguments),
-        (Test(name, Given(b"")),) if convention.own_tests else (),
+        (Test(name, Given(b"")),) if convention.own_tests or convention.optional_input else (),
         _LIMITS,
         format=f"{convention.name} interactor",
         warnings=convention.warnings(path, text),
@@ -156,8 +156,6 @@ def _detect(path: Path, text: bytes) -> Convention:
             "give the package that it belongs to"
         )
     convention = convention_of(text)
-    if _STARTS_PROGRAMS.search(text) and (convention is None or convention.own_tests):
-        raise UsageError(_explain_driver(path, text))
     if convention is None:
         *others, last = (f"{name} ({each.summary})" for name, each in conventions().items())
         raise UsageError(
@@ -166,21 +164,3 @@ def _detect(path: Path, text: bytes) -> Convention:
             "must import judge. PROBLEM comes before SOLUTION."
         )
     return convention
-
-
-def _explain_driver(path: Path, text: bytes) -> str:
-    """With the tool's own examples, if it has any."""
-    examples = re.findall(rb"python\S* \S*%s [^\n\"']+" % re.escape(os.fsencode(path.name)), text)
-    commands = [shorten(example.strip(), 100) for example in dict.fromkeys(examples)][:4]
-    if not commands:
-        tool = shlex.quote(os.path.relpath(path))
-        start = f"python3 {tool}" if path.suffix.startswith(".py") else f"./{path.stem}"
-        start += " -f INPUT" if re.search(rb"""["']-f["']""", text) else ""
-        commands = [f"{start} ./my_program", f"{start} python3 my_solution.py"]
-    return "\n  ".join(
-        (
-            f"{path.name} is a testing tool that starts the solution itself.\n"
-            "Such tools have no fixed way to report a verdict, so run it directly:",
-            *commands,
-        )
-    )

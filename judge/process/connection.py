@@ -42,7 +42,6 @@ class Connection:
         self._on_stderr = on_stderr
         self._unsent = bytearray()
         self._stderr = HeadAndTail()
-        self._halted_for = ""
         self._input_ending = False
         self._output_ended = self._stderr_ended = False
         self._watch_stderr = on_stderr is not None
@@ -108,7 +107,7 @@ class Connection:
         usage = self.process.wait()
         for _ in range(MIB // CHUNK):
             self._drain_stderr()
-        return Ending(usage, self._stderr.value(), self._halted_for)
+        return Ending(usage, self._stderr.value(), self.process.halted_for)
 
     def interests(self, *, listening: bool = True) -> dict[int, int]:
         watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
@@ -127,7 +126,7 @@ class Connection:
         os.set_blocking(self._output, False)
 
     def _wait(self, data: bytes | bytearray) -> bytes:
-        if self._halted_for:
+        if self.process.halted_for:
             raise Halted
         if self._room < 0:
             self._halt("output")
@@ -203,7 +202,7 @@ class Connection:
                 self._on_stderr(data)
 
     def _halt(self, reason: str) -> None:
-        self._halted_for = reason
+        self.process.halted_for = reason
         self._direct_input = None
         self.process.kill()
         raise Halted

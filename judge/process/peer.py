@@ -1,7 +1,9 @@
 """A running program that is served without ever waiting for it, so that two can be at once."""
 
 import contextlib
+import copy
 import os
+import select
 from collections.abc import Callable, Collection
 
 from judge.process.connection import Connection, ready_descriptors
@@ -30,6 +32,20 @@ class Peer(Connection):
         self._seen: tuple[str, int] | None = None
         self._asleep_for = 0.0
 
+    def beside(self, streams: Pipes) -> "Peer":
+        """The same program, over another pair of streams. The caller closes those."""
+        other = copy.copy(self)
+        vars(other).update(
+            _streams=streams,
+            _output=streams.output,
+            output_fd=streams.output,
+            _unsent=(unsent := bytearray()),
+            unsent=unsent,
+            _output_ended=False,
+            _input_ending=False,
+        )
+        return other
+
     @property
     def is_silent(self) -> bool:
         """Nothing more will come from it."""
@@ -42,7 +58,7 @@ class Peer(Connection):
     @property
     def has_failed(self) -> bool:
         usage = self.process.usage
-        return bool(self._halted_for or (usage and usage.status))
+        return bool(self.process.halted_for or (usage and usage.status))
 
     def send(self, data: bytes) -> None:
         if not self._unsent and (fd := self._streams.input) is not None:
@@ -136,6 +152,9 @@ class Peer(Connection):
                 break
             timeout_ms = min(timeout_ms + 1, TICK * 1000)
         return bytes(output)
+
+    def has_output(self) -> bool:
+        return bool(ready_descriptors({self._output: select.POLLIN}, 0))
 
     def is_congested(self) -> bool:
         return len(self._unsent) >= CHUNK

@@ -109,6 +109,7 @@ class Process:
 
     def __init__(self, spec: Spec, stdin: int, stdout: int, stderr: int) -> None:
         self.usage: Usage | None = None
+        self.halted_for = ""  # why the judge gave up on it
         self._launcher = launcher = _idle.pop() if _idle else _Launcher()
         request = spec._asdict()
         request["env"] = {k: v.replace(SCRATCH, launcher.folder) for k, v in spec.env.items()}

@@ -27,7 +27,7 @@ class Pipes:
             os.set_blocking(self.input, False)
             self._spare = os.dup(their_input) if is_portable() else None
         else:
-            their_input = _file_of(given)
+            their_input = file_of(given)
         self.output, their_output = os.pipe()
         self.theirs: tuple[int, int] = their_input, their_output
 
@@ -89,7 +89,7 @@ class HeadAndTail:
         return self._head + gap + self._tail
 
 
-def _file_of(data: bytes) -> int:
+def file_of(data: bytes) -> int:
     # A file and not a pipe, since fast-input idioms ask for its size or map it.
     if not is_portable():
         from judge.process.linux.memory_file import memory_file

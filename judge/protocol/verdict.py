@@ -14,6 +14,10 @@ class Verdict(StrEnum):
     RTE = "RTE"
     CE = "CE"
     JE = "JE"
+    RAN = "RAN"
+
+
+CLEAN = (Verdict.AC, Verdict.RAN)  # no failure
 
 
 TITLES = {
@@ -26,6 +30,7 @@ TITLES = {
     Verdict.RTE: "Run-time error",
     Verdict.CE: "Compile error",
     Verdict.JE: "Judge error",
+    Verdict.RAN: "Not checked",
 }
 
 REASONS: dict[Verdict, tuple[str, ...]] = {
@@ -38,6 +43,7 @@ REASONS: dict[Verdict, tuple[str, ...]] = {
     Verdict.RTE: ("exit-code", "signal", "process-limit"),
     Verdict.CE: ("compile-error",),
     Verdict.JE: ("interactor", "checker", "generator", "reference", "invalid-test", "internal"),
+    Verdict.RAN: ("unchecked",),
 }
 _VERDICT_OF = {reason: verdict for verdict, reasons in REASONS.items() for reason in reasons}
 
@@ -56,6 +62,7 @@ class Facts(NamedTuple):
     crash: Finding | None = None  # it ended badly by itself
     stall: Finding | None = None  # it stopped making progress
     ending: Finding | None = None  # its output ended too early or went on too long
+    doubt: Finding | None = None  # it ended cleanly, but nothing could check it
 
 
 class Ruling(NamedTuple):

@@ -6,7 +6,13 @@ from rich.text import Text
 from judge.protocol.text import printable
 from judge.protocol.verdict import TITLES, Verdict
 
-_STYLES = {Verdict.AC: "green", Verdict.TLE: "yellow", Verdict.ILE: "yellow", Verdict.JE: "magenta"}
+_STYLES = {
+    Verdict.AC: "green",
+    Verdict.TLE: "yellow",
+    Verdict.ILE: "yellow",
+    Verdict.JE: "magenta",
+    Verdict.RAN: "cyan",
+}
 
 
 def open_console(*, stderr: bool = False) -> Console:

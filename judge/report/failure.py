@@ -37,13 +37,17 @@ def print_failure(console: Console, test: TestResult) -> None:
     facts = [*_labelled("Input", [Text(line) for line in evidence.input])]
     facts += _labelled("Hidden", [excerpt_text(excerpt) for excerpt in evidence.hidden])
     sections += [facts, _block("Stderr", evidence.stderr, _STDERR_LINES, head=3)]
-    sections.append(_block("In the problem's code", evidence.traceback, _STDERR_LINES, head=1))
+    sections.append(_block(remarks_title(test.verdict), evidence.traceback, _STDERR_LINES, head=1))
     _frame(console, f"{TITLES[test.verdict]} on {printable(test.name)}", test.verdict, sections)
 
 
 def print_compile_error(console: Console, cause: str, hints: Sequence[str], output: str) -> None:
     block = _block("Compiler", output, _COMPILER_LINES, head=_COMPILER_LINES)
     _frame(console, TITLES[Verdict.CE], Verdict.CE, [_cause(cause, hints), block])
+
+
+def remarks_title(verdict: Verdict) -> str:
+    return "The judge's last words" if verdict == Verdict.RAN else "In the problem's code"
 
 
 def print_command(console: Console, label: str, words: Sequence[str]) -> None:

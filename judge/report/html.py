@@ -14,6 +14,7 @@ from judge.files import save
 from judge.protocol.text import printable, shorten
 from judge.protocol.transcript import Header, Transcript
 from judge.protocol.verdict import TITLES
+from judge.report.failure import remarks_title
 from judge.report.packing import packed_dialogue, packed_snapshots
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.selection import line_count
@@ -109,7 +110,10 @@ def _listings(transcript: Transcript) -> Iterator[str]:
         marked = header.difference.line if header.difference else 0
         parts.append(("Output", _numbered(transcript.exchanges.solution, marked) or "(nothing)"))
         parts.append(("Expected", _numbered(transcript.answer, marked)))
-    for title, text in (("Stderr", header.stderr), ("In the problem's code", header.traceback)):
+    for title, text in (
+        ("Stderr", header.stderr),
+        (remarks_title(header.verdict), header.traceback),
+    ):
         parts.append((title, escape(printable(text.strip("\n"), multiline=True)[:_LONGEST_TEXT])))
     for title, body in parts:
         if body:

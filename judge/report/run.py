@@ -8,7 +8,7 @@ from rich.console import Console
 
 from judge.engine.grading import is_open_ended
 from judge.engine.limits import Limits
-from judge.engine.results import RunResult, TestResult, plain_number
+from judge.engine.results import RunResult, TestResult, deciding_test, plain_number
 from judge.engine.scheduler import Event, Progress, Spoken, Tested
 from judge.engine.submission import Submission
 from judge.protocol.exchanges import Row
@@ -67,9 +67,9 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
     if run.verdict == Verdict.CE:
         print_compile_error(console, run.message, run.hints, run.compiler_output)
         return
-    if run.failure:
-        print_failure(console, run.failure)
-    if not (run.failure and console.is_terminal):
+    if shown := deciding_test(run):
+        print_failure(console, shown)
+    if not (shown and console.is_terminal):
         console.print()
     for test in run.tests:
         if test.attempts > 1:
@@ -77,6 +77,9 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
             prose(console, (f"{note}; the best of {test.attempts} runs counts.", "dim"))
     passed = sum(test.verdict == Verdict.AC for test in run.tests)
     summary = f"{passed} of {plural(len(submission.tests), 'test')} passed"
+    if unchecked := sum(test.verdict == Verdict.RAN for test in run.tests):
+        summary = f"{summary}, " * (unchecked < len(submission.tests))
+        summary += f"{plural(unchecked, 'test')} ran with no verdict"
     prose(console, verdict_title(run.verdict), f": {summary}{_describe_score(submission, run)}")
 
 
@@ -84,7 +87,9 @@ def _describe_score(submission: Submission, run: RunResult) -> str:
     """Nothing, if the tests that were asked for make up no score."""
     root = submission.problem.grading
     counted = [group for group in run.groups if group.complete]
-    if root is None:
+    if run.verdict == Verdict.RAN:
+        is_shown = False
+    elif root is None:
         is_shown = run.verdict == Verdict.AC and run.score != run.max_score
     elif root.minimizes and run.graded_verdict != Verdict.AC:
         is_shown = False  # the 0 of a failure would read as the best
@@ -122,6 +127,8 @@ def _print_row(console: Console, test: TestResult, width: int) -> None:
     name = printable(test.name)
     name = set_cell_size(name, width) if cell_len(name) <= width else "…" + name[1 - width :]
     remark = test.reason or _describe_points(test)
+    if test.verdict == Verdict.RAN:
+        remark = "" if test.points is None else _describe_points(test)
     queries = "" if test.queries is None else str(test.queries)
     if test.query_limit is not None:
         queries += f" / {test.query_limit}"

@@ -14,7 +14,7 @@ from judge.protocol.text import plural, printable, shorten
 from judge.protocol.transcript import Header, Transcript
 from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
-from judge.report.failure import excerpt_text
+from judge.report.failure import excerpt_text, remarks_title
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.selection import Selection, line_count
 
@@ -31,7 +31,10 @@ def transcript_lines(
     else:
         yield from _section("Output", _output(transcript, selection))
     if selection == Selection():
-        for title, said in (("Stderr", header.stderr), ("In the problem's code", header.traceback)):
+        for title, said in (
+            ("Stderr", header.stderr),
+            (remarks_title(header.verdict), header.traceback),
+        ):
             lines = printable(said, multiline=True).strip("\n").splitlines()
             yield from _section(title, [((f"  {line}", ""),) for line in lines])
 

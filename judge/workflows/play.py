@@ -16,7 +16,7 @@ from judge.engine.problem import Problem
 from judge.engine.referees.base import Match
 from judge.engine.results import Excerpt
 from judge.engine.run import Outcome, run_test
-from judge.engine.solutions import Copy, Solutions
+from judge.engine.solutions import ONE_COPY_ONLY, Copy, Solutions
 from judge.engine.sources import Test
 from judge.errors import ProblemError, UsageError
 from judge.process import pool, wire
@@ -80,7 +80,9 @@ class _Keyboard(Solutions, Copy):
         self.lines = 0
         self._typed, self._ask, self._is_over = typed, ask, False
 
-    def launch(self, given: bytes | None) -> Copy:
+    def launch(self, given: bytes | None, index: int | None) -> Copy:
+        if index is not None:
+            raise UsageError(ONE_COPY_ONLY)
         if self.copies:
             self.replies.append(Row("restart", 0, b""))
         self._is_over = False

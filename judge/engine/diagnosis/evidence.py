@@ -47,7 +47,7 @@ def diagnose(
         traceback=outcome.fault.traceback if outcome.fault else match.remarks,
     )
     hints: list[str] = []
-    if result.verdict != Verdict.JE:
+    if result.verdict not in (Verdict.JE, Verdict.RAN):
         with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
             for source in (queries.hints, crashes.hints, stalls.hints, streams.hints):
                 hints += source(failure)

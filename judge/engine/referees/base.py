@@ -18,10 +18,11 @@ _LINES_ANNOUNCED = 1000
 
 
 class Opinion(NamedTuple):
-    """Of a test that is accepted. Only `grading` turns it into a score."""
+    """Of a test that is not rejected. Only `grading` turns it into a score."""
 
     points: float | None = None  # as the referee named them
     out_of: float | None = None  # the points that mean full marks, where its convention says
+    doubt: str = ""  # why the referee cannot accept it either
 
 
 class Match:

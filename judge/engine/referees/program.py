@@ -73,7 +73,8 @@ class _Passes:
                 match.feed(data)
                 self._check()
             data = self._next_input(number)
-            match.solutions.copies[-1].finish()
+            for copy in match.solutions.copies:
+                copy.finish()
         if referee.interactor:
             match.output = self._convention.log(self._files)
             self._check()
@@ -95,10 +96,10 @@ class _Passes:
         before = len(match.recording.solution)
         match.concluded, match.input_ended = False, True  # by exiting, whatever it has decided
         try:
-            ending = self._convention.converse(spec, match, recorder)
+            ending = self._convention.converse(spec, self._files, match, recorder)
         finally:
             match.queries = recorder.lines
-        saw_end = match.solutions.copies[-1].saw_end
+        saw_end = any(copy.saw_end for copy in match.solutions.copies[-1:])
         try:
             self._hear(interactor, ending, spec)
         except WrongAnswer as said:
@@ -125,6 +126,7 @@ class _Passes:
             arguments, stdin = self._convention.checker_call(self._files, match)
             spec = self._spec(checker, arguments)
             stdout, ending = run_to_end(spec, stdin)
+            self._files.stdout.write_bytes(stdout)
             ending = ending._replace(stderr=ending.stderr or stdout[-8 * KIB :])
             try:
                 self._hear(checker, ending, spec)
@@ -150,5 +152,7 @@ class _Passes:
             if supplied and error.refuses_test and program is self._referee.interactor:
                 raise UsageError(f"{supplied}: {program.source.path.name} {cause}") from None
             raise program.fault(cause, ending.stderr) from None
-        if opinion.points is not None:
+        if opinion.doubt:
+            match.remarks = printable(self._stderr[-2000:], multiline=True)
+        if opinion.points is not None or opinion.doubt:
             self._opinion = opinion

@@ -15,6 +15,7 @@ _TOO_MANY = re.compile(
 _RAN_DRY = re.compile(
     r"(?i)\beof\b|end of (?:file|input|output|stream)|no (?:more )?(?:input|output)"
     r"|(?:could ?n.t|could not|can ?not|failed to|unable to) read|read.{0,20}fail"
+    r"|closed (?:output|stdout)|terminated (?:early|unexpectedly)"
 )
 _SURPLUS = re.compile(r"(?i)(?:trailing|extra|additional) (?:\w+ )?(?:output|input|inform|data)")
 

@@ -13,8 +13,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from judge.engine.solutions import Copy, Solutions
+from judge.engine.solutions import ONE_COPY_ONLY, Copy, Solutions
 from judge.engine.workroom import WorkingFiles
+from judge.errors import UsageError
 from judge.process.connection import ready_descriptors
 from judge.process.streams import CHUNK, Pipes
 from judge.process.tree import is_portable
@@ -73,7 +74,9 @@ class Debuggee(Solutions, Copy):
         self.copies.clear()
         self._recorder = Recorder(Recording(), self._note)
 
-    def launch(self, given: bytes | None) -> Copy:
+    def launch(self, given: bytes | None, index: int | None) -> Copy:
+        if index is not None:
+            raise UsageError(ONE_COPY_ONLY)
         if self.copies:
             self._between_passes = True
             self._await_start()

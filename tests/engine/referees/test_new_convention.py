@@ -20,7 +20,7 @@ class Pairs(Convention):
     def interactor_arguments(self, files):
         return (files.input,)
 
-    def converse(self, spec, match, recorder):
+    def converse(self, spec, files, match, recorder):
         copies = match.solutions.start(), match.solutions.start()
         first = [copy.exchange(b"%d\\n" % number) for number, copy in enumerate(copies, 1)]
         second = [copy.exchange(word) for copy, word in zip(copies, reversed(first))]

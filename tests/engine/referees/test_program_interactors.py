@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.engine.referees.base import Opinion
 from judge.engine.referees.conventions import testlib
 from judge.engine.referees.conventions.base import Malfunction
 from judge.protocol.rejections import BadQuery, WrongAnswer
@@ -172,12 +173,6 @@ def test_a_convention_is_detected_or_asked_for(here):
     assert ruling(run) == "WA bad-query"
 
 
-def test_a_tool_that_starts_the_solution_is_explained(here):
-    here.write("tool.py", "import subprocess, sys\nsubprocess.Popen(sys.argv[1:])")
-    done = here.judge("run", "tool.py", here.write("sol.py", ""))
-    assert done.returncode == 2 and "python3 tool.py ./my_program" in done.stderr
-
-
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [(("--protocol", "kattis"), "is only for"), (("--", "0"), 'unexpected argument "0"')],
@@ -212,6 +207,6 @@ def test_testlib_is_found_on_the_configured_path(here):
 )
 def test_testlib_is_read_by_its_words_and_its_code(code, stderr, meaning):
     try:
-        assert testlib.CONVENTION.opinion(code, stderr, None, None) == meaning
+        assert testlib.CONVENTION.opinion(code, stderr, None, None) == Opinion(*meaning)
     except (WrongAnswer, Malfunction) as error:
         assert type(error) is meaning

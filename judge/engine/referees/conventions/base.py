@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from judge.engine.referees.base import Match, Opinion
 from judge.engine.referees.conventions import NAMES
+from judge.engine.solutions import Line
 from judge.process.connection import Ending
 from judge.process.peer import Peer
 from judge.process.spawn import Spec
@@ -26,6 +27,11 @@ class Files(NamedTuple):
     answer: Path
     out: Path  # the folder that a program may write to
 
+    @property
+    def stdout(self) -> Path:
+        """What a program printed, if that was no part of the dialogue."""
+        return self.input.with_name("stdout")
+
 
 class Malfunction(Exception):
     """The program failed. The text goes on from its name: "exited with code 1"."""
@@ -39,6 +45,7 @@ class Convention(ABC):
     name: str
     summary: str  # tells it from the others, in a few words
     signature: bytes  # a pattern that shows in the source of such an interactor
+    optional_input = False  # it may have a test of its own
     own_tests = ""  # if it takes no input: what such a program is called
 
     @abstractmethod
@@ -52,7 +59,7 @@ class Convention(ABC):
         """The arguments and the stdin with which a checker reads `match.output`."""
         return self.interactor_arguments(files), match.output
 
-    def converse(self, spec: Spec, match: Match, recorder: Recorder) -> Ending:
+    def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
         """Runs the interactor for one pass. Here its standard streams lead to one copy."""
         with Peer(spec, Pipes()) as interactor:
             # Its start-up comes first, so that it is neither charged to the solution nor overtaken.
@@ -61,7 +68,7 @@ class Convention(ABC):
             if opening:
                 recorder.said(opening)
                 copy.unsent = opening
-            copy.relay(interactor, recorder)
+            match.solutions.relay([Line(copy, interactor, recorder)])
             if not interactor.is_over:
                 raise Halted
             return interactor.stop()

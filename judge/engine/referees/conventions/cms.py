@@ -1,0 +1,73 @@
+"""CMS's: a manager talks over named pipes to copies of the solution, and prints an outcome."""
+
+import contextlib
+from pathlib import Path
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
+from judge.engine.solutions import Line
+from judge.engine.workroom import written
+from judge.process.connection import Ending
+from judge.process.fifos import Fifos
+from judge.process.peer import Peer
+from judge.process.spawn import Spec
+from judge.protocol.recording import Recorder, Recording
+from judge.protocol.rejections import Halted, WrongAnswer
+from judge.protocol.text import quote
+from judge.units import KIB
+
+_STOCK_MESSAGES = {"translate:wrong": "the output is not correct"}
+
+
+class Cms(Convention):
+    name, summary = "cms", "a manager with named pipes"
+    signature = rb"translate:(?:success|wrong|partial)|\bregisterManager\b"
+
+    def __init__(self, processes: int = 1) -> None:
+        self._processes = processes
+
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
+        pipes = (files.out / str(index) for index in range(self._processes))
+        return tuple(pipe.with_suffix(suffix) for pipe in pipes for suffix in (".in", ".out"))
+
+    def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
+        output = files.input.with_name("output")
+        output.write_bytes(match.output)
+        return (files.input, files.answer, output), b""
+
+    def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
+        with contextlib.ExitStack() as stack:
+            first = Fifos(files.out / "0").with_files(match.input, files.stdout)
+            others = [Fifos(files.out / str(index)) for index in range(1, self._processes)]
+            for streams in others:
+                stack.callback(streams.close)
+            manager = stack.enter_context(Peer(spec, first))
+            lines = [Line(match.solutions.start(index=0 if others else None), manager, recorder)]
+            for index, streams in enumerate(others, 1):
+                copy = match.solutions.start(index=index)
+                lines.append(Line(copy, manager.beside(streams), Recorder(Recording())))
+            match.solutions.relay(lines)
+            for line in lines[1:]:
+                recorder.append(line.recorder.recording)
+            if manager.process.usage is None:
+                raise Halted
+            return manager.stop()
+
+    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        if code or "Judge Failure" in stderr:
+            cause = f"exited with code {code}" if code else "failed"
+            raise Malfunction(f"{cause}: {last_line(stderr)}".removesuffix(": "), refuses_test=True)
+        printed = (written(files.stdout, KIB) or b"").strip().partition(b"\n")[0]
+        try:
+            outcome = float(printed)
+        except ValueError:
+            outcome = -1
+        if not 0 <= outcome <= 1:
+            raise Malfunction(f"printed {quote(printed)}; expected an outcome from 0 to 1")
+        if outcome == 0:
+            match.points, message = 0, last_line(stderr)
+            raise WrongAnswer(_STOCK_MESSAGES.get(message, message))
+        return Opinion(outcome, 1)
+
+
+CONVENTION = Cms()

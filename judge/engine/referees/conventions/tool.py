@@ -1,0 +1,131 @@
+"""A testing tool, as contests hand it out: it starts the solution itself, and says what it thinks.
+
+It is given a stand-in to start, which carries its input and output to the judge.
+"""
+
+import contextlib
+import os
+from pathlib import Path
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.conventions import tool_words
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction
+from judge.engine.solutions import Line
+from judge.engine.workroom import written
+from judge.errors import UsageError
+from judge.process.connection import Ending
+from judge.process.fifos import Fifos
+from judge.process.peer import Peer
+from judge.process.spawn import Spec
+from judge.protocol.recording import Recorder, Recording
+from judge.protocol.rejections import Halted, WrongAnswer
+
+INPUT = "{input}"
+# It knocks, and is told which pair of pipes is its own. A failed copy's end is never shown to the
+# tool, so the exit code is always 0.
+_STAND_IN = """#!/bin/sh
+cd "${0%/*}" && echo >door.out && read -r copy <door.in || exit 1
+exec 3<&0
+cat <&3 >"$copy.out" 2>/dev/null &
+exec cat <"$copy.in" 3<&-
+"""
+
+
+class Tool(Convention):
+    name, summary = "tool", "it starts the solution itself"
+    signature = (
+        rb"\bPopen\s*\(|subprocess\.(?:run|call|check_\w+)\s*\(|create_subprocess_|ProcessBuilder"
+        rb"|\bexec[lv]p?e?\s*\(|\bposix_spawnp?\s*\(|Command::new|exec\.Command|child_process"
+        rb"|failed to execute the command"  # in the binaries of AtCoder's testers
+    )
+    optional_input = True
+
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
+        return ()
+
+    def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
+        by_name = any(INPUT in word for word in spec.argv)
+        if by_name and not (match.input or match.test.supplied_as):
+            raise UsageError(f"{INPUT} stands for a test, so give one with --input FILE")
+        (files.out / "solution").write_text(_STAND_IN)
+        (files.out / "solution").chmod(0o700)
+        # The name is short and plain, since many tools paste it into a shell command.
+        argv = (*(word.replace(INPUT, str(files.input)) for word in spec.argv), "./solution")
+        spec = spec._replace(
+            argv=argv, cwd=str(files.out), env={**spec.env, "PYTHONUNBUFFERED": "1"}
+        )
+        door = Fifos(files.out / "door", lasting=True)
+        door.with_files(b"" if by_name else match.input, files.stdout)
+        with open(os.dup(door.theirs[0]), "rb") as stdin, Peer(spec, door) as tool:
+            halted = not _serve(tool, files.out, match, recorder)
+            ending, ignored = tool.stop(), not by_name and match.input and not stdin.tell()
+        if ignored and match.solutions.copies:
+            raise UsageError(
+                "the tool did not read the test from its stdin. Put the tool's own arguments "
+                f"after --, with {INPUT} for the test's path, as in: -- -f {INPUT}"
+            )
+        words = tool_words.own(written(files.stdout) or b"", ending.stderr, match.recording)
+        if halted:
+            # Some tools reject a query, and then wait for the solution, which waits for a reply.
+            if not tool_words.rejection(words, certain=True):
+                raise Halted
+            ending = ending._replace(usage=ending.usage._replace(status=0, stopped_for=""))
+        return ending._replace(stderr="\n".join(words).encode())
+
+    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        words = stderr.split("\n")
+        copies, rejection = match.solutions.copies, tool_words.rejection(words)
+        if not copies:
+            raise UsageError(_explain_misuse(words))
+        if rejection or code:
+            cause = rejection or tool_words.last_word(words)
+            if not (len(match.recording.solution) or copies[-1].saw_end):
+                raise Malfunction(f"gave up before the solution wrote: {cause}", refuses_test=True)
+            raise WrongAnswer(cause)
+        points = tool_words.score(words)
+        if tool_words.accepts(words):
+            return Opinion(points)
+        return Opinion(points, doubt="the tool reported no fault, but did not say that it is right")
+
+
+def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
+    """Starts a copy at each knock. Returns whether the tool came to its end."""
+    solutions = match.solutions
+    live: list[Line] = []
+    with contextlib.ExitStack() as stack:
+        while knocks := tool.listen(None, most=1):
+            for _ in knocks:
+                number = len(solutions.copies) + 1
+                match.pass_number = number if number > 1 else 0
+                streams = stack.enter_context(contextlib.closing(Fifos(folder / str(number))))
+                own = Recorder(Recording()) if live else recorder
+                if number > 1 and not live:
+                    recorder.restart()
+                live.append(Line(solutions.start(), tool.beside(streams), own))
+                tool.send(b"%d\n" % number)
+            solutions.relay(live, tool)
+            if tool.process.usage is None and tool.has_output():
+                continue
+            for line in live[1:]:
+                recorder.append(line.recorder.recording)
+            if tool.process.usage is not None:
+                break
+            if not all(line.copy.saw_end for line in live):
+                tool.stop()  # before its pipes close, which it would take for the solution's end
+                return False
+            stack.close()
+            while live:
+                live.pop().copy.finish()
+    return True
+
+
+def _explain_misuse(words: list[str]) -> str:
+    said = "".join(f"\n  {line[:200]}" for line in words[-4:] if line)
+    return (
+        f"the tool ended without starting the solution. {'It said:' * bool(said)}{said}\n"
+        f"Its own arguments follow --, and judge adds the program last. Give a test with --input "
+        f"FILE: it is the tool's stdin, or the path {INPUT} among them, as in: -- -f {INPUT}"
+    )
+
+
+CONVENTION = Tool()

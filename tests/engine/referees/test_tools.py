@@ -1,0 +1,173 @@
+"""Testing tools that start the solution themselves."""
+
+import pytest
+
+from judge.engine.referees.conventions import tool_words
+from judge.protocol.recording import Recorder, Recording
+from tests.support import ruling
+
+# As most are: it echoes, hands the command to a shell, and exits with 0 whatever happens.
+TOOL = """
+import argparse, subprocess, sys, traceback
+parser = argparse.ArgumentParser()
+parser.add_argument("-f", type=argparse.FileType())
+parser.add_argument("program", nargs="+")
+args = parser.parse_args()
+secret = int(args.f.read()) if args.f else 7
+pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+with subprocess.Popen(" ".join(args.program), shell=True, **pipes) as p:
+    try:
+        while True:
+            assert p.poll() is None, "Program terminated early"
+            line = p.stdout.readline().strip()
+            assert line, "Read empty line or closed output pipe"
+            print("Read:", line)
+            if line[0] == "!":
+                break
+            reply = "yes" if int(line[2:]) == secret else "wrong guess"
+            print("Write:", reply)
+            print(reply, file=p.stdin, flush=True)
+        if line != f"! {secret}":
+            print("Program printed incorrect solution")
+        else:
+            assert p.stdout.readline() == "", "Printed extra data"
+            print(PRAISE)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        print("Exit code:", p.wait())
+"""
+GUESS = """
+for x in range(20):
+    print("?", x, flush=True)
+    if input() == "yes":
+        break
+"""
+ROUNDS = """
+import os, subprocess, sys
+word = input()
+for action in ("encode", "decode"):
+    run = subprocess.run(sys.argv[1:], input=f"{action} {word}\\n", text=True, capture_output=True)
+    before, word = word, run.stdout.strip()
+    first = before if action == "encode" else first
+sys.exit(print("OK") if word == first else "ERROR: got " + word)
+"""
+TOGETHER = """
+import subprocess, sys
+pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+first, second = (subprocess.Popen(sys.argv[1:], **pipes) for _ in range(2))
+value = "1\\n"
+for player in (first, second) * 2:
+    print(value, end="", file=player.stdin, flush=True)
+    value = player.stdout.readline()
+print("Score =", int(value), file=sys.stderr)
+"""
+
+
+def judged(here, code, *arguments, tool=TOOL, praise="Success."):
+    here.write("testing_tool.py", tool.replace("PRAISE", repr(praise)))
+    here.write("my.py", code)
+    return here.json("run", "testing_tool.py", "my.py", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("code", "expected", "message"),
+    [
+        (GUESS + "print('!', x)", "AC", ""),
+        (GUESS + "print('! 8')", "WA wrong-answer", "Program printed incorrect solution"),
+        (GUESS + "print('! 7'); print('Success.')", "WA extra-output", "Printed extra data"),
+        (GUESS, "WA early-exit", "Read empty line"),
+        (GUESS + "print('! 7'); exit(3)", "RTE exit-code", "code 3"),
+        (GUESS + "while True: pass", "TLE cpu-time", ""),
+        ("import os; os.write(1, b'? 1'); os.read(0, 1)", "ILE deadlock", ""),
+        # The tool gives up, and then waits for a solution that waits for its reply.
+        ("print('? x', flush=True); input()", "WA wrong-answer", "ValueError"),
+    ],
+)
+def test_verdicts(here, code, expected, message):
+    run = judged(here, code, "--time-limit", "1")
+    assert ruling(run) == expected
+    assert message in run["message"]
+
+
+def test_a_tool_that_only_counts_is_not_taken_to_accept(here):
+    run = judged(here, GUESS + "print('!', x)", praise="Used 8 queries")
+    assert ruling(run) == "RAN unchecked"
+    shown = here.judge("run", "testing_tool.py", "my.py")
+    assert shown.returncode == 0 and "Used 8 queries" in shown.stdout
+
+
+def test_the_test_is_given_by_name_and_never_dropped(here):
+    here.write("tests/1.in", "3\n")
+    here.write("tests/2.in", "12\n")
+    run = judged(here, GUESS + "print('!', x)", "--input", "tests", "--", "-f", "{input}")
+    assert [(test["verdict"], test["queries"]) for test in run["tests"]] == [("AC", 5), ("AC", 14)]
+    own = here.json("run", "testing_tool.py", "my.py", "--", "-f", "tests/1.in")
+    assert own["tests"][0]["queries"] == 5
+    for arguments, cause in (
+        (("--input", "tests/1.in"), "did not read the test"),
+        (("--", "-f", "{input}"), "--input FILE"),
+        (("--", "-z"), "unrecognized arguments: -z"),
+    ):
+        refused = here.judge("run", "testing_tool.py", "my.py", *arguments)
+        assert refused.returncode == 2 and cause in " ".join(refused.stderr.split())
+
+
+@pytest.mark.parametrize(
+    ("code", "expected", "message"),
+    [
+        ("print(input().split()[1][::-1])", "AC", ""),
+        ("print(input().split()[1][1:])", "WA wrong-answer", "pass 2: ERROR: got c"),
+        ("a, b = input().split(); assert a == 'encode'; print(b)", "RTE exit-code", "pass 2"),
+    ],
+)
+def test_rounds(here, code, expected, message):
+    here.write("1.in", "abc\n")
+    run = judged(here, code, "--input", "1.in", tool=ROUNDS)
+    assert ruling(run) == expected and message in run["message"]
+
+
+def test_two_copies_at_once_and_a_score(here):
+    run = judged(here, "for _ in 1, 2: print(int(input()) * 3, flush=True)", tool=TOGETHER)
+    assert (ruling(run), run["tests"][0]["points"], run["tests"][0]["queries"]) == ("AC", 81, 4)
+    stuck = judged(here, "print(input(), flush=True); input(); input()", tool=TOGETHER)
+    assert ruling(stuck) == "ILE deadlock"
+
+
+def test_play(here):
+    here.write("testing_tool.py", TOOL.replace("PRAISE", "'Success.'"))
+    played = here.judge("play", "testing_tool.py", stdin="? 1\n? 7\n! 7\n")
+    assert played.returncode == 0 and "wrong guess" in played.stdout and "AC" in played.stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ("Read: error\nWrite: Wrong answer\nOk, success.", "AC"),
+        ("Read: 'error\\n'\n[*] Correctly solved test case using 3 queries", "AC"),
+        ("Warning: failed to grow a pipe\nCongratulations! All cases passed", "AC"),
+        ("t.py:3: SyntaxWarning: invalid escape\n  error('\\d')\nOK: K = 1", "AC"),
+        ("Number of wrong answers = 2\nScore = 500", "AC"),
+        ("error\nSuccess\n5\nScore = 12", "AC"),
+        ("Read: Success\nGuessed 3 times, exit code: 0", "RAN"),
+        ("Program started successfully", "RAN"),
+        ("Guess 1: incorrect\nCorrect!", "RAN"),
+        ("Case 1: correct\nCase 2: nope", "RAN"),
+        ("Score = 0", "RAN"),
+        ("Wrong answer", "WA"),
+        ("Wrong answer: 5", "WA"),
+        ("Case #1: Wrong answer\nCase #2: correct", "WA"),
+        ("That is not the correct number\nExit code: 0", "WA"),
+        ("The correct answer is 5", "WA"),
+        ("No luck\nProgram exit code: -9", "WA"),
+        ("Path leaves the grid\nScore = 0", "WA"),
+        ("Error: bad move\nScore = 0\nScore = 31", "WA"),
+    ],
+)
+def test_the_tools_own_words_decide_and_never_its_echo(output, expected):
+    recorder = Recorder(Recording())
+    recorder.heard(b"error\nSuccess\n5\n")
+    recorder.said(b"Wrong answer\n")
+    words = tool_words.own(output.encode(), b"", recorder.recording)
+    got = "WA" if tool_words.rejection(words) else "AC" if tool_words.accepts(words) else "RAN"
+    assert got == expected
