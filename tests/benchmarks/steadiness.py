@@ -5,6 +5,7 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import subprocess
 import sys
@@ -15,11 +16,42 @@ from pathlib import Path
 
 from tests.support import ROOT, Workspace, ruling
 from tests.support.cases import CASES, judge_case
-from tests.support.game import ECHOES, REFEREES, SOLUTIONS, echo_case, game_case
+from tests.support.game import (
+    ALARM,
+    ECHOES,
+    PRELUDE,
+    REFEREES,
+    SOLUTIONS,
+    TIMERFD,
+    echo_case,
+    game_case,
+)
 
 GAMES = {f"{name}, {by}": game_case(name, by) for name in SOLUTIONS for by in REFEREES} | {
     f"logs each line, {by}": echo_case(by, "print(line, file=sys.stderr)", 5000) for by in ECHOES
 }
+
+# Right solutions that look stalled for a moment. One command judges many tests, to save time.
+LIVELY = {
+    "logs": "[print(ask(1), file=sys.stderr) for _ in range(7)]",
+    "forks": "for _ in range(7):\n    os.fork() or os._exit(0)\n    os.wait(); ask(1)",
+    "polls a timerfd": TIMERFD.replace("300_", "60_"),
+    "reads until an alarm": ALARM.replace("0.3", "0.06"),
+}
+
+
+def lively(tests):
+    inputs = {f"more/{number}.in": "37" + " " * number for number in range(1, tests)}
+    table = {}
+    for name, by in itertools.product(LIVELY, REFEREES):
+        case = game_case("right", by)
+        table[f"{name}, {by}"] = case._replace(
+            code=f"{PRELUDE}{LIVELY[name]}\nsay('! 37')",
+            options=(*case.options, "--input", "more"),
+            files=case.files | inputs,
+        )
+    return table
+
 
 SPIN = """
 import os
@@ -69,8 +101,9 @@ def solutions(rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case-rounds", type=int, default=10)
-    parser.add_argument("--solution-rounds", type=int, default=2)
+    parser.add_argument("--case-rounds", type=int, default=2)
+    parser.add_argument("--lively-tests", type=int, default=160)
+    parser.add_argument("--solution-rounds", type=int, default=1)
     parser.add_argument("--busy", type=int, nargs="+", default=[0, 2], help="processes a core")
     arguments = parser.parse_args()
     changed = 0
@@ -81,6 +114,7 @@ def main():
                 for name, count in (
                     ("verdict cases", cases(CASES, Path(folder, "cases"), arguments.case_rounds)),
                     ("three referees", cases(GAMES, Path(folder, "games"), arguments.case_rounds)),
+                    ("lively", cases(lively(arguments.lively_tests), Path(folder, "lively"), 1)),
                     ("bundled solutions", solutions(arguments.solution_rounds)),
                 ):
                     figures = f"{count['tests']} tests, {count['changed']} changed"
