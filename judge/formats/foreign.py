@@ -9,7 +9,6 @@ from judge.errors import UsageError
 from judge.files import read_plain
 from judge.languages.table import Languages, by_extension
 
-_HYDRO = rb"(?m)^(?:type|time|memory|subtasks|cases|n_cases|checker\w*|interactor|filename)\s*:"
 # The format, the file that marks it, and a pattern for that file's text.
 _MARKS = (
     ("DMOJ", "init.yml", rb""),
@@ -22,11 +21,6 @@ _MARKS = (
     ("TPS", "subtasks.json", rb'"subtasks"'),
     ("sinolpack", "config.yml", rb"(?m)^(?:sinol_\w+|title\w*|scores|(?:time|memory)_limits?)\s*:"),
     ("sinolpack", "makefile.in", rb"(?m)^ID\s*="),
-    *(
-        ("Hydro", f"{at}config.{end}", _HYDRO)
-        for at in ("", "testdata/")
-        for end in ("yaml", "yml")
-    ),
 )
 _INTERACTOR = re.compile(r"(?i)interact|manager|communicat|controller|^judge|soc$")
 

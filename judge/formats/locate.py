@@ -107,7 +107,7 @@ def _beside(path: Path) -> tuple[str, ...]:
 def _read_other(
     path: Path, languages: Languages, protocol: str | None, arguments: tuple[str, ...]
 ) -> Problem:
-    if path.name in (*DESCRIPTIONS[1:], "domjudge-problem.ini"):
+    if path.name in (*DESCRIPTIONS[1:], "domjudge-problem.ini", "config.yaml", "config.yml"):
         path = path.parent
     if os.path.isdir(path):
         return _read_folder(path, path, languages)
@@ -124,12 +124,18 @@ def _read_other(
 
 def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
     from judge.formats.foreign import refuse_foreign
+    from judge.formats.hydro.config import find_config
 
     # Hydro has a problem.yaml too.
     if not any(
         os.path.lexists(folder / name) for name in ("data/secret", "data/sample", "problem.xml")
     ):
         refuse_foreign(folder, given, languages)
+        for home in (folder.parent, folder) if folder.name == "testdata" else (folder,):
+            if config := find_config(home):
+                from judge.formats.hydro import package as hydro
+
+                return hydro.read_package(home, config, languages)
     marks = ("problem.yaml", "domjudge-problem.ini", "data/secret", "data/sample")
     if any(os.path.lexists(folder / name) for name in marks):
         from judge.formats.kattis.package import read_package

@@ -73,7 +73,7 @@ def program_referee(
     programs = {role: _program(path, role, languages) for role, path in roles.items() if path}
     paths = [each.source.path for each in programs.values()]
     for path in paths:
-        _require_a_verdict(path)
+        require_a_verdict(path)
     told = "tests" if checker and asks_for_group(checker) else ""
     testlib = Testlib(out_of, bounded=True, testset=told)
     checkers = (programs["checker"],) if checker else ()
@@ -102,7 +102,7 @@ def _follows_kattis(path: Path) -> bool:
     return not _TESTLIB.search(text) and bool(re.search(Kattis.signature, text))
 
 
-def _require_a_verdict(path: Path) -> None:
+def require_a_verdict(path: Path) -> None:
     """One that always exits with 0 would accept anything."""
     text = read_plain(path, ProblemError, LARGEST_SOURCE)
     is_library = path.suffix == ".py" and not re.search(

@@ -5,18 +5,10 @@ import pytest
 from judge.formats.imports import imports_judge
 from tests.support.packages import DOUBLES, judged, write_all, zipped
 
-HYDRO = "type: interactive\ninteractor: interactor.cc\n"
-
 
 @pytest.mark.parametrize(
     ("name", "files", "interactor"),
     [
-        ("Hydro", {"config.yaml": HYDRO}, "interactor.cc"),
-        (
-            "Hydro",
-            {"problem.yaml": "pid: 1", "testdata/config.yaml": HYDRO},
-            "testdata/interactor.cc",
-        ),
         ("DMOJ", {"init.yml": "interactive: {files: interactor.cpp}"}, "interactor.cpp"),
         ("task-maker", {"task.yaml": "name: x"}, "check/manager.cpp"),
         ("pisek", {"config": b"\xef\xbb\xbf[task]\r\nversion=v3"}, "judge.cpp"),
@@ -34,10 +26,10 @@ def test_another_judges_folder_is_refused_by_name(here, name, files, interactor)
 
 
 def test_its_zip_is_refused_and_its_tests_alone_are_warned_of(here):
-    files = {"config.yaml": HYDRO, "testdata/1.in": "1\n", "testdata/1.ans": "2\n"}
+    files = {"init.yml": "points: 1", "testdata/1.in": "1\n", "testdata/1.ans": "2\n"}
     archive, solution = zipped(write_all(here, "p", files)), here.write("sol.py", DOUBLES)
-    assert "Hydro" in here.judge("run", archive, solution).stderr
-    assert "../config.yaml: not used" in here.judge("run", "p/testdata", solution).stderr
+    assert "DMOJ" in here.judge("run", archive, solution).stderr
+    assert "../init.yml: not used" in here.judge("run", "p/testdata", solution).stderr
 
 
 def test_an_unrelated_config_file_marks_nothing(here):

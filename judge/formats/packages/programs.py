@@ -62,7 +62,7 @@ def program_at(
 def language_for(path: Path, languages: Languages) -> Language | None:
     if path.suffix == ".py3":
         return by_extension(path, languages) or languages["python"]
-    if path.suffix == ".py2" or (path.suffix == ".py" and b"python2" in _first_line(path)):
+    if path.suffix == ".py2" or (path.suffix == ".py" and _is_python2(path)):
         return _by_code("python2", languages)
     if by_extension(path, languages):
         return language_of(path, languages)
@@ -133,6 +133,8 @@ def is_program(path: Path) -> bool:
     return path.is_dir() or path.suffix not in _NOT_CODE
 
 
-def _first_line(path: Path) -> bytes:
-    first = read_bytes(path, ProblemError).partition(b"\n")[0]
-    return first if first.startswith(b"#!") else b""
+def _is_python2(path: Path) -> bool:
+    from judge.languages.python2 import needs_python2
+
+    text = read_bytes(path, ProblemError)
+    return bool(re.match(rb"#!.*python2", text)) or needs_python2(text)

@@ -21,17 +21,26 @@ _Lines = dict[tuple[str, ...], int]
 class Map(Table):
     """A mapping whose scalars are all text, as written: YAML would make a number of `01`."""
 
-    def __init__(self, values: dict[str, Any], path: Path, lines: _Lines) -> None:
+    def __init__(
+        self, values: dict[str, Any], path: Path, lines: _Lines, keys: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(values, path, "", ProblemError)
-        self._lines = lines
+        self._lines, self._keys = lines, keys
 
     def table(self, key: str) -> "Map":
         values = self.values.get(key, {})
         if not isinstance(values, dict):
             self.reject(key, f"{key} must be a mapping of keys to values")
-        child = Map(values, self.path, self._lines)
-        child._keys = (*self._keys, key)
-        return child
+        return self._child(values, key)
+
+    def maps(self, key: str) -> "list[Map]":
+        values = self.values.get(key, [])
+        if not isinstance(values, list) or not all(isinstance(each, dict) for each in values):
+            self.reject(key, f"{key} must be a list of mappings of keys to values")
+        return [self._child(each, key, str(place)) for place, each in enumerate(values)]
+
+    def _child(self, values: dict[str, Any], *keys: str) -> "Map":
+        return Map(values, self.path, self._lines, (*self._keys, *keys))
 
     def place(self, key: str = "") -> str:
         line = self._lines.get((*self._keys, key)) or self._lines.get(self._keys, 1)
@@ -111,7 +120,9 @@ class _Converter:
                 raise ProblemError(f"{place}: a value may not hold a NUL character")
             return None if node.tag.endswith(":null") else node.value
         if isinstance(node, yaml.SequenceNode):
-            return [self.convert(item, keys) for item in node.value]
+            items = {(*keys, str(place)): item for place, item in enumerate(node.value)}
+            self.lines |= {inner: item.start_mark.line + 1 for inner, item in items.items()}
+            return [self.convert(item, inner) for inner, item in items.items()]
         values: dict[str, Any] = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):

@@ -1,0 +1,1 @@
+"""Hydro's folders, and the variant of them that FrontierCS uses."""
