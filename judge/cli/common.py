@@ -85,6 +85,10 @@ def option_words(run_options: RunOptions) -> list[str]:
         words += ["--time-limit", f"{run_options.time_limit:g}s"]
     if run_options.memory_limit:
         words += ["--memory-limit", f"{run_options.memory_limit / (1 << 20):.10g}MB"]
+    words += (word for name in run_options.defines for word in ("-D", name))
+    words += (word for path in run_options.libraries for word in ("-I", path_word(path)))
+    if run_options.grader:
+        words += ["--grader", path_word(run_options.grader)]
     flags = ("strict_limits", "sanitize", "no_sandbox")
     return words + [f"--{flag.replace('_', '-')}" for flag in flags if getattr(run_options, flag)]
 

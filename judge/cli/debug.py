@@ -53,6 +53,9 @@ from judge.workflows.supplied import STDIN
 @options.lang
 @options.protocol
 @options.sanitize
+@options.defines
+@options.libraries
+@options.grader
 @options.no_sandbox
 def command(
     problem_name: str,

@@ -1,5 +1,6 @@
 """Arguments and options that mean the same in every command that has them."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,12 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # gene
             return self._parse(value)
         except ValueError as error:
             self.fail(str(error), param, ctx)
+
+
+def _parse_define(text: object) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?", str(text), re.ASCII):
+        raise ValueError(f'expected NAME or NAME=VALUE, got "{text}"')
+    return str(text)
 
 
 def _complete_problem(ctx: click.Context, param: click.Parameter, start: str) -> list[Any]:
@@ -73,6 +80,25 @@ strict_limits = click.option(
 lang = click.option("--lang", metavar="ID", help='The language, as "judge doctor" lists it.')
 sanitize = click.option(
     "--sanitize", is_flag=True, help="Build C and C++ with the address and UB sanitizers."
+)
+defines = click.option(
+    "-D",
+    "defines",
+    type=_Parsed("define", _parse_define),
+    multiple=True,
+    metavar="NAME[=VALUE]",
+    help="Define a macro, or the language's like of one. Repeatable.",
+)
+libraries = click.option(
+    "-I",
+    "libraries",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="Look for headers, modules and classes in this folder too. Repeatable.",
+)
+grader = click.option(
+    "--grader", type=PATH, metavar="FILE", help="Build the solution with this file, which has main."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 no_sandbox = click.option(

@@ -37,6 +37,9 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 @options.lang
 @options.protocol
 @options.sanitize
+@options.defines
+@options.libraries
+@options.grader
 @options.as_json
 @click.option(
     "--transcript",
@@ -144,14 +147,16 @@ def _save_transcript(run: RunResult, target: Path) -> None:
 def _watch(request: Request) -> None:
     from judge.protocol.text import printable
     from judge.report.console import open_console, prose
-    from judge.workflows.watch import Watcher
+    from judge.workflows.watch import Watcher, library_files
 
     console = open_console()
     problem = request.load(languages := load_languages())
-    prepare(problem, request.solution, (), languages, request.run_options)  # a typo ends it here
+    # A typo ends it here.
+    source = prepare(problem, request.solution, (), languages, request.run_options).source
     others = [problem.path, *problem.path.glob("*.*"), *request.inputs]
     others += [each for path in request.inputs for each in path.glob("**/*")]
     others += [each for path in request.inputs for each in answers_to(path)]
+    others += library_files(source)
     watcher = Watcher(request.solution, others)
     while True:
         console.clear()

@@ -57,6 +57,9 @@ class _Request(NamedTuple):
 @options.strict_limits
 @options.lang
 @options.sanitize
+@options.defines
+@options.libraries
+@options.grader
 @options.as_json
 @options.no_sandbox
 def command(**given: Any) -> int:
@@ -84,7 +87,9 @@ def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     problem = load_problem(request.problem_name, languages)
     print_warnings(problem)
     submission = prepare(problem, request.solution, (), languages, request.run_options)
-    plain = RunOptions(no_sandbox=request.run_options.no_sandbox)
+    # The brute force may use the same libraries, and it too needs the grader.
+    shared = ("no_sandbox", "libraries", "grader")
+    plain = RunOptions(**{name: getattr(request.run_options, name) for name in shared})
     brute = prepare(problem, request.against, (), languages, plain) if request.against else None
     return submission, StressOptions(
         seed=int.from_bytes(os.urandom(3)) if request.seed is None else request.seed,

@@ -13,6 +13,7 @@ from judge.engine.run import Outcome, run_test
 from judge.engine.trial import Trial
 from judge.process import cores, pool
 from judge.process.spawn import Usage
+from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Facts, Verdict, decide
 
 _FEEDBACK_KEPT = 1 << 15  # of each end
@@ -35,6 +36,8 @@ def judge_test(trial: Trial) -> TestResult:
             from judge.engine.diagnosis.evidence import diagnose
 
             result = diagnose(trial, match, outcome, ending, result)
+            warnings = printable(trial.program.warnings, multiline=True)
+            result = replace(result, evidence=result.evidence._replace(warnings=warnings))
         if explained or trial.keep_transcript:
             path = history.save_transcript(trial, match, result, ending.stderr)
             result = replace(result, transcript=path)

@@ -30,6 +30,7 @@ class Evidence(NamedTuple):
     difference: Difference | None = None
     stderr: str = ""
     traceback: str = ""  # of the problem's own code
+    warnings: str = ""  # of the solution's compiler
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -149,6 +149,7 @@ class Suite:
             return replace(run, message=self.built.describe(), hints=hints)
         if (test := deciding_test(run)) is None:
             return run
+        run = replace(run, compiler_output=test.evidence.warnings)
         return replace(
             run, verdict=test.verdict, reason=test.reason, message=test.message, hints=test.hints
         )

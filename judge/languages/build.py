@@ -29,6 +29,7 @@ from judge.units import GIB, MIB
 
 LARGEST_SOURCE = 16 * MIB
 _CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
+_WARNINGS = "warnings"  # the file of a build that keeps them
 _NO_MAIN = "no class has a main method"
 _NO_KOTLIN_MAIN = (
     "there is no main to start: put it at the top level, "
@@ -57,9 +58,10 @@ def _build_copy(source: Source, files: Overlay) -> Program | CompileFailure:
     copy = overlay.copied(source, files)
     built = _Build(copy).result()
     assert copy.folder is not None
-    if isinstance(built, Program):
-        return built._replace(source=source, copy=copy.folder)
     names = {copy.folder / name: path for name, path in files.files.items()}
+    if isinstance(built, Program):
+        warnings = staging.renamed(built.warnings, names)
+        return built._replace(source=source, copy=copy.folder, warnings=warnings)
     return CompileFailure(*(staging.renamed(text, names) for text in built))
 
 
@@ -104,12 +106,15 @@ class _Build:
         values = self._values(folder)
         if "{class}" in self._language.run:
             is_kotlin = self._language.family == "kotlin"
-            main = jvm.main_class(folder, Path(values["source"][0]).stem, static_only=is_kotlin)
+            entry = values["sources"][-1 if self._source.grader else 0]
+            main = jvm.main_class(folder, Path(entry).stem, static_only=is_kotlin)
             if main is None:
                 return CompileFailure(_NO_KOTLIN_MAIN if is_kotlin else _NO_MAIN, "")
             values["class"] = [main]
         argv = self._command(self._language.run, values)
-        return Program(self._source, argv, self._env(), (*self._readable, str(folder)), folder.name)
+        readable, said = (*self._readable, str(folder)), folder / _WARNINGS
+        warnings = self._renamed(os.fsdecode(said.read_bytes()), Path("/")) if said.exists() else ""
+        return Program(self._source, argv, self._env(), readable, folder.name, warnings=warnings)
 
     def _compile(self) -> Path | CompileFailure:
         with cache.draft("builds") as draft:
@@ -123,6 +128,10 @@ class _Build:
                 if ending.usage.status != 0 or ending.usage.stopped_for:
                     shortages.require_none(self._spec(draft), ending.usage, ending.stderr + output)
                     return self._failure(output, ending, draft)
+                # An interpreter repeats its warnings when it runs.
+                if ending.stderr.strip() and "{source}" not in self._language.run:
+                    said = ending.stderr.replace(os.fsencode(draft), b"")
+                    (draft / _WARNINGS).write_bytes(said)
             found = reads.note(self._dependencies(draft, output), self._began)
             folder = self._folder_for(cache.final_name(self._key, found) or draft.name, found)
             seal(draft, folder)
@@ -151,6 +160,8 @@ class _Build:
             self._source, self._command(language.build, values), env, self._readable, ""
         )
         spec = program.spec(_CPU, _MEMORY)
+        if self._source.build_in:
+            spec = spec._replace(cwd=str(self._source.build_in))
         return spec._replace(stack=64 * MIB, file_bytes=_FILES, writable=tuple(writable))
 
     def _failure(self, output: bytes, ending: Ending, draft: Path) -> CompileFailure:
@@ -162,10 +173,13 @@ class _Build:
         text = (ending.stderr + output[:8192]).decode(errors="replace")
         if fault := staging.encoding_fault(self._source, text):
             return CompileFailure(fault, "")
-        shown = self._source.path, *self._source.others
-        text = staging.renamed(text, dict(zip(self._staged(draft), shown, strict=True)))
+        text = self._renamed(text, draft)
         cause = "the build hung" if ending.halted_for == "idle" else ""
         return CompileFailure(cause or _OVERRUNS.get(usage.stopped_for, ""), text)
+
+    def _renamed(self, text: str, draft: Path) -> str:
+        shown = self._source.path, *self._source.others
+        return staging.renamed(text, dict(zip(self._staged(draft), shown, strict=True)))
 
     def _staged(self, out: Path) -> list[Path]:
         return staging.places(self._source, self._texts, out)

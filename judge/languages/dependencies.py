@@ -36,7 +36,7 @@ def dependencies(source: Source, files: Sequence[Path], rules: bytes) -> set[str
     if language.family == "rust":  # a module in both of its places is an error
         found.update(map(_other_place, listed))
     elif language.family == "go":
-        if any(_GO_NEIGHBOURS.search(_text(str(file))) for file in files):
+        if any(_GO_NEIGHBOURS.search(text_of(str(file))) for file in files):
             found.add(reads.tree(source.folder or files[0].parent))
         found.update(map(reads.tree, configured_paths(language.read)))
     elif language.build and language.family not in _READS_ONLY_ITS_SOURCES:
@@ -73,7 +73,7 @@ def _named_paths(words: Iterable[str]) -> Iterator[str]:
 
 def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]:
     """Each name is tried in each folder, since a new header there may hide the one in use."""
-    folders = [*_search_path(words), "/usr/local/include"]
+    folders = [*search_path(words), "/usr/local/include"]
     names = {f"lib{w[2:]}{end}" for w in words if w.startswith("-l") for end in (".a", ".so")}
     names.update(name for path in listed for name in _endings(path))
     found = {path for path in listed if not _COMPILERS_OWN.match(path)}
@@ -85,7 +85,7 @@ def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]
         if (real := os.path.realpath(file)) in scanned or reads.is_installed(real):
             continue
         scanned.add(real)
-        for name in map(os.fsdecode, _INCLUDE.findall(_text(file))):
+        for name in map(os.fsdecode, _INCLUDE.findall(text_of(file))):
             for folder in (os.path.dirname(file), *folders):
                 path = _first_missing(folder, name)
                 found.update((path, _first_missing(folder, f"{name}.gch")))
@@ -93,7 +93,7 @@ def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]
     return found
 
 
-def _search_path(words: list[str]) -> Iterator[str]:
+def search_path(words: list[str]) -> Iterator[str]:
     for word, following in zip(words, [*words[1:], ""], strict=True):
         if (found := _SEARCH_OPTION.fullmatch(word)) and (found[1] or following).startswith("/"):
             yield found[1] or following
@@ -118,7 +118,7 @@ def _other_place(module: str) -> str:
     return stem.removesuffix("/mod") + ".rs" if stem.endswith("/mod") else f"{stem}/mod.rs"
 
 
-def _text(path: str) -> bytes:
+def text_of(path: str) -> bytes:
     try:
         return read_plain(Path(path), UsageError, 16 << 20) if os.path.isfile(path) else b""
     except UsageError:

@@ -35,7 +35,8 @@ def copied(source: Source, overlay: Overlay) -> Source:
     entry, language = folder / overlay.entry, source.language
     kinds = (entry.suffix, *language.extensions) if "{sources}" in language.build else ()
     others = [folder / name for name in texts if name != overlay.entry and name.endswith(kinds)]
-    return source._replace(path=entry, others=tuple(others), folder=folder, overlay=None)
+    source = source._replace(path=entry, others=tuple(others), folder=folder)
+    return source._replace(overlay=None, grader=None)
 
 
 def _texts(overlay: Overlay) -> dict[str, bytes]:

@@ -41,6 +41,9 @@ class Source(NamedTuple):
     flags: tuple[str, ...] = ()  # after the language's own
     sandbox: Sandbox | None = Sandbox()  # None to run unconfined
     overlay: Overlay | None = None
+    grader: Path | None = None  # the file that starts the program, if not `path`
+    build_in: Path | None = None  # the compiler's current folder, if not a scratch folder
+    takes_options: bool = False  # its user can add -I and --grader, so hints may name them
 
 
 class Program(NamedTuple):
@@ -50,6 +53,7 @@ class Program(NamedTuple):
     readable: tuple[str, ...]
     fingerprint: str  # of all that went into it
     copy: Path | None = None  # the folder of its overlay
+    warnings: str = ""  # of its compiler
 
     def command(self, memory: int) -> tuple[str, ...]:
         # The JVM allows no more than 1 GiB, and Node must notice the end of its stack first.

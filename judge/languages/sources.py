@@ -12,6 +12,11 @@ _ENTRY_NAMES = ("main", "__main__")
 
 def source_at(path: Path, languages: Languages, chosen: str | None = None) -> Source:
     """A file may read only itself, and a folder only what is in it."""
+    is_project = os.path.isfile(path / "Cargo.toml") and not os.path.isfile(path / "src/main.rs")
+    if is_project or (path.name == "Cargo.toml" and os.path.isfile(path)):
+        from judge.languages.cargo import cargo_advice
+
+        raise UsageError(f"{path}: {cargo_advice(path)}")
     if os.path.isdir(path):
         return _folder_source(path, languages, chosen)
     if not os.path.isfile(path):

@@ -13,6 +13,8 @@ from judge.languages.program import Source
 from judge.languages.table import EXECUTABLE
 
 _RELATIVE_PATH = re.compile(r"(?m)(?<!\S)(?:\.\./)+([^:\n]+)(?=:)")
+_GO_NAME = re.compile(r"[^._].*(?<!_test)\.go")
+_GO_RELATIVE_IMPORT = re.compile(rb'"\.\.?/')
 _ABOUT_ENCODING = re.compile(r"unmappable character|(?i:utf-8)")
 
 
@@ -25,6 +27,11 @@ def places(source: Source, texts: Sequence[bytes], out: Path) -> list[Path]:
         wide = not encoding.startswith("utf-8") and language.id != EXECUTABLE
         if family == "java":
             name = jvm.file_name(path, to_plain(text) if wide else text)
+        elif family == "go" and source.grader:  # it takes the files of one folder only
+            staged.append(out / "source" / f"{place}.go")
+            continue
+        elif family == "go" and _GO_NAME.fullmatch(name) and _GO_RELATIVE_IMPORT.search(text):
+            pass
         elif family in ("go", "kotlin") and not source.others:
             name = "main.go" if family == "go" else "main.kt"
         moved = name != path.name or wide or (family == "java" and encoding != "utf-8")

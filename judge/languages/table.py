@@ -52,7 +52,7 @@ def load_languages() -> Languages:
     for file in (built_in, *config_files()):
         entries = file.table("languages")
         for name in entries.values:
-            language = _read_entry(name, entries.table(name), languages)
+            language = _read_entry(name, entries.table(name), languages, file is built_in)
             languages.pop(name, None)  # the latest entry has the first claim on an extension
             languages[name] = language
     return languages
@@ -94,7 +94,7 @@ def _shebang(path: Path) -> bytes:
     return first if first.startswith(b"#!") else b""
 
 
-def _read_entry(name: str, entry: Table, known: Languages) -> Language:
+def _read_entry(name: str, entry: Table, known: Languages, is_built_in: bool) -> Language:
     entry.allow_only(("like", *_TEXTS, *_LISTS, *_ENVIRONMENTS))
     language = known.get(name) or Language(name, name)
     if like := entry.get("like", str, ""):
@@ -110,6 +110,11 @@ def _read_entry(name: str, entry: Table, known: Languages) -> Language:
         elif key in _ENVIRONMENTS:
             variables = entry.table(key)
             changes[key] = {each: variables.get(each, str, "") for each in variables.values}
+    if not is_built_in:
+        from judge.languages.anchoring import anchored
+
+        folder = entry.path.absolute().parent
+        changes = {key: anchored(key, value, folder) for key, value in changes.items()}
     language = language._replace(**changes)
     if not language.run:
         entry.reject("run", f'language "{name}" needs a run command')

@@ -15,6 +15,7 @@ from judge.report.dialogue import row_text
 
 _STDERR_LINES = 12
 _COMPILER_LINES = 30
+_WARNING_LINES = 10
 
 _Section = list[Text]
 
@@ -37,6 +38,9 @@ def print_failure(console: Console, test: TestResult) -> None:
     facts = [*_labelled("Input", [Text(line) for line in evidence.input])]
     facts += _labelled("Hidden", [excerpt_text(excerpt) for excerpt in evidence.hidden])
     sections += [facts, _block("Stderr", evidence.stderr, _STDERR_LINES, head=3)]
+    sections.append(
+        _block("Compiler warnings", evidence.warnings, _WARNING_LINES, head=_WARNING_LINES)
+    )
     sections.append(_block(remarks_title(test.verdict), evidence.traceback, _STDERR_LINES, head=1))
     _frame(console, f"{TITLES[test.verdict]} on {printable(test.name)}", test.verdict, sections)
 

@@ -11,6 +11,8 @@ from judge.engine.sources import Test
 from judge.engine.submission import Submission, limits_for
 from judge.errors import JudgeError, UsageError
 from judge.formats.locate import problem_folders
+from judge.languages.libraries import with_defines, with_folders
+from judge.languages.neighbours import with_neighbours
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
@@ -26,6 +28,9 @@ class RunOptions(NamedTuple):
     strict_limits: bool = False
     sanitize: bool = False
     no_sandbox: bool = False
+    defines: tuple[str, ...] = ()
+    libraries: tuple[Path, ...] = ()
+    grader: Path | None = None
 
 
 def prepare(
@@ -35,11 +40,19 @@ def prepare(
     languages: Languages,
     options: RunOptions,
 ) -> Submission:
-    """A solution in one file may also read the files beside it."""
+    """A solution in one file may also read the files beside it, and the user's libraries."""
     source = source_for(problem, solution, languages, options)
     if source.folder is None:
         source = source._replace(folder=solution.resolve().parent)
-    return prepare_source(problem, source, solution, tests, options)
+    for folder in options.libraries:
+        if not os.path.isdir(folder):
+            raise UsageError(f"-I {folder}: {'not a' if folder.exists() else 'no such'} folder")
+    source = with_folders(with_defines(source, options.defines), options.libraries)
+    submission = prepare_source(problem, source, solution, tests, options)
+    source = submission.source._replace(takes_options=True)
+    hidden = source.sandbox.hidden if source.sandbox else ()
+    source = with_neighbours(source, lambda path: any(map(path.is_relative_to, hidden)))
+    return submission._replace(source=source)
 
 
 def source_for(
@@ -63,6 +76,14 @@ def prepare_source(
     options: RunOptions,
 ) -> Submission:
     language = source.language
+    if options.grader:
+        from judge.languages.graders import with_grader
+
+        if problem.includes:
+            raise UsageError(
+                f"{problem.name} adds its own files to solutions, so it takes no --grader"
+            )
+        source = with_grader(source, options.grader)
     if problem.includes:
         from judge.formats.packages.programs import with_includes
 

@@ -1,12 +1,26 @@
 """Notices when a solution, its neighbours or its input are saved."""
 
+import itertools
 import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.keys import files_under
+from judge.languages.dependencies import libraries_of
+from judge.languages.program import Source
+
 _POLL_EVERY = 0.1
+_MOST_OF_A_LIBRARY = 2000
 _HEADERS = (".h", ".hpp", ".hh")
+
+
+def library_files(source: Source) -> list[Path]:
+    """Its grader, and the first files of each library."""
+    trees = (files_under(Path(path)) for path in libraries_of(source.language))
+    files = [path for tree in trees for path in itertools.islice(tree, _MOST_OF_A_LIBRARY)]
+    kinds = (source.path.suffix, *_HEADERS)
+    return [*filter(None, [source.grader]), *(path for path in files if path.suffix in kinds)]
 
 
 class Watcher:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from judge.engine.diagnosis import idioms, probes
 from judge.engine.diagnosis.failure import Failure
+from judge.engine.diagnosis.libraries import library_hints
 from judge.engine.findings import last_error
 from judge.languages.program import Source
 from judge.process.spawn import describe_small_stack, stack_for
@@ -81,6 +82,9 @@ def hints(failure: Failure) -> Iterator[str]:
 
 
 def refusal_hints(source: Source, text: str) -> Iterator[str]:
+    if advice := list(library_hints(source, text)):
+        yield from advice
+        return
     if source.sandbox is None or not _REFUSAL.search(text):
         return
     if "/multiprocessing/" in text:
@@ -92,8 +96,9 @@ def refusal_hints(source: Source, text: str) -> Iterator[str]:
     else:
         yield (
             "The sandbox refused an action. A solution may read only its own files, write only to "
-            "its working folder, and reach no network or other process. If you trust the code, "
-            "--no-sandbox lifts this."
+            "its working folder, and reach no network or other process. "
+            + "-I DIR lets it read a folder. " * source.takes_options
+            + "If you trust the code, --no-sandbox lifts this."
         )
 
 

@@ -1,0 +1,74 @@
+"""Joins a solution that has no `main` to the grader that calls it."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from judge.errors import UsageError
+from judge.languages.dependencies import text_of
+from judge.languages.libraries import with_folders
+from judge.languages.program import Overlay, Source
+
+# Where a grader names the solution's file, the solution is copied to that name.
+_IMPORTS = {
+    "python": rb"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))",
+    "rust": rb"\bmod\s+(\w+)\s*;()",
+    "javascript": rb"""(?:require\s*\(|from|import)\s*["']\./([\w-]+)(?:\.[cm]?js)?["']()""",
+}
+
+
+def with_grader(source: Source, grader: Path, name: str = "") -> Source:
+    """`name` is the module that the grader imports, if that is known."""
+    language = source.language
+    if not os.path.isfile(grader):
+        raise UsageError(f"{grader}: {'not a regular' if grader.exists() else 'no such'} file")
+    if grader.samefile(source.path):
+        raise UsageError(f"{grader} is the solution; --grader names the file that calls it")
+    if language.family not in _IMPORTS and "{sources}" not in language.build:
+        raise UsageError(
+            f"{source.path}: a grader is built together with a solution's source, which the "
+            f'language "{language.id}" cannot do'
+        )
+    kinds = (source.path.suffix, *language.extensions, *[".c"] * (language.family == "cpp"))
+    if grader.suffix not in kinds:
+        raise UsageError(f"{grader}: a grader must be in its solution's language, {language.name}")
+    if language.family in _IMPORTS:
+        return _as_module(source, grader, name or _module_name(source, grader))
+    others = (path for path in source.others if not path.samefile(grader))
+    source = source._replace(others=(*others, grader), grader=grader)
+    return with_folders(source, [grader.parent]) if language.family in ("c", "cpp") else source
+
+
+def _as_module(source: Source, grader: Path, name: str) -> Source:
+    own = source.path.parent
+    files = {f"{each}{grader.suffix}": own for each in _imported(source, source.path)}
+    files |= {f"{each}{grader.suffix}": grader.parent for each in _imported(source, grader)}
+    found = {file: folder / file for file, folder in files.items() if (folder / file).is_file()}
+    found |= {grader.name: grader, f"{name}{grader.suffix}": source.path}
+    source = source._replace(overlay=Overlay(found, grader.name), grader=grader)
+    return with_folders(source, filter(None, [source.folder]))
+
+
+def _module_name(source: Source, grader: Path) -> str:
+    names = _imported(source, grader)
+    if source.path.stem in names:
+        return source.path.stem
+    # One that lies beside the grader is a helper, or else the template of a solution.
+    missing = [name for name in names if not grader.with_name(name + grader.suffix).exists()]
+    if len(choices := missing or names) == 1:
+        return choices[0]
+    if not choices:
+        raise UsageError(f"{grader}: it imports no module that could be the solution")
+    raise UsageError(
+        f"{grader}: cannot tell which of its modules is the solution; name the solution "
+        + " or ".join(name + grader.suffix for name in choices)
+    )
+
+
+def _imported(source: Source, file: Path) -> list[str]:
+    family = source.language.family
+    found = re.findall(_IMPORTS[family], text_of(str(file)))
+    parts = (part.split() for pair in found for part in b"".join(pair).decode().split(","))
+    standard = sys.stdlib_module_names if family == "python" else ()
+    return list(dict.fromkeys(words[0] for words in parts if words and words[0] not in standard))
