@@ -17,6 +17,7 @@ _COMMANDS = (
     "stress",
     "check",
     "new",
+    "receive",
     "export",
     "doctor",
 )

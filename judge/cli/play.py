@@ -1,6 +1,8 @@
 import contextlib
 import sys
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,8 +15,10 @@ from judge.process.pool import Pool
 from judge.protocol.text import printable
 from judge.report import play as report
 from judge.report.console import open_console
+from judge.report.failure import print_compile_error
 from judge.report.problems import print_warnings
 from judge.workflows.play import Game
+from judge.workflows.prepare import RunOptions
 from judge.workflows.supplied import STDIN
 
 _OWN_WORDS = (b"help", b"quit", b"exit")
@@ -27,6 +31,12 @@ _OWN_WORDS = (b"help", b"quit", b"exit")
 @options.inputs
 @options.seed
 @options.protocol
+@click.option("--jury", is_flag=True, help="Be the judge instead: name a SOLUTION for PROBLEM.")
+@options.time_limit
+@options.memory_limit
+@options.lang
+@options.sanitize
+@options.no_sandbox
 def command(
     problem_name: str,
     tool_arguments: tuple[str, ...],
@@ -34,12 +44,24 @@ def command(
     inputs: tuple[Path, ...],
     seed: int | None,
     protocol: str | None,
+    jury: bool,
+    **given: Any,
 ) -> int:
-    """Be the solution yourself.
+    """Be the solution yourself, or the judge.
 
     Plays the first test, or the first that --test matches. A typo is explained and costs nothing.
     The hidden data is shown at the end. Another judge's interactor offers neither.
+
+    With --jury SOLUTION, you type the judge's side, and no problem is needed. The options for
+    building and limiting a solution are for that.
     """
+    run_options = RunOptions(**given)
+    if jury:
+        if tool_arguments or globs or inputs or protocol or seed is not None:
+            raise UsageError("--jury takes one solution, and no problem, test, seed or protocol")
+        return _play_jury(Path(problem_name), run_options)
+    if words := common.option_words(run_options):
+        raise UsageError(f"{words[0]} is for --jury; without that, no solution is run")
     if inputs and globs:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if STDIN in inputs:
@@ -76,6 +98,24 @@ def command(
                 report.print_typo(console, game.position.typo)
     report.print_ending(console, game)
     return common.exit_code(game.position.ruling.verdict) if game.position.ruling else 1
+
+
+def _play_jury(solution: Path, run_options: RunOptions) -> int:
+    from judge.workflows.jury import Terminal, Unbuilt, play_jury
+
+    console = open_console()
+
+    def ask(unfinished: bytes) -> bytes | None:
+        report.print_unfinished(console, unfinished)
+        return _read_line(report.JURY_PROMPT)
+
+    begin, show = partial(report.print_jury_rules, console), partial(report.print_said, console)
+    result = play_jury(solution, load_languages(), run_options, Terminal(begin, show, ask))
+    if isinstance(result, Unbuilt):
+        print_compile_error(console, *result)
+        return 1
+    report.print_jury_ending(console, result)
+    return common.exit_code(result.verdict)
 
 
 def _read_line(prompt: str) -> bytes | None:

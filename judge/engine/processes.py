@@ -12,8 +12,9 @@ from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
 from judge.engine.workroom import workroom
 from judge.process.connection import Ending, open_streams
-from judge.process.peer import Peer
+from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.spawn import Spec
+from judge.process.tree import is_portable
 from judge.protocol.recording import Listener
 
 
@@ -116,6 +117,17 @@ class _Running(Copy):
 
     def close_input(self) -> None:
         self.peer.close_input()
+
+    def listen(self) -> bytes:
+        if self.ending:
+            return b""
+        self.peer.send(self.unsent)
+        self.unsent = b""
+        return self.peer.listen(SHORT_PATIENCE if is_portable() else PATIENCE, most=1)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.peer.is_over
 
     def wait(self) -> None:
         if self.ending is None:

@@ -30,6 +30,14 @@ class Copy(ABC):
     @abstractmethod
     def close_input(self) -> None: ...
 
+    def listen(self) -> bytes:
+        """Delivers `unsent`, and gives more output. Empty means that it waits or `has_ended`."""
+        return b""
+
+    @property
+    def has_ended(self) -> bool:
+        return False
+
     def wait(self) -> None:  # noqa: B027
         """Ends its input, and lets it end."""
 

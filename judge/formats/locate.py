@@ -113,6 +113,10 @@ def _read_other(
         return _read_folder(path, path, languages)
     if not os.path.isfile(path):
         raise UsageError(f"{path}: not a regular file")
+    if path.suffix.lower() == ".interaction":
+        from judge.formats.dialogues import read_dialogues
+
+        return read_dialogues(path, [path])
     if path.suffix.lower() in (".zip", ".kpp"):
         from judge.formats.packages.archive import unpack
 
@@ -159,6 +163,11 @@ def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
             f"{given}: not a problem: it has an {path.name}, but no problem.toml and no tests. "
             f"Try: judge run {os.path.relpath(path)} SOLUTION --input TEST"
         )
+    if files := sorted(folder.glob("[!.]*.interaction")):
+        from judge.formats.dialogues import read_dialogues
+        from judge.formats.packages.folder import PackageFolder
+
+        return read_dialogues(folder, list(map(PackageFolder(folder).checked, files)))
     raise UsageError(
         f"{given}: not a problem: it has no problem.toml, problem.yaml or problem.xml, and no "
         "samples such as 1.in with 1.out"

@@ -25,6 +25,8 @@ def needs_python2(source: bytes) -> bool:
         return bool(_SYNTAX.search(source))
     if _WRITTEN_FOR_BOTH.search(source):
         return False
+    if b"print_function" not in source and any(map(_is_new, nodes)):
+        return False
     names = [node for node in nodes if isinstance(node, ast.Name)]
     bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     bound |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
@@ -35,5 +37,12 @@ def needs_python2(source: bytes) -> bool:
 def _is_old(node: ast.AST) -> bool:
     match node:
         case ast.BinOp(ast.Name("print"), ast.RShift()) | ast.Attribute(ast.Name("sys"), "maxint"):
+            return True
+    return False
+
+
+def _is_new(node: ast.AST) -> bool:
+    match node:
+        case ast.JoinedStr() | ast.AnnAssign() | ast.Call(ast.Name("print"), _, [_, *_]):
             return True
     return False

@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from judge.engine.problem import Problem
+from judge.engine.results import TestResult
 from judge.engine.sources import Test
 from judge.protocol.exchanges import Row
 from judge.protocol.text import plural, printable
@@ -14,6 +15,8 @@ from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_title
 from judge.report.failure import excerpt_text
 from judge.workflows.play import Game, Position
+
+JURY_PROMPT = "     you < "
 
 
 def print_rules(console: Console, problem: Problem, test: Test, position: Position) -> None:
@@ -67,6 +70,34 @@ def print_ending(console: Console, game: Game) -> None:
         say(console, (f"{'' if place else 'Input':8}", "bold"), line)
     for place, excerpt in enumerate(position.hidden):
         prose(console, (f"{'' if place else 'Hidden':8}", "bold"), excerpt_text(excerpt))
+
+
+def print_jury_rules(console: Console) -> None:
+    prose(console, "You are the judge. You see only what the solution has flushed.")
+    prose(console, ("The prompt shows that it waits for a line. Ctrl-D ends its input.", "dim"))
+    console.print()
+
+
+def print_said(console: Console, speaker: str, number: int, text: bytes) -> None:
+    """The judge's lines are on the screen already, as they were typed."""
+    if speaker == "solution":
+        say(console, ("solution > ", "dim"), (printable(text), "cyan"))
+    elif speaker == "stderr":
+        for line in text.splitlines():
+            say(console, (f"  stderr   {printable(line)}", "dim"))
+
+
+def print_unfinished(console: Console, text: bytes) -> None:
+    if text.strip():
+        note = "  (with no newline)", "yellow"
+        say(console, ("solution > ", "dim"), (printable(text), "cyan"), note)
+
+
+def print_jury_ending(console: Console, result: TestResult) -> None:
+    console.print()
+    prose(console, verdict_title(result.verdict), f": {printable(result.message)}")
+    for hint in result.hints:
+        prose(console, ("Hint: ", "cyan"), printable(hint))
 
 
 def _achievement(position: Position) -> str:

@@ -11,6 +11,8 @@ from judge.engine.solutions import Scripted
 from judge.engine.sources import Test
 from judge.errors import ProblemError
 from judge.files import read_plain
+from judge.protocol.rejections import InvalidData
+from judge.protocol.sample import read_passes
 from judge.protocol.script import Script
 from judge.protocol.text import quote
 
@@ -72,22 +74,17 @@ def _replay(problem: Problem, test: Test, data: bytes, file: Path) -> None:
 
 def _parse(file: Path) -> tuple[list[list[bytes]], list[_Reply], list[int]]:
     """The solution's lines pass by pass, the judge's lines, and the line of each query."""
-    passes: list[list[bytes]] = [[]]
+    try:
+        sample = read_passes(read_plain(file, ProblemError))
+    except InvalidData as error:
+        raise ProblemError(f"{file}:{error.line}: {error.cause}") from None
+    passes = [[turn.text + b"\n" for turn in turns if not turn.is_judge] for turns in sample]
     replies, query_lines = [], [1]
-    for number, line in enumerate(read_plain(file, ProblemError).split(b"\n"), 1):
-        mark, text = line.lstrip()[:1], line.lstrip()[1:]
-        if line.strip() == b"---":
-            passes.append([])
-        elif mark not in (b"", b"<", b">"):
-            raise ProblemError(
-                f'{file}:{number}: expected "<" before a line of the judge '
-                f'or ">" before one of the solution, got {quote(line)}'
-            )
-        elif text.strip() and mark == b"<":
-            replies.append(_Reply(text, len(query_lines) - 1, number))
-        elif text.strip():
-            passes[-1].append(text + b"\n")
-            query_lines.append(number)
+    for turn in (turn for turns in sample for turn in turns if turn.text.strip()):
+        if turn.is_judge:
+            replies.append(_Reply(turn.text, len(query_lines) - 1, turn.line))
+        else:
+            query_lines.append(turn.line)
     return passes, replies, query_lines
 
 

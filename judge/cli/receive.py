@@ -1,0 +1,59 @@
+import os
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from judge.cli import common, options
+from judge.errors import UsageError
+from judge.protocol.text import plural, printable
+from judge.report.console import open_console, prose
+from judge.report.failure import print_command
+from judge.workflows.receive.folders import Saved
+from judge.workflows.receive.server import listen
+
+
+@click.command("receive")
+@click.argument("folder", type=options.PATH, default=".")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Listen here; 0 is any free port. Default: the first of the extension's that is free.",
+)
+@click.option("--once", is_flag=True, help="End after one problem, or one whole contest.")
+def command(folder: Path, port: int | None, once: bool) -> None:
+    """Take problems from Competitive Companion.
+
+    Each problem that the browser extension sends becomes a new folder in FOLDER, by default the
+    current one, with its samples and limits. It listens on loopback only, and never overwrites.
+    """
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder}: no such folder")
+    console, count = open_console(), 0
+    with listen(port, folder) as receiver:
+        address = f"127.0.0.1:{receiver.server_address[1]}"
+        prose(console, f"Listening on {address} for Competitive Companion. Ctrl-C ends.")
+        for news in receiver.arrivals():
+            if isinstance(news, str):
+                common.warn(f"refused a request: {printable(news)}")
+                continue
+            _announce(console, news)
+            count += 1
+            if once and count >= news.task.batch_size:
+                break
+
+
+def _announce(console: Console, saved: Saved) -> None:
+    task, folder = saved
+    console.print()
+    samples = plural(len(task.samples), "sample")
+    prose(console, (task.name, "bold"), f": {samples} in {printable(str(folder))}")
+    for warning in task.warnings:
+        common.warn(f"{folder}: {warning}")
+    words = ["judge", "run", common.path_word(common.problem_word(folder)), "SOLUTION"]
+    if task.interactive:
+        prose(console, "It is interactive: fill in its interactor.py and its tests first.")
+    elif any(task.files):
+        words += ["--file-io", f"{task.files[0] or 'stdin'},{task.files[1] or 'stdout'}"]
+    print_command(console, "Try it", words)

@@ -1,0 +1,1 @@
+"""`judge receive`: problem folders from the browser extension Competitive Companion."""

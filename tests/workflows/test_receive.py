@@ -1,0 +1,108 @@
+"""`judge receive`, on a free port of its own."""
+
+import contextlib
+import http.client
+import json
+import re
+import socket
+import tomllib
+
+from tests.support.packages import DOUBLES
+
+TASK = {
+    "name": 'A. "Twice" \\ 倍',
+    "group": "Round 1",
+    "url": "https://example.org/a",
+    "interactive": False,
+    "timeLimit": 1500,
+    "memoryLimit": 300,
+    "input": {"type": "stdin"},
+    "output": {"type": "stdout"},
+    "tests": [{"input": "1\r\n", "output": "2"}, {"input": "4\n", "output": "8\n"}],
+}
+FOLDER = "A-Twice-倍"
+
+
+@contextlib.contextmanager
+def receiving(here, *words):
+    with here.start("receive", "--port", "0", *words) as process:
+        try:
+            process.port = int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1])
+            yield process
+        finally:
+            process.terminate()
+            assert "Traceback" not in process.stderr.read()
+
+
+def post(server, task, **headers):
+    body = task if isinstance(task, bytes) else json.dumps(task).encode()
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as it:
+        it.request("POST", "/", body, {"Content-Type": "application/json"} | headers)
+        return it.getresponse().status
+
+
+def test_a_problem_arrives_with_its_samples_and_limits(here):
+    with receiving(here, "--once") as server:
+        assert post(server, TASK, Origin="moz-extension://1b2c-3d") == 200
+        assert server.wait(60) == 0
+        assert f"judge run '{FOLDER}' SOLUTION" in server.stdout.read()
+    settings = tomllib.loads((here.path / FOLDER / "problem.toml").read_text())
+    assert settings["title"] == TASK["name"]
+    assert settings["limits"] == {"time": "1.5s", "memory": "300MiB"}
+    done = here.judge("run", FOLDER, here.write(f"{FOLDER}/my.py", DOUBLES))
+    assert "2 of 2 tests passed" in done.stdout and not re.search("my.py|not used", done.stderr)
+    assert here.json("run", FOLDER, here.write("no.py", "print(0)"))["verdict"] == "WA"
+
+
+def test_an_interactor_accepts_nothing_until_it_is_filled_in(here):
+    with receiving(here) as server:
+        post(server, TASK | {"interactive": True, "tests": [{"input": "5 3", "output": "! 3"}]})
+    here.write("sol.py", "input()\nprint('! 3')")
+    run = here.json("run", FOLDER, "sol.py")
+    assert run["verdict"] == "JE" and "fill in this interactor" in run["tests"][0]["message"]
+    assert "! 3" in (here.path / FOLDER / "statement.md").read_text()
+    interactor = here.path / FOLDER / "interactor.py"
+    interactor.write_text(re.sub(".*NotImplementedError.*", "", interactor.read_text()))
+    assert here.json("run", FOLDER, "sol.py")["verdict"] == "AC"
+
+
+def test_nothing_is_overwritten_and_a_name_is_never_a_path(here):
+    mine = here.write("in/x/problem.toml", "mine")
+    (here.path / "in/x-2").symlink_to("../elsewhere")
+    names = "../x", str(here.path / "y"), "..", "-r\0\x1b[2J\ud800", "字" * 500
+    with receiving(here, "in") as server:
+        assert {post(server, TASK | {"name": name}) for name in names} == {200}
+    made = {path.parent for path in here.path.rglob("problem.toml")} - {mine.parent}
+    assert len(made) == len(names) and {path.parent.name for path in made} == {"in"}
+    assert mine.read_text() == "mine" and here.path / "in/x-3" in made
+    assert all(tomllib.loads((path / "problem.toml").read_text()) for path in made)
+
+
+def test_bad_requests_are_refused_and_it_listens_on(here):
+    (here.path / "in").mkdir()
+    with receiving(here, "in") as server:
+        for status, task, headers in (
+            (403, TASK, {"Origin": "https://example.org"}),
+            (403, TASK, {"Origin": "null"}),
+            (403, TASK, {"Host": "localhost.example.org"}),
+            (415, TASK, {"Content_Type": "text/plain"}),
+            (413, b"", {"Content_Length": str(1 << 30)}),
+            (411, b"", {"Content_Length": "-1"}),
+            (400, b"[" * 10_000, {}),
+            (400, [], {}),
+            (400, TASK | {"tests": [{"input": 1}]}, {}),
+        ):
+            assert post(server, task, **headers) == status
+            assert "refused a request" in next(it for it in server.stderr if "warning" in it)
+        assert not any((here.path / "in").iterdir())
+        with socket.create_connection(("127.0.0.1", server.port), timeout=60) as stalled:
+            stalled.sendall(b"POST / HTTP/1.1\r\n")
+            assert post(server, TASK | {"timeLimit": None}) == 200
+            assert stalled.recv(100) == b""
+
+
+def test_a_port_that_is_taken_is_explained(here):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = here.judge("receive", "--port", taken.getsockname()[1])
+    assert done.returncode == 2 and "already in use" in " ".join(done.stderr.split())
