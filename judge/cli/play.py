@@ -101,7 +101,7 @@ def command(
 
 
 def _play_jury(solution: Path, run_options: RunOptions) -> int:
-    from judge.workflows.jury import Terminal, Unbuilt, play_jury
+    from judge.workflows.jury import Player, Unbuilt, play_jury
 
     console = open_console()
 
@@ -110,7 +110,7 @@ def _play_jury(solution: Path, run_options: RunOptions) -> int:
         return _read_line(report.JURY_PROMPT)
 
     begin, show = partial(report.print_jury_rules, console), partial(report.print_said, console)
-    result = play_jury(solution, load_languages(), run_options, Terminal(begin, show, ask))
+    result = play_jury(solution, load_languages(), run_options, Player(begin, show, ask))
     if isinstance(result, Unbuilt):
         print_compile_error(console, *result)
         return 1

@@ -71,14 +71,14 @@ class Unbuilt(NamedTuple):
     output: str
 
 
-class Terminal(NamedTuple):
+class Player(NamedTuple):
     begin: Callable[[], None]  # the solution has been built
     show: Listener
     ask: Callable[[bytes], bytes | None]  # is given a line that lacks its newline; None ends input
 
 
 def play_jury(
-    solution: Path, languages: Languages, options: RunOptions, terminal: Terminal
+    solution: Path, languages: Languages, options: RunOptions, player: Player
 ) -> TestResult | Unbuilt:
     ours, theirs = socket.socketpair()
     with ours, theirs, pool.Pool(1) as workers:
@@ -91,7 +91,7 @@ def play_jury(
             output = printable(program.output, multiline=True)
             hints = tuple(refusal_hints(submission.source, output))
             return Unbuilt(program.describe(), hints, output)
-        terminal.begin()
+        player.begin()
         trial = Trial(problem, test, program, submission.limits, verbose=True)
         workers.submit("game", partial(judge_test, trial))
         while True:
@@ -101,7 +101,7 @@ def play_jury(
                 result: TestResult = message.value
                 return result
             if isinstance(message.value, bytes):
-                line = terminal.ask(message.value)
+                line = player.ask(message.value)
                 wire.send(ours, _END if line is None else line + b"\n")
             else:
-                terminal.show(*message.value)
+                player.show(*message.value)

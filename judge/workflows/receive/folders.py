@@ -14,12 +14,12 @@ from judge.workflows.receive.task import Task
 _INTERACTOR = Path(__file__).parents[2] / "templates" / "received" / "interactor.py"
 
 
-class Saved(NamedTuple):
+class Arrival(NamedTuple):
     task: Task
     folder: Path
 
 
-def save_task(task: Task, home: Path) -> Saved:
+def save_task(task: Task, home: Path) -> Arrival:
     """All of it or nothing."""
     files, folder = _files(task), None
     try:
@@ -31,7 +31,7 @@ def save_task(task: Task, home: Path) -> Saved:
         if folder:
             shutil.rmtree(folder, ignore_errors=True)
         raise UsageError(f"{folder or home}: {(error.strerror or '').lower()}") from None
-    return Saved(task, folder)
+    return Arrival(task, folder)
 
 
 def _new_folder(home: Path, word: str) -> Path:

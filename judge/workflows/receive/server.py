@@ -13,7 +13,7 @@ from pathlib import Path
 
 from judge.errors import UsageError
 from judge.units import MIB, format_size
-from judge.workflows.receive.folders import Saved, save_task
+from judge.workflows.receive.folders import Arrival, save_task
 from judge.workflows.receive.task import read_task
 
 PORTS = (27121, 10043, 10045, 10042, 6174, 4244, 1327)  # the extension sends to all of them
@@ -38,10 +38,10 @@ class Receiver(socketserver.ThreadingTCPServer):
     def __init__(self, port: int, folder: Path) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.folder = folder
-        self.news: queue.SimpleQueue[Saved | str] = queue.SimpleQueue()
+        self.news: queue.SimpleQueue[Arrival | str] = queue.SimpleQueue()
         self.room = threading.BoundedSemaphore(_MOST_AT_ONCE)
 
-    def arrivals(self) -> Iterator[Saved | str]:
+    def arrivals(self) -> Iterator[Arrival | str]:
         """Each problem that was saved, or why a request was refused."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
         while True:
@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.shutdown(socket.SHUT_RDWR)
 
     def do_POST(self) -> None:
-        news: Saved | str
+        news: Arrival | str
         try:
             news, status = save_task(read_task(self._body()), self.server.folder), HTTPStatus.OK
         except _Refused as refusal:
