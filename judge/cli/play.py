@@ -35,6 +35,9 @@ _OWN_WORDS = (b"help", b"quit", b"exit")
 @options.time_limit
 @options.memory_limit
 @options.lang
+@options.defines
+@options.libraries
+@options.grader
 @options.sanitize
 @options.no_sandbox
 def command(

@@ -7,6 +7,7 @@ import judge
 from judge.engine.problem import Problem
 from judge.errors import UsageError, did_you_mean
 from judge.formats import native
+from judge.formats.hydro.config import find_config
 from judge.formats.imports import imports_judge
 from judge.languages.table import Languages
 
@@ -38,7 +39,10 @@ def known_problems(start: Path | None = None) -> dict[str, Path]:
 
 
 def is_problem(path: Path) -> bool:
-    return any(os.path.isfile(path / name) for name in DESCRIPTIONS)
+    try:
+        return any(os.path.isfile(path / name) for name in DESCRIPTIONS) or bool(find_config(path))
+    except UsageError:
+        return False  # a config.yaml that cannot be read is explained if its folder is named
 
 
 def find_problem(name: str) -> Path:
@@ -128,7 +132,6 @@ def _read_other(
 
 def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
     from judge.formats.foreign import refuse_foreign
-    from judge.formats.hydro.config import find_config
 
     # Hydro has a problem.yaml too.
     if not any(

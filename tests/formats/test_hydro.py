@@ -2,6 +2,8 @@
 
 import pytest
 
+from judge.formats.locate import read_problem
+from judge.languages.table import load_languages
 from tests.support import names, needs
 from tests.support.packages import DOUBLES, judged, write_all, zipped
 
@@ -103,6 +105,18 @@ def test_frontier_scores_the_mean_of_the_ratios(here):
     run = judged(here, "p", DOUBLES)
     assert [test["verdict"] for test in run["tests"]] == list(verdicts.values())
     assert run["score"] == 30
+
+
+def test_frontier_gives_an_interactor_four_times_the_memory(here):
+    folder = talking(here, INTERACTIVE + "memory: 1g\nsubtasks: [{n_cases: 1}]", "0 ok")
+    assert read_problem(folder, load_languages()).referee.interactor.limits.memory == 4 << 30
+
+
+def test_check_builds_the_problem(here):
+    talking(here, INTERACTIVE, "0 ok")
+    assert here.judge("check", "p").returncode == 0
+    here.write("p/talk.py", "import sys\nsys.exit(sys.argv")
+    assert here.judge("check", "p").returncode == 3
 
 
 def test_a_ratio_does_not_hide_the_interactors_failure(here):

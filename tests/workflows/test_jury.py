@@ -39,3 +39,9 @@ def test_what_the_solution_does_is_shown(here, code, exit_code, shown):
 )
 def test_the_options_of_the_other_game_are_refused(here, words):
     assert here.judge("play", *words).returncode == 2
+
+
+def test_the_solution_is_built_as_for_run(here):
+    here.write("lib/mine.py", "WORD = 'found'")
+    here.write("src/sol.py", "import mine\nprint(mine.WORD)")
+    assert "> found" in here.judge("play", "--jury", "src/sol.py", "-I", "lib").stdout

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from judge.engine.jury_programs import JuryProgram
+from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
+from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
 from judge.engine.problem import Group, Problem
 from judge.engine.referees.base import Referee
@@ -38,6 +39,11 @@ def read_package(folder: Path, config: Path, languages: Languages) -> Problem:
     return _Reader(package, settings, languages).problem()
 
 
+def _no_solutions(languages: Languages) -> list[JurySolution]:
+    """The format has no place for them, so `judge check` checks only the problem."""
+    return []
+
+
 class _Reader:
     def __init__(self, package: PackageFolder, config: Map, languages: Languages) -> None:
         self._package, self._config, self._languages = package, config, languages
@@ -45,14 +51,17 @@ class _Reader:
 
     def problem(self) -> Problem:
         package, config, subtasks = self._package, self._config, self._subtasks
-        referee = self._referee()
-        config.warn_of_others(package, (*_KEYS, *(NAMING_KEYS if subtasks.is_frontier else ())))
-        tests, grading = subtasks.read(needs_answers=referee.needs_answer)
+        tests, grading = subtasks.read()
         limits = Limits(
             self._limit("time", parse_duration, 1),
             int(self._limit("memory", parse_size, 256 * MIB)),
         )
+        referee = self._referee(limits)
+        config.warn_of_others(package, (*_KEYS, *(NAMING_KEYS if subtasks.is_frontier else ())))
         lack = subtasks.lack
+        unanswered = [test.input.path for test in tests if test.input.path and not test.answer]
+        if referee.needs_answer and unanswered and not lack:
+            lack = ProblemError(f"{unanswered[0]}: it has no answer, and there is no checker")
         return Problem(
             package.root.name,
             package.root,
@@ -64,6 +73,7 @@ class _Reader:
             grading=None if lack else grading,
             groups=() if lack else tuple(Group(it.name, it.most) for it in grading.groups()[1:]),
             files=self._files(referee),
+            read_jury=_no_solutions,
             title=load_map(package, package.root / "problem.yaml").text("title"),
             statement=package.statement("problem_en.md", "problem*.md", "statement.*"),
             format="Hydro (FrontierCS)" if subtasks.is_frontier else "Hydro",
@@ -89,7 +99,7 @@ class _Reader:
             self._package.warn(found[min(found)], cause)
         return max(found)
 
-    def _referee(self) -> Referee:
+    def _referee(self, limits: Limits) -> Referee:
         config, is_frontier = self._config, self._subtasks.is_frontier
         if config.number("multi_pass", 1) > 1:
             config.reject("multi_pass", "Hydro's multi-pass problems are not supported")
@@ -97,6 +107,9 @@ class _Reader:
         conventions: dict[str, Convention] = {"testlib": testlib, "kattis": Kattis()}
         if config.choice("type", "default", "interactive") == "interactive":
             interactor = self._program("interactor", "interactor.cc")
+            if is_frontier:  # its interactors may use four times the solution's memory
+                memory = max(JURY_LIMITS.memory, 4 * limits.memory)
+                interactor = interactor._replace(limits=JURY_LIMITS._replace(memory=memory))
             self._warn_unless_used("checker", interactor, "the interactor gives the verdict")
             convention = conventions[config.choice("interactor_type", *conventions)]
             return ProgramReferee(convention, interactor)

@@ -52,7 +52,7 @@ class Subtasks:
                 return path
         return None
 
-    def read(self, *, needs_answers: bool) -> tuple[tuple[Test, ...], Grading]:
+    def read(self) -> tuple[tuple[Test, ...], Grading]:
         subtasks = self._subtasks()
         self._warn_of_strays(subtasks)
         if not subtasks:
@@ -65,8 +65,6 @@ class Subtasks:
             worths = _shares(score, [case.table for case in subtask.cases], but=subtask.table)
             names = []
             for case, worth in zip(subtask.cases, worths, strict=True):
-                if needs_answers and case.input and not case.answer:
-                    self._lacks(case.input, "it has no answer, and there is no checker")
                 test = _test(case, group, tests)
                 tests[test.name] = test._replace(worth=worth if subtask.type == "sum" else score)
                 names.append(test.name)
