@@ -71,7 +71,7 @@ def run(
         raise UsageError(f"jobs must be at least 1, got {jobs}")
     languages = load_languages()
     name = problem if isinstance(problem, str) else os.path.abspath(problem)
-    loaded = load_problem(name, languages, needs_tests=input is None)
+    loaded = load_problem(name, languages, needs_tests=input is None, solution=Path(solution))
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
     run_options = RunOptions(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
     loaded = timed(loaded, languages, run_options)

@@ -7,6 +7,7 @@ from pathlib import Path
 from judge import cache
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
+from judge.engine.workroom import describe_files
 from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.keys import key
@@ -16,6 +17,7 @@ from judge.process.sandbox import missing_protections
 from judge.process.spawn import describe_small_stack, stack_for
 from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
+from judge.workflows.overrides import without_outdated_warnings
 from judge.workflows.prepare import RunOptions
 from judge.workflows.supplied import supplied_tests
 from judge.workflows.timing import timed
@@ -50,8 +52,10 @@ def warn_if_unseeded(seed: int | None, tests: Sequence[Test]) -> None:
         warn("--seed has no effect: no chosen test is generated from a seed")
 
 
-def sole_input(problem: Problem, inputs: Sequence[Path], command: str) -> Test:
-    tests = supplied_tests(problem, inputs, warn)
+def sole_input(
+    problem: Problem, inputs: Sequence[Path], command: str, solution: Path | None = None
+) -> Test:
+    tests = supplied_tests(problem, inputs, warn, solution)
     if len(tests) > 1:
         raise UsageError(f"{command} takes one test, and --input names {len(tests)}")
     return tests[0]
@@ -59,12 +63,12 @@ def sole_input(problem: Problem, inputs: Sequence[Path], command: str) -> Test:
 
 def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> Problem:
     """A package with its time limit derived, once its warnings have been printed."""
-    if not (problem.timing or problem.warnings):
+    if not (problem.timing or problem.warnings or problem.notes):
         return problem
     from judge.report.problems import print_note, print_warnings
 
     problem = timed(problem, languages, run_options, print_note)
-    print_warnings(problem)
+    print_warnings(without_outdated_warnings(problem, run_options.checker))
     return problem
 
 
@@ -89,7 +93,13 @@ def option_words(run_options: RunOptions) -> list[str]:
     words += (word for path in run_options.libraries for word in ("-I", path_word(path)))
     if run_options.grader:
         words += ["--grader", path_word(run_options.grader)]
-    flags = ("strict_limits", "sanitize", "no_sandbox")
+    if run_options.checker:
+        words += ["--checker", path_word(run_options.checker)]
+    if run_options.tolerance is not None:
+        words += ["--tolerance", repr(run_options.tolerance).replace("e-0", "e-")]
+    if run_options.file_io:
+        words += ["--file-io", describe_files(*run_options.file_io)]
+    flags = ("ignore_case", "strict_limits", "sanitize", "no_sandbox")
     return words + [f"--{flag.replace('_', '-')}" for flag in flags if getattr(run_options, flag)]
 
 

@@ -50,6 +50,7 @@ from judge.workflows.supplied import STDIN
     help="Start no debugger: write all that the judge sends, to be used as stdin.",
 )
 @options.seed
+@options.checking
 @options.lang
 @options.protocol
 @options.sanitize
@@ -81,10 +82,10 @@ def command(
         raise UsageError("--save-input starts no debugger, so it cannot go with --break-at")
     languages = load_languages()
     problem = load_problem(
-        problem_name, languages, protocol, tool_arguments, needs_tests=not inputs
+        problem_name, languages, protocol, tool_arguments, needs_tests=not inputs, solution=solution
     )
     if inputs:
-        test, why = common.sole_input(problem, inputs, "debug"), ""
+        test, why = common.sole_input(problem, inputs, "debug", solution), ""
     else:
         test, why = _choose_test(problem, solution, globs, seed)
     common.warn_if_unseeded(seed, [test])

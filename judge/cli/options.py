@@ -1,5 +1,7 @@
 """Arguments and options that mean the same in every command that has them."""
 
+import contextlib
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Any
 import click
 
 from judge.engine.referees import conventions
+from judge.engine.workroom import is_plain_name
 from judge.units import parse_duration, parse_size
 
 
@@ -36,6 +39,22 @@ def _complete_problem(ctx: click.Context, param: click.Parameter, start: str) ->
 
     names = [CompletionItem(name) for name in known_problems() if name.startswith(start)]
     return names or [CompletionItem(start, type="file")]
+
+
+def _parse_tolerance(text: object) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (value := float(str(text))) < math.inf:
+            return value
+    raise ValueError(f'expected a number that is 0 or more, such as 1e-6, got "{text}"')
+
+
+def _parse_files(text: object) -> tuple[str, str]:
+    names = [name.strip() for name in str(text).split(",")]
+    if len(names) != 2 or not all(map(is_plain_name, names)):
+        raise ValueError(f'expected two names with no folder, as in a.in,a.out, got "{text}"')
+    if names[0] == names[1]:
+        raise ValueError("the input and the output need different names")
+    return "" if names[0] == "stdin" else names[0], "" if names[1] == "stdout" else names[1]
 
 
 DURATION = _Parsed("time", parse_duration)
@@ -104,3 +123,30 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON d
 no_sandbox = click.option(
     "--no-sandbox", is_flag=True, help="Let the solution reach your files and the network."
 )
+
+_CHECKING = (
+    click.option(
+        "--checker",
+        type=PATH,
+        metavar="FILE",
+        help="Judge the output with this Python check or testlib checker.",
+    ),
+    click.option("--ignore-case", is_flag=True, help="Let upper and lower case match."),
+    click.option(
+        "--tolerance",
+        type=_Parsed("eps", _parse_tolerance),
+        help="Let numbers differ by this much, absolutely or relatively.",
+    ),
+    click.option(
+        "--file-io",
+        type=_Parsed("in,out", _parse_files),
+        help="The solution reads and writes these files; stdin and stdout name the streams.",
+    ),
+)
+
+
+def checking(command: Callable[..., int]) -> Callable[..., int]:
+    """The options that say how a batch output is judged."""
+    for option in reversed(_CHECKING):
+        command = option(command)
+    return command

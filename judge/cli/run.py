@@ -34,6 +34,7 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 @options.time_limit
 @options.memory_limit
 @options.strict_limits
+@options.checking
 @options.lang
 @options.protocol
 @options.sanitize
@@ -154,6 +155,8 @@ def _watch(request: Request) -> None:
     # A typo ends it here.
     source = prepare(problem, request.solution, (), languages, request.run_options).source
     others = [problem.path, *problem.path.glob("*.*"), *request.inputs]
+    others += filter(None, [request.run_options.checker, *problem.secrets])
+    others += filter(None, (it.path for t in problem.tests for it in (t.input, t.answer) if it))
     others += [each for path in request.inputs for each in path.glob("**/*")]
     others += [each for path in request.inputs for each in answers_to(path)]
     others += library_files(source)

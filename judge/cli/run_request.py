@@ -37,7 +37,10 @@ class Request(NamedTuple):
 
     def load(self, languages: Languages) -> Problem:
         named = self.problem_name, languages, self.protocol, self.tool_arguments
-        return load_problem(*named, needs_tests=not (self.inputs or self.failed))
+        problem = load_problem(
+            *named, needs_tests=not (self.inputs or self.failed), solution=self.solution
+        )
+        return problem._replace(notes=()) if self.inputs else problem  # of tests that do not run
 
 
 def check_request(request: Request) -> None:
@@ -55,7 +58,7 @@ def check_request(request: Request) -> None:
 
 def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
     if request.inputs:
-        tests = supplied_tests(problem, request.inputs, common.warn)
+        tests = supplied_tests(problem, request.inputs, common.warn, request.solution)
     else:
         tests = _own_tests(request, problem)
     common.warn_if_unseeded(request.seed, tests)

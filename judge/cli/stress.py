@@ -11,6 +11,7 @@ from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
 from judge.report.problems import print_warnings
+from judge.workflows.overrides import without_outdated_warnings
 from judge.workflows.prepare import RunOptions, prepare
 from judge.workflows.stress.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
 from judge.workflows.stress.saving import Saved, save
@@ -55,6 +56,7 @@ class _Request(NamedTuple):
 @options.time_limit
 @options.memory_limit
 @options.strict_limits
+@options.checking
 @options.lang
 @options.sanitize
 @options.defines
@@ -84,8 +86,8 @@ def command(**given: Any) -> int:
 
 def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     languages = load_languages()
-    problem = load_problem(request.problem_name, languages)
-    print_warnings(problem)
+    problem = load_problem(request.problem_name, languages, solution=request.solution)
+    print_warnings(without_outdated_warnings(problem, request.run_options.checker))
     submission = prepare(problem, request.solution, (), languages, request.run_options)
     # The brute force may use the same libraries, and it too needs the grader.
     shared = ("no_sandbox", "libraries", "grader")

@@ -91,7 +91,7 @@ def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
         if entry["supplied"] and os.path.isfile(entry["transcript"]):
             stored = load_transcript(Path(entry["transcript"]))
             # With no reference, the answer came from `judge stress --against`.
-            is_given = entry.get("answered") or not problem.reference
+            is_given = entry.get("answered") or (stored.answer and not problem.reference)
             answer = Given(stored.answer) if is_given else None
             test = Test(entry["name"], Given(stored.input), answer, supplied_as=entry["supplied"])
             tests.append(test)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from judge.engine import grading, history
 from judge.engine.faults import Fault
-from judge.engine.materials import answer_of, input_of
+from judge.engine.materials import answer_of, input_of, referee_for
 from judge.engine.processes import Processes
 from judge.engine.referees.base import Match
 from judge.engine.results import Evidence, TestResult
@@ -17,6 +17,7 @@ from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Facts, Verdict, decide
 
 _FEEDBACK_KEPT = 1 << 15  # of each end
+_OUTPUT_KEPT = 1 << 16
 
 
 def judge_test(trial: Trial) -> TestResult:
@@ -25,7 +26,7 @@ def judge_test(trial: Trial) -> TestResult:
         data = input_of(problem, test)
         with cores.claim(), Processes(trial, listener) as processes:
             match = Match(test, data, answer_of(problem, test, data), processes, listener)
-            outcome = run_test(problem.referee, match)
+            outcome = run_test(referee_for(problem, test), match)
     except Fault as fault:
         return fault_result(test.name, fault)
     with contextlib.closing(match.recording):
@@ -57,6 +58,7 @@ def _announce(speaker: str, number: int, text: bytes) -> None:
 def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
     verdict, reason, message = decide(outcome.facts)
     opinion = outcome.opinion if verdict == Verdict.AC else None
+    output = match.output if verdict == Verdict.RAN and match.given is not None else None
     head, rest = match.feedback[:_FEEDBACK_KEPT], match.feedback[_FEEDBACK_KEPT:]
     return TestResult(
         name=match.test.name,
@@ -67,6 +69,8 @@ def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
         points=outcome.opinion.points if outcome.opinion and verdict in CLEAN else match.points,
         out_of=opinion.out_of if opinion else None,
         feedback=head + rest[-_FEEDBACK_KEPT:],
+        output=None if output is None else output[:_OUTPUT_KEPT].decode(errors="replace"),
+        output_truncated=len(output or b"") > _OUTPUT_KEPT,
         queries=match.queries,
         query_limit=match.query_limit,
         cpu_ms=round(usage.cpu * 1000),

@@ -5,7 +5,8 @@ from judge.engine.faults import Fault
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.problem import Problem
 from judge.engine.processes import Processes
-from judge.engine.referees.base import Match
+from judge.engine.referees.base import Match, Referee
+from judge.engine.referees.unanswered import Unanswered
 from judge.engine.run import run_test
 from judge.engine.sources import Test
 from judge.engine.trial import Trial
@@ -25,6 +26,13 @@ def input_of(problem: Problem, test: Test) -> bytes:
     return tidy(data) if problem.tidy_input and is_written_by_hand else data
 
 
+def referee_for(problem: Problem, test: Test) -> Referee:
+    referee = problem.referee
+    if test.answer or problem.reference or referee.interactive or referee.passes > 1:
+        return referee
+    return Unanswered(referee)
+
+
 def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
     """The test's own, or else what the reference makes of the input."""
     referee = problem.referee
@@ -33,9 +41,6 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
     if test.answer:
         return test.answer.read()
     if problem.reference is None:
-        if referee.needs_answer:
-            cause = f'no answer to "{test.name}", and no reference solution to make one'
-            raise Fault("reference", f"{problem.path}: {cause}")
         return b""
     reference = JuryProgram(problem.reference, "reference")
     program = reference.build()
@@ -45,7 +50,7 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
     judges = [(each.build().fingerprint, each.arguments) for each in referee.answering().programs]
     files = {name: Content(path) for name, path in test.files.items()}
     settings = referee.passes, test.arguments, test.judge_arguments, limits, problem.files
-    trial = Trial(problem, test, program, limits)
+    trial = Trial(problem._replace(solution_files=None), test, program, limits)
     name = key(program.fingerprint, judges, settings, files, data)
     return cache.recall(name, lambda: _solve(reference, trial, data))
 

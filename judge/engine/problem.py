@@ -51,6 +51,9 @@ class Problem(NamedTuple):
     tidy_input: bool = False
     judge_time: float = 12.0  # for a generator or the reference
     files: WorkingFiles = WorkingFiles()
+    solution_files: WorkingFiles | None = None  # in place of `files`, but not for the reference
+    # Checkers that lie near and are not in use, by the name to give --checker. For hints.
+    spare_checkers: Callable[[], Mapping[str, Referee]] | None = None
     includes: Mapping[str, Mapping[str, Path]] = {}  # added to solutions, by language or "default"
     constants: Mapping[str, str] = {}  # for the included files
     secrets: tuple[Path, ...] = ()  # to hide from solutions, if not the whole problem
@@ -62,6 +65,7 @@ class Problem(NamedTuple):
     statement: Path | None = None
     format: str = ""  # as reports name it; nothing is decided by it
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # choices that were made in reading it
 
     def jury(self, languages: Languages) -> list[JurySolution]:
         return self.read_jury(languages) if self.read_jury else []

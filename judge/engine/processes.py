@@ -100,6 +100,7 @@ class _Running(Copy):
             if any(files):
                 folder = str(resources.enter_context(workroom()) / "out")
                 files.lay_out(Path(folder), given)
+                given = files.stdin_for(given)
                 allowed = spec.file_bytes + scratch.size_of(folder)
                 spec = spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
             self.peer = resources.enter_context(

@@ -44,6 +44,8 @@ class TestResult:
     points: float | None = None  # as the referee named them
     out_of: float | None = None  # the points that mean full marks, if its convention says
     feedback: str = ""  # all that the referee wrote for the jury
+    output: str | None = None  # of a batch test that nothing could check
+    output_truncated: bool = False
     queries: int | None = None
     query_limit: int | None = None
     cpu_ms: int = 0

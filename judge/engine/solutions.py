@@ -21,7 +21,7 @@ class Copy(ABC):
     facts = Facts()  # what went wrong in it, once it has ended
     saw_end = False  # an interactor program was shown the end of its output
     jammed = False  # both sides kept writing until their pipes were full
-    output_file = b""  # what it wrote to the file that the problem names in place of stdout
+    output_file: bytes | None = None  # what it wrote to a file that counts in place of stdout
     unsent = b""  # the referee's last words, which `wait` delivers
 
     @abstractmethod

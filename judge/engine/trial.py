@@ -29,4 +29,5 @@ class Trial(NamedTuple):
     def files(self) -> WorkingFiles:
         copy = self.program.copy
         included = built_files(copy) if copy else {}
-        return self.problem.files._replace(copied={**included, **self.test.files})
+        files = self.problem.solution_files or self.problem.files
+        return files._replace(copied={**included, **self.test.files})

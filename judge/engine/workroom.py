@@ -40,6 +40,7 @@ class WorkingFiles(NamedTuple):
     input_file: str = ""
     output_file: str = ""
     copied: Mapping[str, Path] = {}
+    strict: bool = False  # a named file replaces its stream, which otherwise serves as well
 
     def lay_out(self, folder: Path, given: bytes | None) -> None:
         for name, path in self.copied.items():
@@ -48,5 +49,21 @@ class WorkingFiles(NamedTuple):
         if self.input_file:
             (folder / self.input_file).write_bytes(given or b"")
 
-    def output_in(self, folder: Path) -> bytes:
-        return (written(folder / self.output_file) or b"") if self.output_file else b""
+    def stdin_for(self, given: bytes | None) -> bytes | None:
+        return b"" if self.strict and self.input_file else given
+
+    def output_in(self, folder: Path) -> bytes | None:
+        """None if stdout counts."""
+        output = written(folder / self.output_file) if self.output_file else None
+        return output or (b"" if self.strict and self.output_file else None)
+
+
+def describe_files(input_file: str, output_file: str) -> str:
+    """As `--file-io` takes them."""
+    return f"{input_file or 'stdin'},{output_file or 'stdout'}"
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether it can only name a file directly in the working folder."""
+    is_short = len(os.fsencode(name)) <= 255 if name.isprintable() else False
+    return is_short and name not in ("", ".", "..") and "/" not in name

@@ -66,16 +66,24 @@ def read_problem(
     arguments: tuple[str, ...] = (),
     *,
     needs_tests: bool = True,
+    solution: Path | None = None,
 ) -> Problem:
-    """`protocol` and `arguments` are for an interactor of another judge that stands alone."""
+    """`protocol` and `arguments` are for an interactor of another judge that stands alone.
+
+    Where a folder holds the samples of several problems, the `solution` gets its own.
+    """
     if path.name in ("problem.toml", "interactor.py") and path.with_name("problem.toml").is_file():
         path = path.parent
     if os.path.isfile(path / "problem.toml"):
         problem = native.read_folder(path, languages)
+        if not problem.tests:
+            from judge.formats.samples import add_samples
+
+            problem = add_samples(problem, languages, solution)
     elif not protocol and imports_judge(path):
         problem = native.read_lone_interactor(path)
     else:
-        problem = _read_other(path, languages, protocol, arguments)
+        problem = _read_other(path, languages, protocol, arguments, solution)
     if problem.lack and needs_tests:
         raise problem.lack
     if problem.root == path.parent and problem.path == path:
@@ -95,8 +103,10 @@ def load_problem(
     arguments: tuple[str, ...] = (),
     *,
     needs_tests: bool = True,
+    solution: Path | None = None,
 ) -> Problem:
-    return read_problem(find_problem(name), languages, protocol, arguments, needs_tests=needs_tests)
+    named = find_problem(name), languages, protocol, arguments
+    return read_problem(*named, needs_tests=needs_tests, solution=solution)
 
 
 def _beside(path: Path) -> tuple[str, ...]:
@@ -109,12 +119,16 @@ def _beside(path: Path) -> tuple[str, ...]:
 
 
 def _read_other(
-    path: Path, languages: Languages, protocol: str | None, arguments: tuple[str, ...]
+    path: Path,
+    languages: Languages,
+    protocol: str | None,
+    arguments: tuple[str, ...],
+    solution: Path | None,
 ) -> Problem:
     if path.name in (*DESCRIPTIONS[1:], "domjudge-problem.ini", "config.yaml", "config.yml"):
         path = path.parent
     if os.path.isdir(path):
-        return _read_folder(path, path, languages)
+        return _read_folder(path, path, languages, solution)
     if not os.path.isfile(path):
         raise UsageError(f"{path}: not a regular file")
     if path.suffix.lower() == ".interaction":
@@ -124,13 +138,19 @@ def _read_other(
     if path.suffix.lower() in (".zip", ".kpp"):
         from judge.formats.packages.archive import unpack
 
-        return _read_folder(unpack(path), path, languages)._replace(name=path.stem, path=path)
+        return _read_folder(unpack(path), path, languages, solution)._replace(
+            name=path.stem, path=path
+        )
+    if path.name.endswith((".prob", ":tests", "__tests")):
+        from judge.formats.samples import read_samples
+
+        return read_samples(path, languages, solution)
     from judge.formats.lone import read_interactor
 
     return read_interactor(path, languages, protocol, arguments)
 
 
-def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
+def _read_folder(folder: Path, given: Path, languages: Languages, solution: Path | None) -> Problem:
     from judge.formats.foreign import refuse_foreign
 
     # Hydro has a problem.yaml too.
@@ -156,22 +176,15 @@ def _read_folder(folder: Path, given: Path, languages: Languages) -> Problem:
         raise UsageError(f"{given}: a problem with problem.toml must be a folder; unpack it")
     from judge.formats.samples import read_samples
 
-    if problem := read_samples(folder, languages):
-        module = problem.referee.path or (problem.validator and problem.validator.path)
-        if module and folder != given:  # an archive is a stranger's, so none of it is imported
-            raise UsageError(f"{given}: its {module.name} would run outside the sandbox; unpack it")
-        return problem
-    for path in sorted(folder.glob("interactor.*"))[:1]:
-        raise UsageError(
-            f"{given}: not a problem: it has an {path.name}, but no problem.toml and no tests. "
-            f"Try: judge run {os.path.relpath(path)} SOLUTION --input TEST"
-        )
-    if files := sorted(folder.glob("[!.]*.interaction")):
-        from judge.formats.dialogues import read_dialogues
-        from judge.formats.packages.folder import PackageFolder
+    if folder == given:
+        return read_samples(folder, languages, solution)
+    from judge.formats.packages.folder import PackageFolder
 
-        return read_dialogues(folder, list(map(PackageFolder(folder).checked, files)))
-    raise UsageError(
-        f"{given}: not a problem: it has no problem.toml, problem.yaml or problem.xml, and no "
-        "samples such as 1.in with 1.out"
-    )
+    # An archive is a stranger's, so no link may leave it, and none of it is imported.
+    package = PackageFolder(folder)
+    for link in filter(os.path.islink, folder.rglob("*")):
+        package.checked(link)
+    problem = read_samples(folder, languages, solution, given)
+    if module := problem.referee.path or (problem.validator and problem.validator.path):
+        raise UsageError(f"{given}: its {module.name} would run outside the sandbox; unpack it")
+    return problem

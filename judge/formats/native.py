@@ -12,6 +12,7 @@ from judge.engine.referees.checker import Comparer, PythonChecker
 from judge.engine.referees.python import PythonInteractor
 from judge.engine.sources import Recipe, Stored, Test
 from judge.errors import ProblemError, did_you_mean
+from judge.formats import answers
 from judge.formats.parts import Parts, find_parts, notable_entries, warnings_of
 from judge.languages.program import Source
 from judge.languages.sources import source_at
@@ -24,7 +25,7 @@ FORMAT = 1
 SAMPLES = "sample"
 _KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "tests")
 _ANSWERS = (".ans", ".out")
-_OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret")
+_OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret", "in", "input")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
 _SIZES_OF_A_LONE_FILE = (1, 2, 3, 5, 10, 100, 1000)
 
@@ -64,7 +65,7 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         reference_is_binding=not referee.interactive,
         tidy_input=settings.get("tidy_input", bool, False),
         judge_time=seconds,
-        warnings=_unused(folder, entries, parts, referee, languages),
+        warnings=_unused(folder, entries, parts, referee, languages, has_tests=bool(tests)),
     )
 
 
@@ -177,7 +178,13 @@ def _read_referee(
 
 
 def _unused(
-    folder: Path, entries: list[Path], parts: Parts, referee: Referee, languages: Languages
+    folder: Path,
+    entries: list[Path],
+    parts: Parts,
+    referee: Referee,
+    languages: Languages,
+    *,
+    has_tests: bool,
 ) -> tuple[str, ...]:
     """Warnings of the files that look like part of the problem, and are not."""
     for path in entries:
@@ -186,14 +193,24 @@ def _unused(
                 parts.unused[path] = "generators are functions in generator.py"
         elif path.stem == "reference" and path.suffix and not referee.reads_answer:
             parts.unused[path] = "the interactor reads no answer"
-        elif (path.suffix == ".ans" and path.with_suffix(".in").exists()) or (
-            path.name in _OTHER_TEST_FOLDERS and any(path.rglob("*.in"))
-        ):
+        elif has_tests and _holds_a_test(path):
             parts.unused[path] = "tests belong in tests/"
+    for path in sorted((folder / "tests").rglob("[!.]*")) if has_tests else ():
+        if path.suffix != ".in" and (answers.is_input(path) or path.suffix == ".prob"):
+            parts.unused[path] = "beside other tests here, a test is NAME.in"
     modules = (
         it for it in entries if it.suffix == ".py" and it not in parts.unused and it.is_file()
     )
     return warnings_of(parts, folder, modules)
+
+
+def _holds_a_test(path: Path) -> bool:
+    if path.name in _OTHER_TEST_FOLDERS:
+        return any(map(answers.is_input, path.rglob("*")))
+    if path.suffix == ".ans":
+        return path.with_suffix(".in").exists()
+    is_other = path.suffix != ".in" and answers.is_input(path)
+    return is_other and bool(answers.existing(answers.answers_to(path)))
 
 
 def _reference(folder: Path, languages: Languages) -> Source | None:
@@ -221,6 +238,8 @@ def _read_comparison(table: Table) -> Comparison:
 
 def _stored_tests(folder: Path) -> list[Test]:
     root = folder / "tests"
+    if not any(root.rglob("[!.]*.in")) and any(map(answers.is_input, root.rglob("[!.]*"))):
+        return []  # samples in another layout
     for path in sorted(root.rglob("[!.]*")):
         part = path.suffix.lower() in (".in", ".ans", ".out", ".interaction")
         if part and not (path.suffix.islower() and path.with_suffix(".in").exists()):

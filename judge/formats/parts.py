@@ -27,8 +27,8 @@ _LOOKS_LIKE_ONE = re.compile(
 )
 # Loosely, any name that a reader may use or warn of. It is tried on lower case, which is quicker.
 _NOTABLE = re.compile(
-    r"check|chk|interact|val|verif|grader|manager|scorer|testing|spj|judge|gen|reference"
-    r"|\.(?:in|ans|out|a|sol)$|in(?:put)?[-_.]?\d+\.txt$"
+    r"check|chk|cmp\.|interact|val|verif|grader|manager|scorer|testing|spj|judge|gen|reference"
+    r"|\.(?:in|ans|out|a|sol)$|in(?:put)?[-_.]?\d*\.txt$"
 )
 _IS_SCRIPT = re.compile(rb"\bsys\.(?:argv|stdin)\b|\binput\(\)|\bopen\(0|argparse|from sys import")
 _NOT_CODE = (".in", ".ans", ".out", ".txt", ".md", ".pdf", ".interaction", ".h", ".hpp")
@@ -103,7 +103,7 @@ def find_parts(paths: Iterable[Path], languages: Languages, *, native: bool) -> 
             if path.stem.lower() == role or other.stem.lower() != role:
                 raise ProblemError(f"{path}: there is also {other.name}; keep only one {role}")
             parts.unused[path] = f"the {role} is {other.name}"
-        elif _is_module(path, texts[path], native=native):
+        elif is_module(path, texts[path], native=native):
             parts.modules[role] = path
         else:
             parts.programs[role] = path
@@ -136,7 +136,7 @@ def _role(path: Path, text: bytes) -> str | None:
     return next((role for role, call in _ROLES.items() if re.search(call, text)), None)
 
 
-def _is_module(path: Path, text: bytes, *, native: bool) -> bool:
+def is_module(path: Path, text: bytes, *, native: bool) -> bool:
     return path.suffix == ".py" and (
         (native and not _IS_SCRIPT.search(text)) or imports_judge(path)
     )

@@ -1,56 +1,114 @@
-"""Reads a folder of samples, as contest sites and download tools leave them."""
+"""Reads samples, as contest sites, editors and download tools leave them."""
 
 import os
 from pathlib import Path
 
+from judge.engine.limits import Limits
 from judge.engine.problem import Problem
 from judge.engine.referees.checker import Comparer
-from judge.engine.sources import Stored, Test
 from judge.errors import ProblemError, UsageError
-from judge.formats.answers import ANSWERS, answers_to
+from judge.formats.bundles import source_of
 from judge.formats.foreign import foreign_format
+from judge.formats.loose import Loose, find_tests, read_tests, with_short_names
 from judge.formats.native import natural_key
-from judge.formats.packages.folder import PackageFolder
 from judge.formats.parts import Parts, find_parts, looks_like_a_part, notable_entries, warnings_of
 from judge.languages.table import Languages
 from judge.protocol.checkers import Comparison
+from judge.settings import Table
 
 
-def read_samples(folder: Path, languages: Languages) -> Problem | None:
-    """None if neither the folder nor one directly in it holds an input."""
-    package = PackageFolder(folder)
-    top = _entries(package.root)
-    subfolders = (
-        path
-        for path in filter(os.path.isdir, top)
-        if package.holds(path) and os.access(path, os.R_OK)
-    )
-    paths = [*top, *(path for each in subfolders for path in _entries(each))]
-    answers = {
-        path: next(filter(None, map(package.optional, candidates)), None)
-        for path in paths
-        if (candidates := answers_to(path)) and not path.is_dir()
-    }
-    if not answers:
-        return None
-    parts = _parts(package, paths, {path.parent for path in answers}, languages)
-    problem = Problem(folder.name, folder, package.root, Comparer(Comparison()), format="samples")
-    referee = parts.referee(languages, problem.judge_time, out_of=None) or problem.referee
-    # If some have answers, the checker may well need one.
-    needs_answer = referee.needs_answer or (not referee.interactive and any(answers.values()))
-    tests = _tests(package, answers, needs_answer=needs_answer)
-    if parts.of("checker") and not any(answers.values()):
-        package.warn(next(iter(answers)), "it has no answer, so the checker gets an empty one")
-    _warn_of_strays(package, paths, answers)
-    # Only these, since the solution often lies among the samples.
-    secrets = [*filter(None, answers.values()), *parts.modules.values(), *parts.programs.values()]
-    return problem._replace(
-        referee=referee,
-        tests=tests,
+def read_samples(
+    path: Path, languages: Languages, solution: Path | None, archive: Path | None = None
+) -> Problem:
+    """`path` is a folder, or a file of an editor's. With no test, the problem has a `lack`."""
+    if os.path.isdir(path):
+        root = Path(os.path.realpath(path))
+        name, found = path.name, find_tests(root, solution, ProblemError)
+        parts = _parts(root, found, solution, languages)
+    else:
+        root, parts = path.parent, Parts({}, {}, {})
+        name, found = Path(source_of(path)).stem, read_tests({path: None}, root, ProblemError)
+    problem = Problem(name, archive or path, root, Comparer(Comparison()), format="samples")
+    problem = problem._replace(
+        referee=parts.referee(languages, problem.judge_time, out_of=None) or problem.referee,
         validator=parts.validator(languages, problem.judge_time),
-        secrets=(*secrets, *(answers if referee.interactive else ())),
-        warnings=(*warnings_of(parts, package.root), *package.warnings),
+        limits=found.bundle.limits,
+        warnings=(*warnings_of(parts, root), *_foreign_above(root)),
     )
+    return _with_samples(problem, found, parts)
+
+
+def add_samples(problem: Problem, languages: Languages, solution: Path | None) -> Problem:
+    """For a folder whose `problem.toml` gives the rules, and no test."""
+    found = find_tests(problem.root, solution, ProblemError)
+    if not found.tests:
+        return problem._replace(warnings=(*problem.warnings, *found.warnings))
+    stated = Table.load(problem.root / "problem.toml", ProblemError).table("limits").values
+    limits = found.bundle.limits._replace(
+        **{key: getattr(problem.limits, key) for key in stated if key in Limits._fields}
+    )
+    parts = find_parts(notable_entries(problem.root), languages, native=True)
+    return _with_samples(problem._replace(limits=limits), found, parts)
+
+
+def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:
+    referee, files = problem.referee, found.choice.files
+    tests = sorted(with_short_names(found.tests), key=lambda test: natural_key(test.name))
+    # Only these, since the solution often lies among the samples.
+    secrets = [test.answer.path for test in tests if test.answer and test.answer.path]
+    secrets += (*parts.modules.values(), *parts.programs.values())
+    secrets += files if referee.interactive else filter(source_of, files)
+    secrets += filter(None, (problem.generators, problem.reference and problem.reference.path))
+    notes, warnings = [*filter(None, [found.choice.note])], [*problem.warnings, *found.warnings]
+    if found.choice.others and (decider := parts.of("interactor") or parts.of("checker")):
+        notes.append(f"They are judged by {decider.relative_to(problem.root)}.")
+    if parts.of("checker") and tests and not (problem.reference or any(it.answer for it in tests)):
+        warnings.append(f"{tests[0].name}: it has no answer, so the checker gets an empty one")
+    lack = None if tests else UsageError("\n".join((_no_tests(problem, found), *found.warnings)))
+    if found.bundle.interactive and not referee.interactive:
+        lack = UsageError(
+            f"{problem.path}: the problem is interactive, so its samples are dialogues, not tests. "
+            "Put an interactor beside them, or answer yourself: judge play --jury SOLUTION"
+        )
+    return problem._replace(
+        tests=tuple(tests),
+        lack=lack,
+        files=problem.files if referee.interactive else found.bundle.files,
+        secrets=tuple(secrets) or (problem.root / "problem.toml",),  # none would hide it all
+        warnings=tuple(warnings),
+        notes=tuple(notes),
+    )
+
+
+def _no_tests(problem: Problem, found: Loose) -> str:
+    if found.choice.files or found.choice.warning:
+        return f"{problem.path}: there is no test for this solution"
+    for path in sorted(problem.root.glob("interactor.*"))[:1]:
+        return (
+            f"{problem.path}: not a problem: it has an {path.name}, but no problem.toml and no "
+            f"tests. Try: judge run {os.path.relpath(path)} SOLUTION --input TEST"
+        )
+    return (
+        f"{problem.path}: not a problem: it has no problem.toml, problem.yaml or problem.xml, and "
+        "no samples such as 1.in with 1.out"
+    )
+
+
+def _parts(root: Path, found: Loose, solution: Path | None, languages: Languages) -> Parts:
+    """One that lies beside only some of the tests may be another problem's."""
+    top = _entries(root)
+    home = Path(os.path.commonpath([path.parent for path in found.choice.files] or [root]))
+    near = {folder for folder in (home, *home.parents) if folder.is_relative_to(root)}
+    folders = {*near, *(it for it in top if os.path.isdir(it) and os.access(it, os.R_OK))} - {root}
+    paths = [*top, *(path for folder in sorted(folders) for path in _entries(folder))]
+    paths = [it for it in filter(looks_like_a_part, paths) if not found.choice.is_of_another(it)]
+    parts = find_parts((it for it in paths if it.parent in near), languages, native=False)
+    for path in paths:
+        if path.parent not in near and path.parent not in parts.unused:
+            parts.unused[path] = "it does not lie beside all of the tests, or above them"
+    if solution:
+        parts.unused.pop(solution.resolve(), None)
+    return parts
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -61,51 +119,9 @@ def _entries(folder: Path) -> list[Path]:
     return [path for path in found if path.name[0] not in ".-" and path.name != "__pycache__"]
 
 
-def _parts(
-    package: PackageFolder, paths: list[Path], homes: set[Path], languages: Languages
-) -> Parts:
-    """One that lies beside only some of the tests may be another problem's."""
-    near = {package.root, *(homes if len(homes) == 1 else ())}
-    parts = find_parts((it for it in paths if it.parent in near), languages, native=False)
-    for path in (*parts.modules.values(), *parts.programs.values()):
-        package.checked(path)
-    for path in filter(looks_like_a_part, paths):
-        if path.parent not in near and path.parent not in parts.unused:
-            parts.unused[path] = "it does not lie beside all of the tests, or above them"
-    return parts
-
-
-def _tests(
-    package: PackageFolder, answers: dict[Path, Path | None], *, needs_answer: bool
-) -> tuple[Test, ...]:
-    tests = []
-    for path, answer in answers.items():
-        if answer or not needs_answer:
-            name = path.relative_to(package.root).with_suffix("").as_posix()
-            tests.append(
-                Test(name, Stored(package.checked(path)), Stored(answer) if answer else None)
-            )
-            continue
-        cause = f"there is no answer such as {answers_to(path)[0].name} beside it"
-        if not any(answers.values()):
-            raise UsageError(f"{path}: {cause}")
-        package.warn(path, f"not a test: {cause}")
-    return tuple(sorted(tests, key=lambda test: natural_key(test.name)))
-
-
-def _warn_of_strays(
-    package: PackageFolder, paths: list[Path], answers: dict[Path, Path | None]
-) -> None:
-    used = {*answers, *(each for path in answers for each in answers_to(path))}
-    for path in (path for path in paths if path not in used):
-        suffix = path.suffix.lower()
-        if suffix == ".interaction":
-            package.warn(path, "not used: a dialogue needs an interactor and an input")
-        elif suffix in (".in", ".ans") or (suffix in ANSWERS and path.stem[-1].isdigit()):
-            package.warn(path, "not used: a test is X.in with X.ans, in lower case")
-        elif path.parent != package.root and path.is_dir() and any(path.glob("*.in")):
-            package.warn(path, "not used: tests may lie only one folder down")
-    if package.root.name in ("testdata", "tests", "tc", "in", "input") and (
-        found := foreign_format(package.root.parent)
+def _foreign_above(root: Path) -> tuple[str, ...]:
+    if root.name in ("testdata", "tests", "tc", "in", "input") and (
+        found := foreign_format(root.parent)
     ):
-        package.warn(f"../{found[1]}", f"not used: judge does not read the {found[0]} format")
+        return (f"../{found[1]}: not used: judge does not read the {found[0]} format",)
+    return ()

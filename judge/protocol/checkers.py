@@ -41,6 +41,13 @@ class Comparison(NamedTuple):
         if self.spaces_matter:
             _check_spaces(output, answer, start)
 
+    def loosened(self, ignore_case: bool, tolerance: float | None) -> "Comparison":
+        """The tolerance is absolute or relative, and replaces any other."""
+        changed = self._replace(ignore_case=self.ignore_case or ignore_case)
+        if tolerance is None:
+            return changed
+        return changed._replace(absolute_error=tolerance, relative_error=tolerance, slack=1e-9)
+
     def _same(self, found: bytes, expected: bytes) -> bool:
         if found == expected or (self.ignore_case and found.lower() == expected.lower()):
             return True

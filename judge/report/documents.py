@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from judge.engine.results import RunResult, outline, plain_number
+from judge.engine.results import RunResult, TestResult, outline, plain_number
 
 SCHEMA = 1
 
@@ -25,8 +25,13 @@ def run_document(run: RunResult) -> dict[str, object]:
             {"name": g.name, "score": plain_number(g.score), "points": plain_number(g.points)}
             for g in run.groups
         ],
-        "tests": [{**outline(test), "stderr": test.evidence.stderr} for test in run.tests],
+        "tests": list(map(_test_document, run.tests)),
     }
+
+
+def _test_document(test: TestResult) -> dict[str, object]:
+    output = {"output": test.output, "output_truncated": test.output_truncated}
+    return {**outline(test), "stderr": test.evidence.stderr, **output}
 
 
 def print_document(document: Mapping[str, object]) -> None:

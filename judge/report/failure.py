@@ -16,6 +16,7 @@ from judge.report.dialogue import row_text
 _STDERR_LINES = 12
 _COMPILER_LINES = 30
 _WARNING_LINES = 10
+_OUTPUT_LINES = 30
 
 _Section = list[Text]
 
@@ -37,7 +38,7 @@ def print_failure(console: Console, test: TestResult) -> None:
         sections.append(_difference(evidence.difference))
     facts = [*_labelled("Input", [Text(line) for line in evidence.input])]
     facts += _labelled("Hidden", [excerpt_text(excerpt) for excerpt in evidence.hidden])
-    sections += [facts, _block("Stderr", evidence.stderr, _STDERR_LINES, head=3)]
+    sections += [facts, _output(test), _block("Stderr", evidence.stderr, _STDERR_LINES, head=3)]
     sections.append(
         _block("Compiler warnings", evidence.warnings, _WARNING_LINES, head=_WARNING_LINES)
     )
@@ -72,6 +73,17 @@ def excerpt_text(excerpt: Excerpt) -> Text:
 def _cause(message: str, hints: Sequence[str]) -> _Section:
     advice = [Text.assemble(("Hint: ", "cyan"), printable(hint)) for hint in hints]
     return [Text(printable(message), "bold"), *advice]
+
+
+def _output(test: TestResult) -> _Section:
+    if test.output is None:
+        return []
+    head = _OUTPUT_LINES if test.output_truncated else _OUTPUT_LINES - 5
+    text = test.output if test.output.strip() else "(nothing)"
+    block = _block("Output", text, _OUTPUT_LINES, head=head)
+    return (
+        block + [Text("  … only the start of the output was kept", "dim")] * test.output_truncated
+    )
 
 
 def _difference(difference: Difference) -> _Section:

@@ -74,6 +74,8 @@ def print_note(text: str) -> None:
 
 def print_warnings(problem: Problem) -> None:
     """What a package asks for and does not get."""
+    for note in problem.notes:
+        print_note(note)
     warnings = problem.warnings
     for warning in warnings[:_MOST_WARNINGS]:
         warn(warning)

@@ -67,7 +67,11 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
     if run.verdict == Verdict.CE:
         print_compile_error(console, run.message, run.hints, run.compiler_output)
         return
-    if shown := deciding_test(run):
+    shown = deciding_test(run)
+    for test in run.tests:
+        if test.output is not None:
+            print_failure(console, test)
+    if shown and shown.output is None:
         print_failure(console, shown)
     if not (shown and console.is_terminal):
         console.print()

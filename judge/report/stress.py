@@ -55,8 +55,10 @@ def print_saved(console: Console, saved: Saved) -> None:
 
 def _print_success(console: Console, state: StressState) -> None:
     title = "Interrupted, with no failure so far" if state.interrupted else "No failure found"
-    style = "bold" if state.interrupted else "bold green"
+    style = "bold" if state.interrupted or state.unchecked else "bold green"
     prose(console, (title, style), f": {_extent(state)}, in {format_duration(state.seconds)}")
+    if state.unchecked:
+        prose(console, f"Nothing could check {plural(state.unchecked, 'case')}: they only ran.")
     if closest := state.closest:
         used = f"{closest.result.queries} of {closest.result.query_limit}"
         prose(console, f"Closest to the query limit: {used} ({_origin(closest)})")

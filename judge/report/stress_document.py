@@ -17,6 +17,7 @@ def stress_document(
         "solution": submission.name,
         "seed": search.seed,
         "cases": state.cases,
+        "unchecked": state.unchecked,
         "largest_size": state.largest,
         "interrupted": state.interrupted,
         "failure": _failure(state, saved),

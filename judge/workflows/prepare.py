@@ -17,10 +17,11 @@ from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.process.sandbox import Sandbox
+from judge.workflows.overrides import Overrides
 
 
 class RunOptions(NamedTuple):
-    """The options that say how a solution is built and limited."""
+    """The options that say how a solution is built, limited and checked."""
 
     lang: str | None = None
     time_limit: float | None = None
@@ -31,6 +32,10 @@ class RunOptions(NamedTuple):
     defines: tuple[str, ...] = ()
     libraries: tuple[Path, ...] = ()
     grader: Path | None = None
+    checker: Path | None = None
+    ignore_case: bool = False
+    tolerance: float | None = None
+    file_io: tuple[str, str] | None = None
 
 
 def prepare(
@@ -48,6 +53,9 @@ def prepare(
         if not os.path.isdir(folder):
             raise UsageError(f"-I {folder}: {'not a' if folder.exists() else 'no such'} folder")
     source = with_folders(with_defines(source, options.defines), options.libraries)
+    overrides = Overrides(options.checker, options.ignore_case, options.tolerance, options.file_io)
+    problem = overrides.problem(problem, solution, languages)
+    tests = tuple(overrides.test(test, problem) for test in tests)
     submission = prepare_source(problem, source, solution, tests, options)
     source = submission.source._replace(takes_options=True)
     hidden = source.sandbox.hidden if source.sandbox else ()

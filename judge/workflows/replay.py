@@ -21,7 +21,7 @@ from judge.protocol.rejections import Halted
 from judge.protocol.script import Script
 from judge.protocol.text import quote
 from judge.protocol.transcript import Transcript
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 
 State = Mapping[str, object]
 # Sees the state after a query, and returns the next query to see. None ends the replay.
@@ -109,7 +109,7 @@ def _difference(transcript: Transcript, session: Session, ending: str) -> str:
                 place = f"after query {number}" if number else "at the start"
                 return f"{place} the judge sent {_reply(old)}, and now it sends {_reply(new)}"
     # With any other verdict, the interactor may have given up on lines that are stored.
-    was_all_read = header.verdict in (Verdict.AC, Verdict.WA)
+    was_all_read = header.verdict in (*CLEAN, Verdict.WA)
     if ending and was_all_read and reached < (header.marked_query or stored.count):
         return f"it now stops at query {reached}: {ending}"
     return ""

@@ -157,7 +157,7 @@ def test_two_checkers_are_an_error(here, layout):
 @pytest.mark.parametrize(
     ("layout", "strays"),
     [
-        (SAMPLES, ["grader.cpp", "testing_tool.py", "checker.pas", "2.ans", "3.IN"]),
+        (SAMPLES, ["grader.cpp", "testing_tool.py", "checker.pas", "2.ans"]),
         (SAMPLES, ["1.interaction", "files/check.cpp", "a/b/1.in"]),
         (NATIVE, ["generator.cpp", "my_checker.py", "interactor.exe", "data/1.in"]),
     ],

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from judge.engine.diagnosis import crashes, queries, stalls, streams
+from judge.engine.diagnosis import comparisons, crashes, queries, stalls, streams
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.faults import Fault, guarded
 from judge.engine.referees.base import Match
@@ -49,7 +49,13 @@ def diagnose(
     hints: list[str] = []
     if result.verdict not in (Verdict.JE, Verdict.RAN):
         with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
-            for source in (queries.hints, crashes.hints, stalls.hints, streams.hints):
+            for source in (
+                queries.hints,
+                crashes.hints,
+                stalls.hints,
+                streams.hints,
+                comparisons.hints,
+            ):
                 hints += source(failure)
     return replace(result, hints=tuple(hints), evidence=evidence)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from judge.engine.diagnosis import idioms
+from judge.engine.diagnosis import file_io, idioms
 from judge.engine.diagnosis.failure import Failure
 from judge.protocol.verdict import Verdict
 
@@ -11,11 +11,14 @@ _MISSING_FILE = re.compile(r"FileNotFoundError|FileNotFoundException|NoSuchFileE
 
 
 def hints(failure: Failure) -> Iterator[str]:
+    if tested := file_io.hint(failure):
+        yield tested
+        return
     if failure.exchanges.count or not (
         failure.result.verdict == Verdict.RTE or failure.result.reason == "early-exit"
     ):
         return
-    if failure.trial.problem.files.input_file:
+    if failure.trial.files().input_file:
         return  # this problem does have named files
     if _MISSING_FILE.search(failure.stderr) or _redirects(failure):
         yield (

@@ -60,7 +60,7 @@ class Match:
             while chunk := copy.exchange(b""):
                 output += chunk
             copy.finish()  # output that was cut off says nothing about the answer
-            if copy.output_file:
+            if copy.output_file is not None:
                 output[:] = copy.output_file
         finally:
             if self.listener:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.results import RunResult, TestResult, plain_number
+from judge.engine.results import RunResult, TestResult, deciding_test, plain_number
 from judge.protocol.text import plural, printable
 from judge.protocol.verdict import Verdict
 from judge.units import KIB
@@ -55,9 +55,10 @@ def figures(check: SolutionCheck) -> Figures:
         return Figures(verdict)
     queries = [test.queries for test in run.tests if test.queries is not None]
     cpu = max(test.cpu_ms for test in run.tests)
+    is_scored = run.verdict != Verdict.RAN and all(group.complete for group in run.groups)
     return Figures(
         verdict,
-        f"{plain_number(round(run.score, 2))}" if all(g.complete for g in run.groups) else "",
+        f"{plain_number(round(run.score, 2))}" if is_scored else "",
         str(max(queries, default="")),
         f"{cpu} ms" if cpu < 1000 else f"{cpu / 1000:.2f} s",
         f"{max(test.memory_kib for test in run.tests) / KIB:.1f} MiB",
@@ -65,8 +66,8 @@ def figures(check: SolutionCheck) -> Figures:
 
 
 def telling_test(run: RunResult) -> TestResult | None:
-    """The test to show: one on which the problem failed, or else the first failure."""
-    return next((test for test in run.tests if test.verdict == Verdict.JE), run.failure)
+    """The test to show: one on which the problem failed, or else the one that decided."""
+    return next((test for test in run.tests if test.verdict == Verdict.JE), deciding_test(run))
 
 
 def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from judge.engine.results import RunResult, plain_number
+from judge.engine.results import RunResult, deciding_test, plain_number
 from judge.errors import UsageError, did_you_mean
 from judge.files import read_plain
 from judge.languages.build import LARGEST_SOURCE
@@ -61,7 +61,8 @@ class Declared(NamedTuple):
             return f"it gets full marks, so it does not belong in {WRONG}/" if misplaced else ""
         scored = self.score is not None and not partial
         got = _describe(run.verdict, run.reason, run.score if scored else None)
-        place = f" on {run.failure.name}" if run.failure and not same_ruling else ""
+        test = deciding_test(run)
+        place = f" on {test.name}" if test and not same_ruling else ""
         return f"expected {self.description}, got {got}{place}"
 
 
@@ -116,10 +117,12 @@ def _comments(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def _parse(words: list[str]) -> Declared:
-    verdicts = [verdict.value for verdict in Verdict if verdict != Verdict.JE]
+    verdicts = [verdict.value for verdict in Verdict if verdict not in (Verdict.JE, Verdict.RAN)]
     first, *rest = words or [""]
     if first.upper() == Verdict.JE:
         raise ValueError("JE is a fault of the problem, so no solution can expect it")
+    if first.upper() == Verdict.RAN:
+        raise ValueError("RAN means that nothing was checked, so no solution can expect it")
     if first.upper() not in verdicts:
         raise ValueError(f"expected a verdict ({', '.join(verdicts)}), got {quote(first)}")
     declared = Declared(Verdict(first.upper()))

@@ -85,6 +85,9 @@ def _check_test(problem: Problem, test: Test) -> tuple[str, str]:
 def _check_answer(problem: Problem, test: Test, data: bytes) -> None:
     answer, reference = answer_of(problem, test, data), problem.reference
     if reference is None:
+        if problem.referee.needs_answer and not test.answer:
+            cause = f'no answer to "{test.name}", and no reference solution to make one'
+            raise Fault("reference", f"{problem.path}: {cause}")
         return
     output = answer_of(problem, test._replace(answer=None), data) if test.answer else answer
     match = Match(test, data, answer, Scripted(Script([output])))

@@ -83,7 +83,7 @@ class Debuggee(Solutions, Copy):
             self._between_passes = False
             self._recorder.restart()
         self._files.lay_out(self._folder, given)
-        self._connect(given)
+        self._connect(self._files.stdin_for(given))
         return self
 
     def exchange(self, data: bytes | bytearray) -> bytes:

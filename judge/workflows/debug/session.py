@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
-from judge.engine.materials import answer_of, input_of
+from judge.engine.materials import answer_of, input_of, referee_for
 from judge.engine.referees.base import Match
 from judge.engine.run import run_test
 from judge.engine.solutions import Scripted
@@ -102,7 +102,7 @@ def _host(request: DebugRequest, data: bytes, answer: bytes, link: int, folder: 
         pool.note(LastRun())
         match = Match(trial.test, data, answer, debuggee)
         with contextlib.closing(match.recording):
-            outcome = run_test(trial.problem.referee, match)
+            outcome = run_test(referee_for(trial.problem, trial.test), match)
         is_settled = debuggee.status is not None or any(outcome.facts._replace(ending=None))
         if is_settled and (any(outcome.facts) or not outcome.halted):  # else it was started afresh
             debuggee.ruling = decide(outcome.facts)

@@ -13,6 +13,7 @@ from judge.engine.findings import describe_failure
 from judge.engine.materials import answer_of
 from judge.engine.problem import Problem
 from judge.engine.sources import Given, Test
+from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import ProblemError, UsageError
 from judge.files import read_text
 from judge.languages.program import Program
@@ -31,9 +32,18 @@ class TooSlow(UsageError):
     """The brute force cannot handle a case of this size."""
 
 
-def brute_answer(brute: Program, data: bytes) -> bytes:
-    spec = brute.spec(_BRUTE_TIME, 2 * GIB)
-    output, ending = run_to_end(spec, data)
+def brute_answer(brute: Program, data: bytes, files: WorkingFiles) -> bytes:
+    """It may use the problem's files or the standard streams, whichever the solution does."""
+    spec, files = brute.spec(_BRUTE_TIME, 2 * GIB), files._replace(strict=False)
+    if any(files):
+        with workroom() as room:
+            files.lay_out(folder := room / "out", data)
+            output, ending = run_to_end(
+                spec._replace(cwd=str(folder), writable=(str(folder),)), data
+            )
+            output = files.output_in(folder) or output
+    else:
+        output, ending = run_to_end(spec, data)
     if cause := describe_failure(ending, spec, f"--against {brute.source.path}"):
         error = TooSlow if ending.usage.stopped_for in ("cpu", "memory") else UsageError
         raise error(f'{cause}, on the input "{shorten(data, 200)}"')

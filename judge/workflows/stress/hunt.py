@@ -17,7 +17,7 @@ from judge.errors import JudgeError, UsageError
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.pool import Pool
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 from judge.workflows.stress import jobs
 from judge.workflows.stress.answers import TooSlow
 from judge.workflows.stress.cases import Case, Shape, Specimen, schedule
@@ -56,12 +56,15 @@ class StressState:
     fully_shrunk: bool = False
     repeats: bool | None = None  # None if it was not run again
     interrupted: bool = False
+    unchecked: int = 0  # cases that only ran
 
     @property
     def verdict(self) -> Verdict:
         if self.unbuilt:
             return Verdict.CE
-        return self.failure.result.verdict if self.failure else Verdict.AC
+        if self.failure:
+            return self.failure.result.verdict
+        return Verdict.RAN if self.unchecked else Verdict.AC
 
 
 class _OutOfTime(Exception):
@@ -81,7 +84,8 @@ def stress(
             raise  # a request to terminate
         hunt.salvage()
     if (failure := hunt.state.failure) and failure.result.transcript:
-        history.remember(submission._replace(tests=(_test_of(failure, None),)), [failure.result])
+        test = _test_of(failure, None if submission.problem.reference else failure.answer)
+        history.remember(submission._replace(tests=(test,)), [failure.result])
     return hunt.state
 
 
@@ -173,6 +177,7 @@ class _Hunt:
             for sent, batch in scan(self._pool, job, self._in_time(cases, began), self._tick):
                 state.seconds = time.monotonic() - began
                 self._count(sent[: batch.passed], batch.closest)
+                state.unchecked += batch.unchecked
                 hit = batch.hit
             settle(self._pool)
             if not isinstance(hit, TooSlow):
@@ -253,7 +258,7 @@ class _Hunt:
         if rerun.input != original.input:
             rerun = self._again(original)
         state.failure, state.repeats, state.fully_shrunk = rerun, True, False
-        return rerun.result.verdict != Verdict.AC  # as in `run`, the best of several times counts
+        return rerun.result.verdict not in CLEAN  # as in `run`, the best of several times counts
 
     def _again(self, specimen: Specimen) -> Specimen:
         run = self._judge(_test_of(specimen, specimen.answer if self._options.against else None))

@@ -19,7 +19,7 @@ from judge.process import cores
 from judge.protocol.budget import closeness
 from judge.protocol.generators import Generator
 from judge.protocol.rejections import InvalidData
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import CLEAN, Verdict
 from judge.workflows.stress.answers import TooSlow, brute_answer, reference_answer
 from judge.workflows.stress.cases import Case, Choices, Shape, Specimen
 from judge.workflows.stress.shrinking import complexity
@@ -48,6 +48,7 @@ class Batch(NamedTuple):
     seconds: float
     hit: Specimen | TooSlow | None = None
     closest: Specimen | None = None  # to its query limit
+    unchecked: int = 0  # of those that passed
 
 
 class _Drawn(Given):
@@ -83,13 +84,14 @@ def search(setup: Setup, cases: Sequence[Case]) -> Batch:
             except TooSlow as error:
                 hit = error
                 break
-            if specimen.result.verdict != Verdict.AC:
+            if specimen.result.verdict not in CLEAN:
                 hit = specimen
                 break
             passes.append(specimen)
     limited = (each for each in passes if each.result.query_limit is not None)
     closest = max(limited, key=nearness, default=None)
-    return Batch(len(passes), time.monotonic() - began, hit, closest)
+    unchecked = sum(each.result.verdict == Verdict.RAN for each in passes)
+    return Batch(len(passes), time.monotonic() - began, hit, closest, unchecked)
 
 
 def simplify(setup: Setup, best: Specimen, cases: Sequence[Case]) -> Batch:
@@ -141,8 +143,8 @@ def _judge(setup: Setup, case: Case, choices: Choices, source: Given, *, explain
     if problem.validator:
         problem.validator.validate(Test(NAME, source), data)
     if setup.brute is not None:
-        answer = brute_answer(setup.brute, data)
-    elif problem.referee.reads_answer:
+        answer = brute_answer(setup.brute, data, problem.solution_files or problem.files)
+    elif problem.referee.reads_answer and problem.reference:
         answer = reference_answer(problem, data, doubt=False)
     result = _run(setup, case.size, source, answer, explain=explain)
     if result.verdict in (Verdict.WA, Verdict.JE) and setup.brute is None and answer is not None:

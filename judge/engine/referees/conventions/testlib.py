@@ -18,6 +18,10 @@ _CODES = {"wrong answer": 1, "wrong output format": 2, "FAIL": 3, "unexpected eo
 _POINTS = 7
 _REJECTIONS = {1: WrongAnswer, 2: BadQuery, 4: BadQuery, 8: BadQuery}
 _FULL_PARTIAL = 200  # the scale of `_pc`
+NO_CHECKER = (
+    "writes to tout for a checker to judge, and no checker is run, so a wrong answer may pass. "
+    "Name it with --checker FILE, or run the whole package."
+)
 
 
 class Testlib(Convention):
@@ -82,10 +86,7 @@ class Testlib(Convention):
         return log
 
     def warnings(self, path: Path, source: bytes) -> tuple[str, ...]:
-        warning = (
-            f"{path.name} writes to tout for a checker to judge, and no checker is run, so a wrong "
-            "answer may pass. Run the whole package if you have it."
-        )
+        warning = f"{path.name} {NO_CHECKER}"
         return (warning,) if re.search(rb"\btout\s*<<", source) else ()
 
 

@@ -1,0 +1,111 @@
+"""Finds the files that a solution reads and writes in place of the standard streams."""
+
+import contextlib
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from judge.engine.diagnosis.failure import Failure
+from judge.engine.materials import referee_for
+from judge.engine.processes import Processes
+from judge.engine.referees.base import Match, Unchecked
+from judge.engine.run import run_test
+from judge.engine.workroom import WorkingFiles, describe_files, is_plain_name, workroom
+from judge.protocol.verdict import CLEAN, Verdict, decide
+
+_OPENS = rb"(?i)open|[io]?fstream\s+\w|\bFile\w*\s*[(:]|PrintWriter|ReadFile|assign\s*\("
+_NAME = re.compile(rb"""(?i)(?<=["'\s/])[\w.-]{1,60}\.(?:inp?|out|txt|dat|ans)(?=["'\s:])""")
+_OUTPUT = re.compile(r"(?i)(?<![a-z])(?:out|ans)|out(?:put)?\d*\.txt$")
+_PAIRS = (("input", "output"), ("in", "out"), ("inp", "out"))
+_MOST_RERUNS = 4
+
+
+def hint(failure: Failure) -> str:
+    """Names are gathered from anywhere, but only those that a rerun bears out are given."""
+    problem, match = failure.trial.problem, failure.match
+    if problem.referee.interactive or not (
+        failure.family == "executable" or failure.source_has(_OPENS)
+    ):
+        return _back_to_streams(failure)
+    is_mute = not match.recording.solution.read().strip()
+    if not is_mute and failure.result.verdict == Verdict.RAN:
+        return ""
+    missing = (name.decode() for name in _NAME.findall(failure.stderr.encode() + b" "))
+    names = [*missing, *(_created(failure) if is_mute else ()), *_literals(failure)]
+    current = failure.trial.files()[:2]
+    for pair in islice((it for it in _pairs(names, is_mute) if it != current), _MOST_RERUNS):
+        verdict, output = _rerun(failure, WorkingFiles(*pair, strict=True))
+        if output.strip() and (verdict in CLEAN or (is_mute and verdict == Verdict.WA)):
+            return (
+                f"The solution uses files. With --file-io {shlex.quote(describe_files(*pair))} "
+                f"{_effect(verdict)}. If the problem names no files, use stdin and stdout."
+            )
+    return _back_to_streams(failure)
+
+
+def _back_to_streams(failure: Failure) -> str:
+    problem = failure.trial.problem
+    if not problem.solution_files:
+        return ""
+    verdict, output = _rerun(failure, problem.files)
+    if verdict == Verdict.AC or (verdict == Verdict.RAN and output and not failure.match.output):
+        return f"The solution does not use those files. Without --file-io {_effect(verdict)}."
+    return ""
+
+
+def _effect(verdict: Verdict) -> str:
+    return "this test passes" if verdict == Verdict.AC else "it gives an output"
+
+
+def _literals(failure: Failure) -> list[str]:
+    if failure.family == "executable":
+        return []
+    text = failure.trial.program.source.path.read_bytes()
+    return [name.decode() for name in _NAME.findall(text)]
+
+
+def _created(failure: Failure) -> list[str]:
+    """The files that a short run leaves behind, which finds a name that is put together."""
+    trial = failure.trial._replace(problem=failure.trial.problem._replace(solution_files=None))
+    with workroom() as room, Processes(trial) as processes:
+        folder = str(room / "out")
+        processes.spec = processes.spec._replace(cwd=folder, writable=(folder,), cpu=0.5, idle=0.5)
+        run_test(Unchecked(), Match(trial.test, failure.match.input, b"", processes))
+        return sorted(os.listdir(folder))[:10]
+
+
+def _pairs(names: list[str], is_mute: bool) -> Iterator[tuple[str, str]]:
+    """The likeliest first. An empty name is the standard stream."""
+    names = [name for name in dict.fromkeys(names) if is_plain_name(name) and "," not in name]
+    outputs = [name for name in names if _OUTPUT.search(name)]
+    inputs = [name for name in names if name not in outputs]
+    pairs = [(one, other) for one in inputs[:2] for other in outputs[:2]] if is_mute else []
+    if is_mute:
+        pairs += [(name, it) for name in inputs for it in _renamed(name, _PAIRS)]
+        pairs += [
+            (it, name) for name in outputs for it in _renamed(name, [p[::-1] for p in _PAIRS])
+        ]
+    pairs += [(name, "") for name in inputs]
+    pairs += (
+        [("", name) for name in outputs] if is_mute else [(a, b) for a in inputs for b in outputs]
+    )
+    return iter(dict.fromkeys(pairs))
+
+
+def _renamed(name: str, swaps: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    """With the last of a word swapped for its counterpart."""
+    for old, new in swaps:
+        for case in (str.lower, str.upper):
+            if found := re.fullmatch(rf"(.*){case(old)}(\d*(?:\.\w+)?)", name):
+                yield found[1] + case(new) + found[2]
+
+
+def _rerun(failure: Failure, files: WorkingFiles) -> tuple[Verdict, bytes]:
+    first, problem = failure.match, failure.trial.problem._replace(solution_files=files)
+    with Processes(failure.trial._replace(problem=problem)) as processes:
+        match = Match(first.test, first.input, first.answer, processes)
+        outcome = run_test(referee_for(problem, first.test), match)
+    with contextlib.closing(match.recording):
+        return decide(outcome.facts).verdict, match.output

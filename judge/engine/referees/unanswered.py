@@ -1,0 +1,37 @@
+"""Judging a batch test that has no answer."""
+
+from judge.engine.faults import Fault
+from judge.engine.referees.base import Match, Opinion, Referee
+from judge.engine.run import run_test
+from judge.engine.solutions import Scripted
+from judge.protocol.rejections import WrongAnswer
+from judge.protocol.script import Script
+
+
+class Unanswered(Referee):
+    """A checker is still asked, since many need no answer."""
+
+    def __init__(self, referee: Referee) -> None:
+        self._referee = referee
+
+    def judge(self, match: Match) -> Opinion:
+        if self._referee.needs_answer:
+            match.feed(match.input)
+            return Opinion(doubt="there is no answer to compare the output with")
+        try:
+            return self._referee.judge(match)
+        except (WrongAnswer, Fault):
+            # If the output passes as its own answer, all that was wrong is the empty one.
+            if not (match.output.strip() and accepts(self._referee, match, answer=match.output)):
+                raise
+        match.remarks, match.feedback, match.points = "", "", None
+        return Opinion(doubt="the checker needs an answer, and there is none")
+
+
+def accepts(
+    referee: Referee, match: Match, *, output: bytes | None = None, answer: bytes | None = None
+) -> bool:
+    """Asks about the output of a batch match, or another, without running the solution again."""
+    script = Scripted(Script([match.output if output is None else output]))
+    again = Match(match.test, match.input, match.answer if answer is None else answer, script)
+    return not any(run_test(referee, again).facts)

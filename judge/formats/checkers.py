@@ -1,0 +1,72 @@
+"""Checkers that are no part of a problem: the one of `--checker`, and those that might be."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Referee
+from judge.engine.referees.conventions.testlib import Testlib
+from judge.engine.referees.program import ProgramReferee
+from judge.errors import JudgeError, UsageError
+from judge.files import read_plain
+from judge.formats.parts import Parts, is_module, notable_entries
+from judge.languages.build import LARGEST_SOURCE
+from judge.languages.table import Languages, by_extension
+
+_NAMED_AS_ONE = re.compile(r"(?i)checker|cmp$|(?:^|[_.-])(?:check|chk|spj)\d*(?:$|[_.-])")
+_MOST_SPARE = 3
+
+
+def referee_with(problem: Problem, checker: Path, languages: Languages) -> Referee:
+    """Raises UsageError if the problem has no place for a checker."""
+    own = problem.referee
+    if not os.path.isfile(checker):
+        raise UsageError(f"--checker {checker}: {'not a' if checker.exists() else 'no such'} file")
+    if not (by_extension(checker, languages) or os.access(checker, os.X_OK)):
+        raise UsageError(f"--checker {checker}: not a program in a known language")
+    if own.passes > 1 and not own.interactive:
+        raise UsageError(
+            f"--checker cannot replace the one of {problem.name}, which runs its passes"
+        )
+    referee = _read(checker.resolve(), problem, languages)
+    if not own.interactive:
+        return referee
+    if not (isinstance(own, ProgramReferee) and isinstance(own.convention, Testlib)):
+        raise UsageError(f"--checker has nothing to read: the interactor of {problem.name} decides")
+    if not (isinstance(referee, ProgramReferee) and isinstance(referee.convention, Testlib)):
+        raise UsageError(f"--checker {checker}: only a testlib checker can follow an interactor")
+    return replace(own, checkers=referee.checkers)
+
+
+def spare_checkers(problem: Problem, solution: Path, languages: Languages) -> dict[str, Referee]:
+    """Those in the problem's folder or beside the solution."""
+    found: dict[str, Referee] = {}
+    used = {problem.referee.path, *(each.source.path for each in problem.referee.programs)}
+    folders = dict.fromkeys((problem.root, solution.resolve().parent))
+    for path in (path for folder in folders for path in notable_entries(folder)):
+        if path in (*used, solution.resolve()) or not _NAMED_AS_ONE.search(path.stem):
+            continue
+        try:
+            referee = _read(path, problem, languages) if by_extension(path, languages) else None
+            # A module runs outside the sandbox. Only PROBLEM's own folder has that trust.
+            if referee and (not referee.path or (path.parent == problem.path and _has_check(path))):
+                found[os.path.relpath(path)] = referee
+        except JudgeError:
+            continue
+    return dict(list(found.items())[:_MOST_SPARE])
+
+
+def _has_check(path: Path) -> bool:
+    text = read_plain(path, UsageError, LARGEST_SOURCE)
+    return bool(re.search(rb"(?m)^def check\([^,)]+,[^,)]*out[^,)]*,[^,)]+\)", text))
+
+
+def _read(path: Path, problem: Problem, languages: Languages) -> Referee:
+    role = {"checker": path}
+    native = path.suffix == ".py" and is_module(path, read_plain(path, UsageError), native=True)
+    parts = Parts(role, {}, {}) if native else Parts({}, role, {})
+    referee = parts.referee(languages, problem.judge_time, out_of=1 if problem.is_native else None)
+    assert referee is not None
+    return referee

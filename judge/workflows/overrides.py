@@ -1,0 +1,83 @@
+"""A problem as `--checker`, `--ignore-case`, `--tolerance` and `--file-io` change it."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.problem import Problem
+from judge.engine.referees.base import Referee
+from judge.engine.referees.checker import Comparer
+from judge.engine.sources import Test
+from judge.engine.workroom import WorkingFiles
+from judge.errors import UsageError
+from judge.languages.table import Languages
+from judge.protocol.checkers import Comparison
+
+
+class Overrides(NamedTuple):
+    checker: Path | None = None
+    ignore_case: bool = False
+    tolerance: float | None = None
+    file_io: tuple[str, str] | None = None  # an empty name is the standard stream
+
+    def problem(self, problem: Problem, solution: Path, languages: Languages) -> Problem:
+        referee = problem.referee
+        if self.ignore_case or self.tolerance is not None:
+            referee = Comparer(self._loosened(self._comparison_of(problem)))
+        if self.checker:
+            from judge.formats.checkers import referee_with
+
+            referee = referee_with(problem, self.checker, languages)
+        if self.file_io and referee.interactive:
+            raise UsageError(f"--file-io is for batch problems, and {problem.name} is interactive")
+        spare = partial(_spare_checkers, problem.without_tests(), solution, languages)
+        return problem._replace(
+            referee=referee,
+            solution_files=WorkingFiles(*self.file_io, strict=True) if self.file_io else None,
+            spare_checkers=spare if referee.comparison else None,
+        )
+
+    def test(self, test: Test, problem: Problem) -> Test:
+        if self.checker and not problem.referee.interactive:
+            return test._replace(judge_arguments=None, comparison=None)  # those were the old one's
+        return (
+            test._replace(comparison=self._loosened(test.comparison)) if test.comparison else test
+        )
+
+    def _comparison_of(self, problem: Problem) -> Comparison:
+        option = "--ignore-case" if self.ignore_case else "--tolerance"
+        if self.checker:
+            raise UsageError(f"{option} cannot go with --checker, which alone decides")
+        if (comparison := problem.referee.comparison) is None:
+            role = "interactor" if problem.referee.interactive else "checker"
+            raise UsageError(
+                f"{option} is for outputs that are compared with an answer, "
+                f"and the {role} of {problem.name} decides by itself"
+            )
+        if comparison.lines and self.tolerance is not None:
+            raise UsageError(f"--tolerance is for tokens, and {problem.name} compares whole lines")
+        return comparison
+
+    def _loosened(self, comparison: Comparison) -> Comparison:
+        return comparison.loosened(self.ignore_case, self.tolerance)
+
+
+def _spare_checkers(
+    problem: Problem, solution: Path, languages: Languages
+) -> Mapping[str, Referee]:
+    from judge.formats.checkers import spare_checkers
+
+    return spare_checkers(problem, solution, languages)
+
+
+def without_outdated_warnings(problem: Problem, checker: Path | None) -> Problem:
+    """What is said of an unused or missing checker no longer holds once one is named."""
+    if checker is None:
+        return problem
+    from judge.engine.referees.conventions.testlib import NO_CHECKER
+
+    unused = f"{os.path.relpath(checker.resolve(), problem.root)}: not used"
+    kept = (it for it in problem.warnings if not (it.startswith(unused) or it.endswith(NO_CHECKER)))
+    return problem._replace(warnings=tuple(kept))
