@@ -59,6 +59,11 @@ def looks_like_an_answer(path: Path) -> bool:
     return in_folder or bool(_ANSWER.fullmatch(path.name))
 
 
+def is_never_an_output(answer: Path) -> bool:
+    """An `X.out` may be what the user's own program wrote."""
+    return bool(re.search(r"(?i)(?<![a-z])(?:ans|answer|expected)(?![a-z])", answer.name))
+
+
 def answers_to(path: Path) -> list[Path]:
     """Where the answer to this input may lie, the likeliest first."""
     names = list(dict.fromkeys(_answer_names(path.name)))

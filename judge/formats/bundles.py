@@ -32,10 +32,11 @@ def source_of(path: Path) -> str:
     return found[1] if (found := _NAME.fullmatch(path.name)) else ""
 
 
-def fitness(path: Path, solution: Path) -> tuple[bool, bool, float]:
+def fitness(path: Path, solution: Path) -> tuple[bool, bool, bool, float]:
     """cph names its file by a hash of the source's path, so a move leaves an old one behind."""
     digest = hashlib.md5(os.fsencode(os.path.abspath(solution)), usedforsecurity=False).hexdigest()
-    return digest in path.name, source_of(path) == solution.name, os.lstat(path).st_mtime
+    is_beside = solution.resolve().parent == Path(str(path.parent).removesuffix("/.cph"))
+    return digest in path.name, is_beside, source_of(path) == solution.name, os.lstat(path).st_mtime
 
 
 def read_bundle(path: Path) -> Bundle:

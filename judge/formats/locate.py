@@ -174,17 +174,24 @@ def _read_folder(folder: Path, given: Path, languages: Languages, solution: Path
         return polygon.read_package(folder, languages)
     if os.path.lexists(folder / "problem.toml"):
         raise UsageError(f"{given}: a problem with problem.toml must be a folder; unpack it")
+    return _read_loose(folder, given, languages, solution)
+
+
+def _read_loose(folder: Path, given: Path, languages: Languages, solution: Path | None) -> Problem:
+    from judge.formats.packages.folder import PackageFolder
     from judge.formats.samples import read_samples
 
-    if folder == given:
-        return read_samples(folder, languages, solution)
-    from judge.formats.packages.folder import PackageFolder
-
     # An archive is a stranger's, so no link may leave it, and none of it is imported.
-    package = PackageFolder(folder)
-    for link in filter(os.path.islink, folder.rglob("*")):
+    package, archive = PackageFolder(folder), None if folder == given else given
+    for link in filter(os.path.islink, folder.rglob("*") if archive else ()):
         package.checked(link)
-    problem = read_samples(folder, languages, solution, given)
-    if module := problem.referee.path or (problem.validator and problem.validator.path):
+    problem = read_samples(folder, languages, solution, archive)
+    module = problem.referee.path or (problem.validator and problem.validator.path)
+    if module and archive:
         raise UsageError(f"{given}: its {module.name} would run outside the sandbox; unpack it")
+    is_bare = not (problem.tests or problem.referee.interactive)
+    if is_bare and (files := sorted(folder.glob("[!.]*.interaction"))):
+        from judge.formats.dialogues import read_dialogues
+
+        return read_dialogues(folder, list(map(package.checked, files)))
     return problem

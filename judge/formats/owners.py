@@ -14,6 +14,10 @@ GENERIC = re.compile(
     r"|expected|cph)(?![a-z])|[-_. ]*(?:test|sample)(?=case|data)|[-_. ]*\d++)*+"
 )
 _LETTER = re.compile(r"[a-z]\d?")
+_CODE = re.compile(r"[a-z]\d*|[a-z]*\d+[-_]?[a-z]?\d?")  # as in C2, P1001 and 1915F
+_ATTEMPT = re.compile(
+    r"(?:[-_. ](?:brute|bf|naive|slow|fast|old|new|alt|copy|sol|solution|wa|tle|ac|v\d+))+"
+)
 
 
 class Choice(NamedTuple):
@@ -49,8 +53,8 @@ def choose(files: Sequence[Path], root: Path, solution: Path) -> Choice:
     left = sorted(set(files) - set(own))
     others -= {*names_of(solution, root), *(each for path in own for each in owners[path])}
     note = (
-        f"{solution.name} gets the tests that are named after it: {_some(own, root)}. "
-        f"Left out: {_some(left, root)}."
+        f"{solution.name} gets the tests that are named after it: {_some(own, root, 2)}. "
+        f"Left out: {_some(left, root, 1)}."
     )
     return Choice(own, frozenset(others), note if left else "")
 
@@ -62,7 +66,9 @@ def names_of(solution: Path, root: Path) -> Iterator[str]:
     folder = solution.absolute().parent.resolve()
     if folder != root and folder.is_relative_to(root):
         yield from reversed([part.lower() for part in folder.relative_to(root).parts])
-    yield from _beginnings(stem)
+    # `Two_Sets_II.py` is no attempt at `Two_Sets`, as `Two_Sets_brute.py` is.
+    cuts = _beginnings(stem)
+    yield from (it for it in cuts if _CODE.fullmatch(it) or _ATTEMPT.fullmatch(stem[len(it) :]))
 
 
 def _beginnings(stem: str) -> list[str]:
@@ -90,11 +96,13 @@ def _is_a_name(word: str) -> bool:
 def _with_no_match(owners: dict[Path, set[str]], solution: Path) -> Choice:
     bundles = [path for path in owners if source_of(path)]
     plain = [path for path in owners if not source_of(path)]
-    if len(bundles) > 1 or (bundles and plain):
-        cause = f"{source_of(bundles[0])}{' and others' * (len(bundles) > 1)}"
-        return Choice(plain, warning=f"the editor's tests are for {cause}, not {solution.name}")
     if bundles:
-        return Choice(bundles, note=f"{solution.name} gets the tests of {source_of(bundles[0])}.")
+        source = source_of(bundles[0])
+        differ = all(_LETTER.fullmatch(Path(it).stem.lower()) for it in (source, solution))
+        if len(bundles) == 1 and not (plain or differ):
+            return Choice(bundles, note=f"{solution.name} gets the tests of {source}.")
+        cause = f"the editor's tests are for {source}{' and others' * (len(bundles) > 1)}"
+        return Choice(plain, warning=f"{cause}, not {solution.name}; such a file may be PROBLEM")
     letters = {name[0] for names in owners.values() for name in names if _LETTER.fullmatch(name)}
     warning = (
         f"the tests seem to be of several problems ({', '.join(sorted(letters)).upper()}), and "
@@ -103,6 +111,6 @@ def _with_no_match(owners: dict[Path, set[str]], solution: Path) -> Choice:
     return Choice(plain, warning=warning if len(letters) > 1 else "")
 
 
-def _some(paths: Sequence[Path], root: Path) -> str:
-    names = [re.sub(r"_[0-9a-f]{32}", "_…", str(path.relative_to(root))) for path in paths[:2]]
-    return ", ".join(names) + f" and {len(paths) - 2} more" * (len(paths) > 2)
+def _some(paths: Sequence[Path], root: Path, most: int) -> str:
+    names = [re.sub(r"_[0-9a-f]{32}", "_…", str(path.relative_to(root))) for path in paths[:most]]
+    return ", ".join(names) + f" and {len(paths) - most} more" * (len(paths) > most)

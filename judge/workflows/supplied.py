@@ -10,7 +10,7 @@ from judge.engine.problem import Problem
 from judge.engine.sources import Given, Stored, Test
 from judge.errors import UsageError
 from judge.files import LARGEST_FILE, read_plain, to_plain
-from judge.formats.answers import answers_to, existing
+from judge.formats.answers import answers_to, existing, is_never_an_output
 from judge.formats.native import natural_key
 
 SUPPLIED = "input"  # the name of a test that the user supplies alone
@@ -46,7 +46,9 @@ def _in_file(problem: Problem, path: Path) -> Test:
         return own
     data = read_plain(path, UsageError)  # at once, since it may be a pipe
     # X.out may be the user's own output, so a reference is trusted before it.
-    answers = [each for each in answers_to(path) if "ans" in each.name or not problem.reference]
+    answers = [
+        each for each in answers_to(path) if is_never_an_output(each) or not problem.reference
+    ]
     answer = existing(answers)
     stored = Stored(answer.absolute()) if answer else None
     return Test(str(path), Given(data), stored, supplied_as=str(path))

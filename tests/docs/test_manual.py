@@ -49,6 +49,8 @@ def test_the_readmes_commands_for_contestants_run(here):
     here.write(
         "my.cpp", (ROOT / "solutions/sort-012/dutch_flag.cpp").read_text().replace("<=", "<")
     )
+    here.write("1.in", "1")
+    here.write("1.out", "another answer")
     codes = {
         words[0]: here.judge(*words).returncode
         for words in commands_in(ROOT / "README.md", "sh")

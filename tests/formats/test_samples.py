@@ -147,6 +147,19 @@ def test_another_solutions_bundle_is_not_taken(here):
         read(here.path / "p")
 
 
+@pytest.mark.parametrize(("source", "solution"), [("F.cpp", "N.cpp"), ("Sets.cpp", "Sets_II.cpp")])
+def test_a_neighbouring_problems_bundle_is_not_taken(here, source, solution):
+    others = [source] if source == "F.cpp" else [source, "Other.cpp"]
+    write_all(here, "p", {f"{name}.prob": prob(("1", "2")) for name in others})
+    with pytest.raises(JudgeError, match="no test for this solution"):
+        read(here.path / "p", solution)
+
+
+def test_the_bundle_beside_the_solution_wins(here):
+    write_all(here, "p", {"A.py.prob": prob(("1", "2")), "old/A.py.prob": prob(("3", "4"))})
+    assert contents(read(here.path / "p", "A.py").tests) == [(b"1\n", b"2\n")]
+
+
 def test_fast_olympic_coding(here):
     tests = json.dumps([{"test": "3\n", "correct_answers": ["6"]}, {"test": "4"}])
     folder = write_all(here, "p", {"A.py:tests": tests, "B.py__tests": tests})
