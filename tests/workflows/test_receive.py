@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import re
+import shlex
 import socket
 import tomllib
 
@@ -53,6 +54,14 @@ def test_a_problem_arrives_with_its_samples_and_limits(here):
     done = here.judge("run", FOLDER, here.write(f"{FOLDER}/my.py", DOUBLES))
     assert "2 of 2 tests passed" in done.stdout and not re.search("my.py|not used", done.stderr)
     assert here.json("run", FOLDER, here.write("no.py", "print(0)"))["verdict"] == "WA"
+
+
+def test_a_problem_with_files_comes_with_the_option_for_them(here):
+    with receiving(here, "--once") as server:
+        post(server, TASK | {"input": {"type": "file", "fileName": "x.in"}})
+        words = shlex.split(server.stdout.read().partition("Try it: judge")[2])
+    here.write("sol.py", "print(2 * int(open('x.in').read()))")
+    assert here.json(*(word.replace("SOLUTION", "sol.py") for word in words))["verdict"] == "AC"
 
 
 def test_an_interactor_accepts_nothing_until_it_is_filled_in(here):
