@@ -11,13 +11,14 @@ from judge.cli import common, options
 from judge.cli.run_request import Request, check_request, chosen_tests, rerun_words
 from judge.engine import history
 from judge.engine.results import RunResult
-from judge.engine.scheduler import Event, judge_all, results_of
-from judge.engine.submission import Submission
-from judge.errors import JudgeError
+from judge.engine.scheduler import Aborted, Event, Finished, judge_all
+from judge.engine.submission import Submission, first_failure
+from judge.errors import JudgeError, UsageError
 from judge.files import save
 from judge.formats.answers import answers_to
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
+from judge.protocol.places import Profile
 from judge.workflows.prepare import RunOptions, prepare, source_for
 
 
@@ -48,6 +49,7 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
     metavar="FILE",
     help="Save the failing test's transcript, or else the last test's.",
 )
+@click.option("--profile", is_flag=True, help="Show which lines of the solution spend the queries.")
 @click.option("--verbose", is_flag=True, help="Print the dialogue and stderr as they happen.")
 @click.option("--tty", is_flag=True, help="Run the solution on a terminal instead of pipes.")
 @click.option("--watch", is_flag=True, help="Run again on every save, the last failure first.")
@@ -77,6 +79,8 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
     languages = load_languages()
     problem = request.load(languages)
     tests = chosen_tests(request, problem)
+    if request.profile and not problem.referee.interactive:
+        raise UsageError("--profile counts queries, and this problem is not interactive")
     source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
     problem = common.settled(problem, languages, request.run_options)
     submission = prepare(problem, request.solution, tests, languages, request.run_options)
@@ -85,6 +89,9 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
         tty=request.tty,
         verbose=request.verbose,
         keep_transcript=True,
+        profile=request.profile,
+        # The panel shows only the first.
+        failures_to_locate=(lambda run: len(run.tests)) if request.as_json else first_failure,
     )
     with Pool(1 if request.verbose else request.jobs) as pool:
         events = judge_all(pool, [submission])
@@ -95,12 +102,14 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
         common.warn_if_stack_is_small(submission.limits.memory, submission.source.language.family)
         with _displayed(request, submission, itertools.chain(first, events)) as shown:
             current = itertools.takewhile(lambda _: not (is_outdated and is_outdated()), shown)
-            runs = list(results_of(current))
-    if not runs:
+            endings = [event for event in current if isinstance(event, Finished | Aborted)]
+    if not endings:
         return None
-    (run,) = runs
+    if isinstance(ending := endings[0], Aborted):
+        raise ending.error
+    run, spent = ending.result, ending.profile if request.profile else None
     history.remember(submission, run.tests)
-    _report(request, submission, run)
+    _report(request, submission, run, spent)
     if request.transcript:
         _save_transcript(run, request.transcript)
     cache.prune_if_due()
@@ -118,17 +127,23 @@ def _displayed(
     return contextlib.closing(show_events(open_console(stderr=request.as_json), submission, events))
 
 
-def _report(request: Request, submission: Submission, run: RunResult) -> None:
+def _report(
+    request: Request, submission: Submission, run: RunResult, spent: Profile | None
+) -> None:
     if request.as_json:
-        from judge.report.documents import print_document, run_document
+        from judge.report.documents import print_document, profile_fields, run_document
 
-        print_document(run_document(run))
+        print_document(run_document(run) | (profile_fields(spent) if spent else {}))
         return
     from judge.report.console import open_console
     from judge.report.failure import print_command
     from judge.report.run import print_outcome
 
     console = open_console()
+    if spent:
+        from judge.report.where import print_profile
+
+        print_profile(console, spent)
     print_outcome(console, submission, run)
     if run.failure:
         test = next(test for test in submission.tests if test.name == run.failure.name)

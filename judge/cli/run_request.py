@@ -30,6 +30,7 @@ class Request(NamedTuple):
     seed: int | None
     as_json: bool
     transcript: Path | None
+    profile: bool
     verbose: bool
     tty: bool
     watch: bool

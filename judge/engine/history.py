@@ -1,5 +1,6 @@
 """Recent runs in the cache: their transcripts, and which tests each solution last failed."""
 
+import contextlib
 import json
 import os
 import time
@@ -47,6 +48,21 @@ def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: byte
     except OSError:
         return None
     return path
+
+
+def amend_transcript(result: TestResult) -> None:
+    """Adds what the reruns found."""
+    where = result.evidence.where
+    changes = {
+        "test": outline(result),
+        "where": [frame._asdict() for frame in where.frames],
+        "where_remark": where.remark,
+        "where_around": where.around,
+    }
+    if result.transcript:
+        with contextlib.suppress(OSError):
+            amended = transcript.amended(result.transcript.read_bytes(), changes)
+            cache.write_atomically(result.transcript, amended)
 
 
 def load_transcript(path: Path) -> transcript.Transcript:

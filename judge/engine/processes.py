@@ -14,6 +14,7 @@ from judge.engine.workroom import workroom
 from judge.process.connection import Ending, open_streams
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.spawn import Spec
+from judge.process.streams import Pipes
 from judge.process.tree import is_portable
 from judge.protocol.recording import Listener
 
@@ -26,6 +27,7 @@ class Processes(Solutions):
     ) -> None:
         super().__init__()
         self.spec = trial.spec()  # a diagnostic rerun may change it
+        self.streams: Callable[[bytes | None], Pipes] = partial(open_streams, trial.tty)  # and this
         self._trial, self._who = trial, who
         self._on_stderr = partial(listener, "stderr", 0) if listener else None
         self._running: list[_Running] = []
@@ -54,11 +56,16 @@ class Processes(Solutions):
         )
         return ending._replace(usage=usage)
 
+    @property
+    def peer(self) -> Peer:
+        """Of the latest copy."""
+        return self._running[-1].peer
+
     def launch(self, given: bytes | None, index: int | None) -> Copy:
         spec, who = self.spec, self._who
         if index is not None:
             spec, who = spec._replace(argv=(*spec.argv, str(index))), f"copy {index} of {who}"
-        copy = _Running(self._trial, spec, given, self._on_stderr, who)
+        copy = _Running(self._trial, spec, self.streams, given, self._on_stderr, who)
         if index is not None:
             copy.team = [*self._running]
             for other in self._running:
@@ -67,14 +74,14 @@ class Processes(Solutions):
         return copy
 
     def relay(self, lines: Sequence[Line], door: Peer | None = None) -> None:
-        from judge.process.relay import Link, Relay
+        from judge.process.relay import Relay, Wiring
 
         links = []
         for copy, interactor, recorder in lines:
             assert isinstance(copy, _Running)
             copy.peer.send(copy.unsent)
             copy.unsent = b""
-            links.append(Link(copy.peer, interactor, recorder.heard, recorder.said, copy.saw_end))
+            links.append(Wiring(copy.peer, interactor, recorder.heard, recorder.said, copy.saw_end))
         Relay(links, door).run()
         for line, link in zip(lines, links, strict=True):
             line.copy.saw_end, line.copy.jammed = link.end_delivered, link.jammed
@@ -89,6 +96,7 @@ class _Running(Copy):
         self,
         trial: Trial,
         spec: Spec,
+        streams: Callable[[bytes | None], Pipes],
         given: bytes | None,
         on_stderr: Callable[[bytes], None] | None,
         who: str,
@@ -103,9 +111,7 @@ class _Running(Copy):
                 given = files.stdin_for(given)
                 allowed = spec.file_bytes + scratch.size_of(folder)
                 spec = spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
-            self.peer = resources.enter_context(
-                Peer(spec, open_streams(trial.tty, given), on_stderr)
-            )
+            self.peer = resources.enter_context(Peer(spec, streams(given), on_stderr))
             self.resources = resources.pop_all()
         self._spec, self._limits, self._who = spec, trial.limits, who
         vars(self)["exchange"] = self.peer.exchange  # bound directly, to save a call on every query

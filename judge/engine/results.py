@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.protocol.exchanges import Row
+from judge.protocol.places import Frame, Where
 from judge.protocol.rejections import Difference
 from judge.protocol.verdict import CLEAN, Verdict
 
@@ -20,6 +21,20 @@ class Excerpt(NamedTuple):
     marked: tuple[int, ...] = ()
 
 
+class Scene(NamedTuple):
+    """What a rerun must know of a test, besides its transcript."""
+
+    copy: int = 0  # the one that failed, or else the last
+    indexed: bool = False  # each copy got its number as an argument
+    given: bytes | None = None  # its whole input, if that was not the test's
+    status: int = 0  # its exit code, or minus the signal
+    silent_share: float = 0.0  # of its run, after its last output
+    input_ended: bool = False  # it was shown the end of its input
+    stalled_in_dialogue: bool = False  # and no hint has explained that yet
+    may_have_spoken_first: bool = False  # before it read the judge's opening
+    unanswered: tuple[str, ...] = ()  # the commands that have no reply
+
+
 class Evidence(NamedTuple):
     """What the failure panel shows besides the message and the hints."""
 
@@ -31,6 +46,8 @@ class Evidence(NamedTuple):
     stderr: str = ""
     traceback: str = ""  # of the problem's own code
     warnings: str = ""  # of the solution's compiler
+    scene: Scene = Scene()
+    where: Where = Where()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +114,10 @@ class RunResult:
 def deciding_test(run: RunResult) -> TestResult | None:
     """The first failing test, or else the first that nothing could check."""
     return run.failure or next((test for test in run.tests if test.verdict == Verdict.RAN), None)
+
+
+def place_of(frame: Frame) -> dict[str, object]:
+    return {"file": frame.file, "line": frame.line, "function": frame.function}
 
 
 def outline(test: TestResult) -> Mapping[str, object]:

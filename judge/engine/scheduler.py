@@ -7,9 +7,10 @@ from judge.engine.faults import Fault
 from judge.engine.judging import fault_result
 from judge.engine.results import RunResult, TestResult
 from judge.engine.submission import Submission
-from judge.engine.suite import Suite
+from judge.engine.suite import PROFILE, Suite
 from judge.errors import JudgeError
 from judge.process.executor import HEARTBEAT, Executor, Message, WorkerLost
+from judge.protocol.places import Profile
 
 
 class Progress(NamedTuple):
@@ -37,6 +38,7 @@ class Tested(NamedTuple):
 class Finished(NamedTuple):
     submission: Submission
     result: RunResult
+    profile: Profile  # if the submission asks for one
 
 
 class Aborted(NamedTuple):
@@ -120,7 +122,7 @@ class _Scheduler:
         if isinstance(value, WorkerLost):
             fault = Fault("internal", str(value))
             value = fault if job < 0 else fault_result(_label(suite, job), fault)
-        aborted = isinstance(value, JudgeError)
+        aborted = isinstance(value, JudgeError) and job > PROFILE
         if not aborted:
             suite.complete(job, value)
         released = list(suite.release())  # first, since a twin's failure rules out tests too
@@ -132,8 +134,14 @@ class _Scheduler:
         if aborted or suite.is_finished:
             self._suites.remove(suite)
             submission = suite.submission
-            yield Aborted(submission, value) if aborted else Finished(submission, suite.result())
+            yield (
+                Aborted(submission, value)
+                if aborted
+                else Finished(submission, suite.result(), suite.profile)
+            )
 
 
 def _label(suite: Suite, job: int) -> str:
+    if job <= PROFILE:
+        return "profiling" if job == PROFILE else "finding the line"
     return "" if job < 0 else suite.submission.tests[job].name

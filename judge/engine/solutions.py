@@ -19,6 +19,7 @@ class Copy(ABC):
     """One run of the solution. It is a `Channel` too."""
 
     facts = Facts()  # what went wrong in it, once it has ended
+    index: int | None = None  # its argument, where it is one of a team
     saw_end = False  # an interactor program was shown the end of its output
     jammed = False  # both sides kept writing until their pipes were full
     output_file: bytes | None = None  # what it wrote to a file that counts in place of stdout
@@ -74,8 +75,10 @@ class Solutions(ABC):
 
         Copies with an `index` get it as their argument, and share one time limit.
         """
-        self.copies.append(self.launch(given, index))
-        return self.copies[-1]
+        copy = self.launch(given, index)
+        copy.index = index
+        self.copies.append(copy)
+        return copy
 
     @abstractmethod
     def launch(self, given: bytes | None, index: int | None) -> Copy: ...

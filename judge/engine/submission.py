@@ -1,16 +1,21 @@
 """A solution, the tests to give it, and its limits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from judge.engine.limits import Limits
 from judge.engine.problem import Problem
+from judge.engine.results import RunResult
 from judge.engine.sources import Test
 from judge.errors import UsageError, did_you_mean
 from judge.languages.program import Source
 from judge.languages.table import Language
 from judge.protocol.verdict import Verdict
+
+
+def first_failure(run: RunResult) -> int:
+    return 1
 
 
 class Submission(NamedTuple):
@@ -22,6 +27,8 @@ class Submission(NamedTuple):
     keep_going: bool = False
     tty: bool = False
     verbose: bool = False
+    profile: bool = False
+    failures_to_locate: Callable[[RunResult], int] = first_failure  # given the verdict
     explain: bool = True
     keep_transcript: bool = False  # of the last test, if none fails
     tolerated: frozenset[Verdict] = frozenset()  # failures after which judging goes on

@@ -19,11 +19,13 @@ from judge.engine.submission import Submission
 from judge.engine.trial import Trial
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program
+from judge.protocol.places import Profile, Where
 from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Verdict
 
-# Jobs, in place of a test's index. The last two are only for a problem with programs.
-BUILD, PREPARE, GRADE = -1, -2, -3
+# Jobs, in place of a test's index. PREPARE and GRADE are only for a problem with programs.
+BUILD, PREPARE, GRADE, PROFILE = -1, -2, -3, -4
+LOCATE = -5  # less the place of the failure among the results
 _MOST_ATTEMPTS = 3
 
 
@@ -43,6 +45,8 @@ class Suite:
         self._score: Score | None = None
         self._released: list[TestResult] = []
         self._cursor = 0
+        self._inquiries: list[int] | None = None  # the jobs that follow the verdict
+        self.profile = Profile(remark="There is no profile, because no query was made.")
         self._alike: dict[str, list[int]] = {}
         for index, test in enumerate(submission.tests):
             self._alike.setdefault(test.identity, []).append(index)
@@ -51,14 +55,18 @@ class Suite:
     def is_finished(self) -> bool:
         if isinstance(self.built, CompileFailure):
             return True
-        graded = self._score is not None or not self._has_grader
-        return not self._unbuilt and self._cursor == len(self.submission.tests) and graded
+        return self._is_judged() and not self._open_inquiries()
 
     def next_job(self) -> int | None:
         if self._unbuilt:
             return max(self._unbuilt - self.started, default=None)
+        if self._is_judged():
+            # One at a time, so that each finds the debug build of the one before in the cache.
+            return next(
+                (job for job in self._open_inquiries()[:1] if job not in self.started), None
+            )
         if self._cursor == len(self.submission.tests):
-            return None if GRADE in self.started or self.is_finished else GRADE
+            return None if GRADE in self.started else GRADE
         waiting = range(self._cursor, len(self.submission.tests))
         open_ones = (i for i in waiting if i not in self.started and not self.is_ruled_out(i))
         return next((i for i in open_ones if self._twin_of(i) is None), None)
@@ -73,6 +81,12 @@ class Suite:
             return partial(build, self.submission.source)
         if job == PREPARE:
             return partial(_prepare, self._problem.referee)
+        if job <= PROFILE:
+            from judge.engine.locating.locate import locate, profile
+
+            result = self._released[LOCATE - job] if job <= LOCATE else self._costliest()
+            index = [test.name for test in self.submission.tests].index(result.name)
+            return partial(locate if job <= LOCATE else profile, self._trial(index), result)
         return self._scoring() if job == GRADE else partial(judge_test, self._trial(job))
 
     def complete(self, job: int, value: Any) -> None:
@@ -83,6 +97,38 @@ class Suite:
             self._score = value
         elif job >= 0:
             self._take(job, value)
+        elif job <= PROFILE:
+            self._open_inquiries().remove(job)
+            self._take_inquiry(job, value)
+
+    def _is_judged(self) -> bool:
+        graded = self._score is not None or not self._has_grader
+        return not self._unbuilt and self._cursor == len(self.submission.tests) and graded
+
+    def _open_inquiries(self) -> list[int]:
+        if self._inquiries is None:
+            submission, results = self.submission, self._released
+            failed = [at for at, it in enumerate(results) if it.verdict not in (*CLEAN, Verdict.JE)]
+            most = submission.failures_to_locate(self.result()) if failed else 0
+            self._inquiries = [LOCATE - at for at in failed[:most]]
+            if submission.profile and results and self._costliest().queries:
+                self._inquiries.append(PROFILE)
+        return self._inquiries
+
+    def _costliest(self) -> TestResult:
+        return max(self._released, key=lambda test: test.queries or 0)
+
+    def _take_inquiry(self, job: int, value: Any) -> None:
+        """A rerun that goes wrong costs only its own finding."""
+        trouble = f"The rerun failed: {value}" if isinstance(value, Exception) else ""
+        if job == PROFILE:
+            self.profile = value if isinstance(value, Profile) else Profile(remark=trouble)
+        elif isinstance(value, TestResult):
+            self._released[LOCATE - job] = value
+        else:
+            result = self._released[LOCATE - job]
+            evidence = result.evidence._replace(where=Where(remark=trouble))
+            self._released[LOCATE - job] = replace(result, evidence=evidence)
 
     def _trial(self, index: int) -> Trial:
         submission = self.submission
@@ -95,7 +141,8 @@ class Suite:
             tty=submission.tty,
             verbose=submission.verbose,
             explain=submission.explain,
-            keep_transcript=submission.keep_transcript and index == len(submission.tests) - 1,
+            keep_transcript=submission.profile
+            or (submission.keep_transcript and index == len(submission.tests) - 1),
         )
 
     def _take(self, index: int, result: TestResult) -> None:

@@ -5,6 +5,7 @@ import os
 import select
 from collections.abc import Callable
 from os import read, write
+from time import monotonic
 from typing import NamedTuple, Self
 
 from judge.process.spawn import Process, Spec, Usage
@@ -23,6 +24,8 @@ class Ending(NamedTuple):
     usage: Usage
     stderr: bytes
     halted_for: str  # "deadlock", "idle", "output", or empty
+    silence: float = 0.0  # seconds from its last output to its end
+    input_ended: bool = False  # while it still ran
 
 
 class Connection:
@@ -39,10 +42,11 @@ class Connection:
         self._streams = streams
         self._output = streams.output
         self._room = spec.output
+        self._heard_at = monotonic()  # right to within a tick
         self._on_stderr = on_stderr
         self._unsent = bytearray()
         self._stderr = HeadAndTail()
-        self._input_ending = False
+        self._input_ending = self._saw_end = False
         self._output_ended = self._stderr_ended = False
         self._watch_stderr = on_stderr is not None
         self._direct_input: int | None = None  # set while the short way is open
@@ -105,9 +109,10 @@ class Connection:
         """Kills the program if it still runs. Its input stays open, so it sees no end of file."""
         self.process.kill()
         usage = self.process.wait()
+        silence = min(monotonic() - self._heard_at, usage.wall)
         for _ in range(MIB // CHUNK):
             self._drain_stderr()
-        return Ending(usage, self._stderr.value(), self.process.halted_for)
+        return Ending(usage, self._stderr.value(), self.process.halted_for, silence, self._saw_end)
 
     def interests(self, *, listening: bool = True) -> dict[int, int]:
         watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
@@ -145,6 +150,7 @@ class Connection:
     def _deliver(self, chunk: bytes) -> bytes:
         streams = self._streams
         self._direct_input = None
+        self._heard_at = monotonic() if chunk else self._heard_at
         if not chunk:
             self._output_ended = True
         elif self._room < 0:
@@ -185,6 +191,7 @@ class Connection:
             pass  # it has stopped reading, which is its own business
         self._unsent.clear()
         if self._input_ending:
+            self._saw_end |= not (self._output_ended or self.process.halted_for)
             self._streams.end_input()
 
     def _drain_stderr(self) -> None:

@@ -30,6 +30,7 @@ else:
 
 CONTROL_FD = 3
 _MEASURE_FILES_EVERY = 0.06
+_TO_ANSWER = 0.1  # seconds, after the last signal
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
@@ -93,7 +94,7 @@ class Launcher:
 
     def _supervise(self, tree: Tree, request: dict[str, Any], writable: tuple[str, ...]) -> str:
         """Waits until no process is left. Returns why they were killed, if they were."""
-        stopped_for = ""
+        stopped_for, last_signal = "", request["last_signal"]
         next_sample = time.monotonic() + tree.sample_every
         next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
         while True:
@@ -105,8 +106,11 @@ class Launcher:
                 return stopped_for
             reason = "tasks" if tree.tasks > request["tasks"] or tree.starved else ""
             if CONTROL_FD in ready:
-                if self._receive()[0] == "activity":
+                kind, body, _ = self._receive()
+                if kind == "activity":
                     self._send("activity", tree.activity())
+                elif kind == "signal":
+                    tree.signal(body)
                 elif tree.status is None:
                     reason = "request"
             if reason or time.monotonic() >= next_sample:
@@ -120,7 +124,10 @@ class Launcher:
                         reason = "files"
                     next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
                 next_sample = time.monotonic() + tree.sample_every
-            if reason:
+            if reason == "memory" and last_signal:
+                tree.signal(last_signal)
+                last_signal, next_sample = 0, time.monotonic() + _TO_ANSWER
+            elif reason:
                 stopped_for = stopped_for or reason
                 tree.kill()
 

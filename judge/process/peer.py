@@ -5,6 +5,7 @@ import copy
 import os
 import select
 from collections.abc import Callable, Collection
+from time import monotonic
 
 from judge.process.connection import Connection, ready_descriptors
 from judge.process.spawn import Spec
@@ -96,6 +97,7 @@ class Peer(Connection):
         """The output that there is now. What fits the limit is still handed over."""
         chunk = self._streams.read()
         if chunk:
+            self._heard_at = monotonic()
             self._room -= len(chunk)
             if self._room < 0:
                 self.give_up("output")

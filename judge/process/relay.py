@@ -18,7 +18,7 @@ _TICK_MS = int(TICK * 1000)
 
 
 @dataclass(eq=False)
-class Link:
+class Wiring:
     """One copy, and the interactor's streams for it."""
 
     solution: Peer
@@ -68,7 +68,7 @@ class Link:
 class Relay:
     """The links lead to one interactor. Over the `door`, it asks for a further copy."""
 
-    def __init__(self, links: Sequence[Link], door: Peer | None = None) -> None:
+    def __init__(self, links: Sequence[Wiring], door: Peer | None = None) -> None:
         self._links, self._door = links, door
         self._interactor = links[0].interactor
         self._latest = links[0]  # over which something last moved
@@ -110,7 +110,7 @@ class Relay:
             watched |= link.interests()
         return watched
 
-    def _note_movement(self, link: Link) -> None:
+    def _note_movement(self, link: Wiring) -> None:
         self._latest = link
         self._pace.restart()
         self._excuse()
@@ -146,7 +146,7 @@ class Relay:
         if moved:
             self._note_movement(link)
 
-    def _is_time_for_the_end(self, link: Link) -> bool:
+    def _is_time_for_the_end(self, link: Wiring) -> bool:
         self._glances += 1
         clean = link.solution.process.usage is not None and not link.solution.has_failed
         return link.interactor.is_waiting(SHORT_PATIENCE if clean else PATIENCE)
@@ -168,7 +168,7 @@ class Relay:
             suspects = awake or live
             self._charge(self._latest if self._latest in suspects else suspects[0], before)
 
-    def _charge(self, link: Link, before: tuple[str, int]) -> None:
+    def _charge(self, link: Wiring, before: tuple[str, int]) -> None:
         solution, interactor = link.solution, link.interactor
         self._excuse(but=solution)
         # Where a blocked read cannot be seen, each side is offered a byte in turn.

@@ -50,6 +50,7 @@ class Spec(NamedTuple):
     sandbox: Sandbox | None = None
     writable: tuple[str, ...] = ()  # folders besides its scratch folder
     cwd: str | None = None  # by default, its scratch folder
+    last_signal: int = 0  # sent a moment before it is killed for its memory
 
 
 class Usage(NamedTuple):
@@ -142,6 +143,10 @@ class Process:
             if self.usage is None:
                 return reply[0], reply[1]
         return BUSY, 0
+
+    def signal(self, number: int) -> None:
+        if self.usage is None:
+            self._send("signal", int(number))
 
     def kill(self) -> None:
         if self.usage is None:

@@ -5,6 +5,7 @@ import sys
 
 BUSY = "busy"
 READING = "reading"  # nothing but more input can wake it
+WRITING = "writing"  # held up by a full pipe
 ASLEEP = "asleep"
 
 
@@ -40,12 +41,17 @@ class Tree:
         raise NotImplementedError
 
     def activity(self) -> tuple[str, int]:
-        """BUSY, READING or ASLEEP, and a number that changes whenever the program runs."""
+        """One of the states above, and a number that changes whenever the program runs."""
         raise NotImplementedError
 
     def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
         """The size of the files that it has deleted from these folders and still holds."""
         return 0
+
+    def signal(self, number: int) -> None:
+        """Sends it to the thread that is at work, where that can be seen."""
+        if self.status is None:
+            os.kill(self.pid, number)
 
     def kill(self) -> None:
         raise NotImplementedError

@@ -18,6 +18,14 @@ class Row(NamedTuple):
     text: bytes
 
 
+class Pass(NamedTuple):
+    """The dialogue of one copy of the solution."""
+
+    written: bytes
+    sent: bytes
+    order: Sequence[int]  # for each line that it was sent, how many it had written by then
+
+
 class _Lines:
     """Finds a line by its index, or by its number among the lines that are not blank."""
 
@@ -41,6 +49,13 @@ class _Lines:
         block = bisect_left(self._numbers, number) - 1
         filled = (place for place, line in enumerate(self._block(block)) if line.strip())
         return self._indices[block] + next(islice(filled, number - self._numbers[block] - 1, None))
+
+    def offset_of(self, index: int) -> int:
+        if index >= self.total:
+            return len(self._data)
+        block = bisect_right(self._indices, index) - 1
+        before = self._block(block)[: index - self._indices[block]]
+        return self._offsets[block] + sum(map(len, before)) + len(before)
 
     def _block(self, block: int) -> list[bytes]:
         text = self._data[self._offsets[block] : self._offsets[block + 1]]
@@ -115,6 +130,23 @@ class Exchanges:
         starts = [0, *(lines for lines, _ in self.restarts if lines <= end)]
         stops = [*starts[1:], end]
         return [self._lines(start, stop) for start, stop in zip(starts, stops, strict=True)]
+
+    def of_copy(self, place: int) -> Pass:
+        marks = [(0, 0), *self.restarts, (self._queries.total, self._replies.total)]
+        (queries, replies), (end, end_of_replies) = marks[place : place + 2]
+        written = self.solution[self._queries.offset_of(queries) : self._queries.offset_of(end)]
+        sent = self.judge[
+            self._replies.offset_of(replies) : self._replies.offset_of(end_of_replies)
+        ]
+        return Pass(
+            written, sent, [count - queries for count in self._order[replies:end_of_replies]]
+        )
+
+    def place_of(self, number: int) -> tuple[int, int]:
+        """The copy that wrote this query, and the line's offset in that copy's output."""
+        index, starts = self._queries.index_of(number), [0, *(lines for lines, _ in self.restarts)]
+        place = bisect_right(starts, index) - 1
+        return place, self._queries.offset_of(index) - self._queries.offset_of(starts[place])
 
     def _lines(self, start: int, stop: int) -> Iterator[bytes]:
         unterminated = 0 if self.solution.endswith(b"\n") else self._queries.total

@@ -74,6 +74,13 @@ def encode(
     yield b"\n%08x\n" % checksum
 
 
+def amended(data: bytes, changes: Mapping[str, object]) -> list[bytes]:
+    """The blocks of the same file with these fields in its header."""
+    first, fields, sections = data[:-10].split(b"\n", 2)
+    head = b"%s\n%s\n" % (first, json.dumps({**json.loads(fields), **changes}).encode())
+    return [head, sections, b"\n%08x\n" % zlib.crc32(sections, zlib.crc32(head))]
+
+
 def decode(data: bytes) -> Transcript:
     first, _, _ = data[:40].partition(b"\n")
     version = first.removeprefix(MAGIC).strip()

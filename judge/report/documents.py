@@ -3,7 +3,9 @@
 import json
 from collections.abc import Mapping
 
-from judge.engine.results import RunResult, TestResult, outline, plain_number
+from judge.engine.results import RunResult, TestResult, outline, place_of, plain_number
+from judge.protocol.places import Profile
+from judge.protocol.verdict import CLEAN
 
 SCHEMA = 1
 
@@ -31,7 +33,15 @@ def run_document(run: RunResult) -> dict[str, object]:
 
 def _test_document(test: TestResult) -> dict[str, object]:
     output = {"output": test.output, "output_truncated": test.output_truncated}
-    return {**outline(test), "stderr": test.evidence.stderr, **output}
+    fields = {**outline(test), "stderr": test.evidence.stderr, **output}
+    if test.verdict not in CLEAN:
+        fields["where"] = list(map(place_of, test.evidence.where.frames))
+    return fields
+
+
+def profile_fields(profile: Profile) -> dict[str, object]:
+    shares = [place_of(frame) | {"share": plain_number(share)} for frame, share in profile.shares]
+    return {"profile": shares, "profile_test": profile.test, "profile_remark": profile.remark}
 
 
 def print_document(document: Mapping[str, object]) -> None:

@@ -12,6 +12,7 @@ from judge.protocol.text import printable, shorten
 from judge.protocol.verdict import TITLES, Verdict
 from judge.report.console import say, verdict_style
 from judge.report.dialogue import row_text
+from judge.report.where import share_lines, where_lines
 
 _STDERR_LINES = 12
 _COMPILER_LINES = 30
@@ -24,7 +25,9 @@ _Section = list[Text]
 def print_failure(console: Console, test: TestResult) -> None:
     evidence = test.evidence
     width = max(console.width - 4, 30)
-    sections = [_cause(test.message, test.hints)]
+    sections = [_cause(test.message, test.hints), where_lines(evidence.where, width)]
+    if spenders := evidence.where.spenders:
+        sections.append([Text("Most queries come from", "bold"), *share_lines(spenders, width)])
     if evidence.rows:
         digits = len(str(evidence.rows[-1].number))
         lines = [

@@ -75,7 +75,7 @@ def _timed_run(problem: Problem, solution: JurySolution) -> Submission | None:
         return None
     submission = prepare_source(problem, solution.source, solution.path, tests, RunOptions())
     tolerated = frozenset({Verdict.WA, Verdict.RTE} if solution.thorough else ())
-    return submission._replace(explain=False, tolerated=tolerated)
+    return submission._replace(explain=False, failures_to_locate=lambda run: 0, tolerated=tolerated)
 
 
 def _slowest(submissions: list[Submission], found: reads.Reads) -> float | None:

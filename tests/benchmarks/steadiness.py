@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tests.support import ROOT, Workspace, ruling
@@ -76,7 +77,9 @@ def busy(per_core):
 
 def cases(table, folder, rounds):
     def once(name):
-        run = judge_case(Workspace(folder / str(list(table).index(name))), table[name])
+        run = judge_case(
+            Workspace(folder / str(list(table).index(name))), table[name], timeout=3600
+        )
         if ruling(run) != table[name].ruling:
             print(f"  CHANGED {name}: {ruling(run)}: {run['message']}", flush=True)
         return Counter(tests=len(run["tests"]), changed=ruling(run) != table[name].ruling)
@@ -109,14 +112,17 @@ def main():
     changed = 0
     with tempfile.TemporaryDirectory() as folder:
         os.environ["JUDGE_CACHE_DIR"] = f"{folder}/cache"
+        rounds, many = arguments.case_rounds, lively(arguments.lively_tests)
+        parts = {
+            "verdict cases": partial(cases, CASES, Path(folder, "cases"), rounds),
+            "three referees": partial(cases, GAMES, Path(folder, "games"), rounds),
+            "lively solutions": partial(cases, many, Path(folder, "lively"), 1),
+            "bundled solutions": partial(solutions, arguments.solution_rounds),
+        }
         for per_core in arguments.busy:
             with busy(per_core):
-                for name, count in (
-                    ("verdict cases", cases(CASES, Path(folder, "cases"), arguments.case_rounds)),
-                    ("three referees", cases(GAMES, Path(folder, "games"), arguments.case_rounds)),
-                    ("lively", cases(lively(arguments.lively_tests), Path(folder, "lively"), 1)),
-                    ("bundled solutions", solutions(arguments.solution_rounds)),
-                ):
+                for name, measure in parts.items():
+                    count = measure()
                     figures = f"{count['tests']} tests, {count['changed']} changed"
                     print(f"{per_core} busy processes a core, {name}: {figures}", flush=True)
                     changed += count["changed"]

@@ -291,11 +291,13 @@ CASES = {
 EXIT_CODES = {"AC": 0, "JE": 3}
 
 
-def judge_case(workspace, case):
+def judge_case(workspace, case, **options):
     """The run's JSON document."""
     for name, content in {case.name: case.code, "test.txt": case.test, **case.files}.items():
         workspace.write(name, content)
-    return workspace.json("run", case.problem, case.name, "--input", "test.txt", *case.options)
+    return workspace.json(
+        "run", case.problem, case.name, "--input", "test.txt", *case.options, **options
+    )
 
 
 FAILS_FROM_10 = CORRECT.replace("low, mid, high", "assert n < 10\nlow, mid, high")

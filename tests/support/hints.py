@@ -37,8 +37,8 @@ HINTS = {
         '"get 5" but did not flush it, so it never arrived. Call fflush(stdout)',
         name="sol.c",
     ),
-    "unsynced streams": Case(UNSYNCED, DEADLOCK, "likely cause", name="sol.cpp"),
-    "java writer": Case(JAVA_WRITER, DEADLOCK, "likely cause", name="Flag.java"),
+    "unsynced streams": Case(UNSYNCED, DEADLOCK, '"get 1" but did not flush it', name="sol.cpp"),
+    "java writer": Case(JAVA_WRITER, DEADLOCK, "No rerun could tell", name="Flag.java"),
     "endl redefined": Case(
         UNSYNCED.replace("int main", "#define endl '\\n'\nint main"),
         DEADLOCK,
@@ -54,17 +54,10 @@ HINTS = {
     "a query on stderr": Case(
         READ + "print('get 1', file=sys.stderr)\nread()", DEADLOCK, "Queries go to stdout"
     ),
+    "a buffer of its own": Case(
+        READ + "out = open(1, 'w')\nout.write('get 2\\n')\nread()", DEADLOCK, '"get 2" but did not'
+    ),
     "opens input.txt": Case("open('input.txt')", "RTE exit-code", "empty folder of its own"),
-    "asks for the size of a pipe": Case(
-        "import os\nint(os.read(0, os.fstat(0).st_size))", "RTE exit-code", "whose size is 0"
-    ),
-    "a writer that is never flushed": Case(
-        "class A { public static void main(String[] a) {\n"
-        "new java.io.PrintWriter(System.out).print(1); } }",
-        "WA early-exit",
-        "PrintWriter is never flushed",
-        name="A.java",
-    ),
     "a thread dies": Case(
         "import threading\nthreading.Thread(target=lambda: [][0]).start()",
         "WA early-exit",
@@ -123,14 +116,14 @@ HINTS = {
     "python recursion with a raised limit": Case(
         UNLIMITED + "def f(n): f(n + 1)\nf(int(input()))",
         "MLE memory-limit",
-        "calls deep, which takes memory. Check its base case",
+        "deep in a recursion of f",
         options=("--memory-limit", "32MB"),
     ),
     "the same in a thread of a batch solution": Case(
         UNLIMITED + "import threading\nn = int(input())\ndef f(): f()\n"
         "threading.Thread(target=f).start()",
         "MLE memory-limit",
-        "calls deep",
+        "deep in a recursion of f",
         problem="queue",
         test="5\n" + "K\n" * 5,
         options=("--memory-limit", "32MB", "--time-limit", "5s"),
@@ -164,7 +157,7 @@ NO_HINT = {
     "nothing": CASES["does nothing"],
     "much memory": CASES["touches 1 GB"],
     "much memory and a shallow recursion": Case(
-        UNLIMITED + "def f(n): return f(n - 1) if n else b'x' * 10**9\nf(5000)", "MLE memory-limit"
+        UNLIMITED + "def f(n): return f(n - 1) if n else b'x' * 10**9\nf(20)", "MLE memory-limit"
     ),
     "asleep": CASES["sleeps for ever"],
     "a crashed interactor": CASES["interactor raises"],

@@ -4,16 +4,13 @@ import re
 import signal
 from collections.abc import Iterator
 
-from judge.engine.diagnosis import idioms, probes
+from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.diagnosis.libraries import library_hints
 from judge.engine.findings import last_error
 from judge.languages.program import Source
 from judge.process.spawn import describe_small_stack, stack_for
 from judge.protocol.verdict import Verdict
-
-# Several Python frames' worth, so that the probe ends before the memory limit.
-_BYTES_PER_CALL = 1000
 
 END_OF_INPUT = re.compile(
     r"EOFError|NoSuchElementException|ReadAfterEOFException|UnexpectedEof"
@@ -50,13 +47,7 @@ def hints(failure: Failure) -> Iterator[str]:
     stack = stack_for(memory := failure.trial.limits.memory)
     stack_filled = usage.stack_kib * 1024 > stack // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
-    python_out_of_heap = failure.family == "python" and verdict == Verdict.MLE and not out_of_stack
-    if python_out_of_heap and failure.source_has(rb"setrecursionlimit"):
-        depth = failure.trial.limits.memory // _BYTES_PER_CALL
-        if probes.python_recurses_past(failure, depth):
-            advice = idioms.for_language(idioms.DEEP_RECURSION, "")
-            yield f"The recursion went over {depth} calls deep, which takes memory. {advice}"
-    elif stack < memory and (out_of_stack or (crashed and _NODE_STACK in failure.stderr)):
+    if stack < memory and (out_of_stack or (crashed and _NODE_STACK in failure.stderr)):
         yield f"The stack overflowed, perhaps only because {describe_small_stack(memory)}"
     elif stack < memory and crashed and _STACK_NOT_RAISED.search(failure.stderr):
         yield f"The stack could not be raised, because {describe_small_stack(memory)}"
@@ -66,11 +57,7 @@ def hints(failure: Failure) -> Iterator[str]:
     elif crashed and (usage.status == -signal.SIGFPE or _DIVISION.search(failure.stderr)):
         yield "The solution divided by zero, or took a remainder modulo zero."
     elif crashed and usage.status in (-signal.SIGSEGV, -signal.SIGBUS):
-        advice = " Add --sanitize to find the line." if failure.family in ("c", "cpp") else ""
-        yield (
-            "A segmentation fault: the solution used memory that is not its own, most often "
-            f"through an index out of range or a null pointer.{advice}"
-        )
+        yield "A segmentation fault: the solution used memory that is not its own."
     elif (
         crashed
         and not failure.trial.problem.referee.interactive

@@ -10,7 +10,7 @@ from judge.engine.diagnosis import comparisons, crashes, queries, stalls, stream
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.faults import Fault, guarded
 from judge.engine.referees.base import Match
-from judge.engine.results import Evidence, Excerpt, TestResult
+from judge.engine.results import Evidence, Excerpt, Scene, TestResult
 from judge.engine.run import Outcome
 from judge.engine.trial import Trial
 from judge.errors import JudgeError
@@ -45,6 +45,7 @@ def diagnose(
         difference=outcome.rejection.difference if outcome.rejection else None,
         stderr=stderr,
         traceback=outcome.fault.traceback if outcome.fault else match.remarks,
+        scene=_scene(failure),
     )
     hints: list[str] = []
     if result.verdict not in (Verdict.JE, Verdict.RAN):
@@ -58,6 +59,23 @@ def diagnose(
             ):
                 hints += source(failure)
     return replace(result, hints=tuple(hints), evidence=evidence)
+
+
+def _scene(failure: Failure) -> Scene:
+    match, ending = failure.match, failure.ending
+    mute = (each for each in failure.commands if each.replies is False and not each.ends)
+    copies, usage = match.solutions.copies, ending.usage
+    return Scene(
+        copy=next((place for place, copy in enumerate(copies) if any(copy.facts)), len(copies) - 1),
+        indexed=copies[0].index is not None,
+        given=None if match.given is match.input else match.given,
+        status=usage.status,
+        silent_share=ending.silence / usage.wall,
+        input_ended=ending.input_ended,
+        stalled_in_dialogue=stalls.is_unexplained(failure),
+        may_have_spoken_first=stalls.may_have_spoken_first(failure),
+        unanswered=tuple(each.name for each in mute if each.keyword),
+    )
 
 
 def last_rows(exchanges: Exchanges, last: int) -> tuple[Row, ...]:

@@ -37,11 +37,6 @@ class Failure(NamedTuple):
     def command_of(self, line: bytes) -> Command | None:
         return command_for(self.commands, line.split(None, 8))
 
-    def last_query(self) -> bytes:
-        count = self.exchanges.count
-        rows = self.exchanges.rows(count, count)
-        return next((row.text.strip() for row in rows if row.speaker == "solution"), b"")
-
     def source_has(self, pattern: bytes) -> str:
         """The first match in the solution's code, outside comments; empty if there is none."""
         if self.family == "executable":

@@ -36,29 +36,6 @@ DEEP_RECURSION = {
     "": "Check its base case, or use a loop.",
 }
 
-# Code that buffers output on a terminal too, so that no rerun can reveal the stuck line.
-OWN_BUFFER = {
-    "python": rb"stdout\.buffer|BytesIO|StringIO|open\(1\b",
-    "cpp": rb"sync_with_stdio\s*\(\s*(?:false|0)\s*\)|_IOFBF",
-    "c": rb"_IOFBF",
-    "java": rb"PrintWriter|BufferedWriter|BufferedOutputStream|OutputStreamWriter",
-    "kotlin": rb"PrintWriter|[Bb]ufferedWriter|BufferedOutputStream",
-    "rust": rb"BufWriter",
-    "go": rb"bufio\.NewWriter",
-}
-
-# Runtimes that buffer the same way on a terminal and on a pipe.
-BLIND_TO_TERMINALS = ("java", "kotlin", "go", "rust", "javascript")
-ANY_FLUSH = rb"endl|[Ff]lush|,\s*true\s*\)"
-ENDL_MACRO = rb"#\s*define\s+endl\b"
-
-# Reads that cannot return while the judge keeps the input open.
-READS_EVERYTHING = (
-    rb"stdin(?:\.buffer)?\.read(?:lines)?\(\)|open\(0\)\.read\(\)|readFileSync|read_to_string"
-    rb"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b|\bon\(.(?:close|end)\b."
-)
-SKIPS_WHITE_SPACE = rb'(?i)scanf\s*\(\s*"[^"]*%\w+(?:\\n| )"'
-
 
 def for_language(table: dict[str, str], family: str) -> str:
     return table.get(family) or table.get("", "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judge.engine.diagnosis import deadlocks, idioms, probes
+from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.crashes import END_OF_INPUT
 from judge.engine.diagnosis.failure import Failure
 from judge.protocol.text import quote
@@ -14,17 +14,20 @@ def hints(failure: Failure) -> Iterator[str]:
         return
     if any(copy.jammed for copy in failure.match.solutions.copies):
         yield "The solution keeps writing and never reads the judge's replies, so both are stuck."
-        return
-    if _outstayed(failure):
+    elif _outstayed(failure):
         advice = idioms.for_language(idioms.EXIT, failure.family)
         yield f"The dialogue was over, but the solution did not exit. {advice}"
-        return
-    if failure.result.reason == "deadlock":
-        yield deadlocks.explain(failure)
-    elif failure.result.reason == "idle" and (stuck := deadlocks.stuck_line(failure)):
-        yield stuck  # some systems cannot tell a deadlock from sleep
-    if failure.result.verdict in (Verdict.WA, Verdict.RTE, Verdict.ILE):
-        yield from _spoke_first(failure)
+    elif failure.result.reason == "deadlock" and not failure.exchanges.count:
+        for line in failure.ending.stderr.split(b"\n")[-3:]:
+            if (command := failure.command_of(line)) and command.keyword:
+                yield f"The solution wrote {quote(line)} to stderr. Queries go to stdout."
+                return
+
+
+def is_unexplained(failure: Failure) -> bool:
+    """A rerun is then to tell why the dialogue stalled."""
+    interactive = failure.trial.problem.referee.interactive
+    return interactive and failure.result.verdict == Verdict.ILE and not any(hints(failure))
 
 
 def _outstayed(failure: Failure) -> bool:
@@ -40,16 +43,10 @@ def _outstayed(failure: Failure) -> bool:
     return verdict == Verdict.ILE or (verdict == Verdict.TLE and spun)
 
 
-def _spoke_first(failure: Failure) -> Iterator[str]:
+def may_have_spoken_first(failure: Failure) -> bool:
     exchanges = failure.exchanges
-    opening = next(exchanges.rows(0, 0), None)
-    if opening is None or not exchanges.solution.strip() or failure.match.concluded:
-        return
-    first = next(exchanges.rows(1, 1)).text.strip()
-    if failure.commands and failure.command_of(first) is None:
-        return  # stray text, which has its own hint
-    if probes.unprompted_output(failure).strip():
-        yield (
-            f"The solution wrote {quote(first)} before it read the judge's first line, "
-            f"{quote(opening.text)}. Read that first, or it will be taken for a reply."
-        )
+    if failure.match.concluded or exchanges.restarts or not exchanges.count:
+        return False
+    first = next(exchanges.rows(1, 1)).text
+    is_stray = failure.commands and failure.command_of(first) is None  # which has its own hint
+    return any(exchanges.rows(0, 0)) and not is_stray

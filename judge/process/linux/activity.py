@@ -6,12 +6,13 @@ import stat
 import sys
 
 from judge.process.linux import libc
-from judge.process.tree import ASLEEP, BUSY, READING
+from judge.process.tree import ASLEEP, BUSY, READING, WRITING
 
 _NAMES = {number: name for name, number in libc.NUMBERS.items()}
 # The argument that holds the time-out, for calls that watch descriptors.
 _MILLISECONDS_AT = {"poll": 2, "epoll_wait": 3, "epoll_pwait": 3}
 _POINTER_AT = {"ppoll": 2, "select": 4, "pselect6": 4, "epoll_pwait2": 3}
+_COUNT_AT = {"poll": 1, "ppoll": 1, "select": 0, "pselect6": 0}
 _FOR_EVER_S = 30  # Go's monitor thread, for one, wakes once a minute
 _JVM_HOUSEKEEPERS = (
     b"VM ", b"C1 Compiler", b"C2 Compiler", b"Sweeper thread", b"Service Thread",
@@ -40,9 +41,23 @@ def of(process_of: dict[int, int]) -> tuple[str, int]:
         states.add(state)
         status = libc.read_proc(f"{task}/status")
         runs += libc.field(status, b"voluntary_ctxt_switches")
+    if WRITING in states:
+        return WRITING, runs
     if states - {_DEPENDENT} != {READING} or any(map(_has_timer, set(process_of.values()))):
         return ASLEEP, runs
     return READING, runs
+
+
+def at_work(tasks: list[int]) -> int:
+    """The task that computes, or else writes, or else reads."""
+
+    def rank(task: int) -> int:
+        name, _, fields = libc.read_proc(f"{task}/stat").partition(b"(")[2].rpartition(b") ")
+        state = BUSY if fields[:1] == b"R" else _waiting_for(task, fields[:1] == b"D")
+        order = (BUSY, WRITING, READING, ASLEEP, _DEPENDENT)
+        return len(order) if name.startswith(_JVM_HOUSEKEEPERS) else order.index(state)
+
+    return min(tasks, key=rank)
 
 
 def _has_timer(process: int) -> bool:
@@ -72,6 +87,10 @@ def _waiting_for(task: int, uninterruptible: bool) -> str:
     arguments = [int(word, 16) for word in words[1:7]]
     if call in ("read", "readv"):
         return _reading(task, arguments[0])
+    if call in ("write", "writev") and arguments[0] != 2:
+        return WRITING
+    if call in _COUNT_AT and not arguments[_COUNT_AT[call]]:
+        return ASLEEP  # it watches nothing, which is how PyPy sleeps
     if call in _MILLISECONDS_AT:
         timeout_ms = arguments[_MILLISECONDS_AT[call]] & 0xFFFFFFFF  # -1 becomes the longest
         return READING if timeout_ms >= _FOR_EVER_S * 1000 else ASLEEP

@@ -40,7 +40,7 @@ _TABLE: dict[str, tuple[int | None, int | None]] = {
     "fork": (57, None), "mmap": (9, 222), "link": (86, None), "linkat": (265, 37),
     "unlink": (87, None), "unlinkat": (263, 35), "vmsplice": (278, 75), "prctl": (157, 167),
     "sendmsg": (46, 211), "sendmmsg": (307, 269), "setsockopt": (54, 208),
-    "close_range": (436, 436),
+    "close_range": (436, 436), "write": (1, 64), "writev": (20, 66),
 }  # fmt: skip
 
 NUMBERS = {

@@ -108,6 +108,17 @@ class TracedTree(Tree):
     def activity(self) -> tuple[str, int]:
         return activity.of(self._process_of)
 
+    def signal(self, number: int) -> None:
+        if not (tasks := [task for task in self._process_of if task not in self._exiting]):
+            return
+        task = activity.at_work(tasks)
+        # Until it has a handler, the signal might end it.
+        if libc.field(libc.read_proc(f"{task}/status"), b"SigCgt", 16) >> (number - 1) & 1:
+            try:
+                libc.call("syscall", libc.NUMBERS["tgkill"], self._process_of[task], task, number)
+            except ProcessLookupError:
+                return
+
     def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
         files, buffers = holdings.measure(self._live().values(), folders)
         self._buffers_kib = buffers // 1024

@@ -180,7 +180,8 @@ class Checks:
                 return None
         source = _source_of(entry, self._languages)
         submission = prepare_source(problem, source, entry.path, ready.tests, options)._replace(
-            tolerated=entry.expectation.tolerated
+            tolerated=entry.expectation.tolerated,
+            failures_to_locate=lambda run: _assess(entry, ready, run).status != Status.OK,
         )
         self._running[id(submission)] = place, fingerprint, {}
         return submission

@@ -13,7 +13,14 @@ from judge.process.pool import Pool
 def record_inputs(submission: Submission) -> tuple[RunResult, list[bytes]]:
     """Judges the one test. Returns what each pass was given; nothing if the solution never ran."""
     with Pool(1) as pool:
-        run = next(results_of(judge_all(pool, [submission._replace(keep_transcript=True)])))
+        run = next(
+            results_of(
+                judge_all(
+                    pool,
+                    [submission._replace(keep_transcript=True, failures_to_locate=lambda run: 0)],
+                )
+            )
+        )
     if not run.tests or run.tests[0].transcript is None:
         return run, []
     transcript = history.load_transcript(run.tests[0].transcript)

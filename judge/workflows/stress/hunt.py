@@ -142,7 +142,9 @@ class _Hunt:
             raise UsageError(f"{problem.name} has no reference; {advice}")
         program = self._build(submission.source)
         if isinstance(program, CompileFailure):
-            self.state.unbuilt = self._judge(Test(jobs.NAME, Given(b"")))  # words it as `run` does
+            self.state.unbuilt = self._judge(
+                submission._replace(tests=(Test(jobs.NAME, Given(b"")),))
+            )  # words it as `run` does
             return False
         brute = self._build(options.against) if options.against else None
         if isinstance(brute, CompileFailure):
@@ -239,7 +241,7 @@ class _Hunt:
         assert best is not None and original is not None
         state.stage = "confirming"
         timed = best.result.reason in _TIMED
-        runs = [self._again(best) for _ in range(1 if timed else _REPEATS)]
+        runs = [self._again(best, locate=not turn) for turn in range(1 if timed else _REPEATS)]
         alike = [each for each in runs if jobs.same_failure(each.result, best.result)]
         if timed and not alike:
             return self._reconsider(original, runs[0])
@@ -260,16 +262,15 @@ class _Hunt:
         state.failure, state.repeats, state.fully_shrunk = rerun, True, False
         return rerun.result.verdict not in CLEAN  # as in `run`, the best of several times counts
 
-    def _again(self, specimen: Specimen) -> Specimen:
-        run = self._judge(_test_of(specimen, specimen.answer if self._options.against else None))
-        return specimen._replace(result=run.tests[0])
+    def _again(self, specimen: Specimen, *, locate: bool = True) -> Specimen:
+        test = _test_of(specimen, specimen.answer if self._options.against else None)
+        submission = self._submission._replace(tests=(test,), failures_to_locate=lambda _: locate)
+        return specimen._replace(result=self._judge(submission).tests[0])
 
-    def _judge(self, test: Test) -> RunResult:
+    def _judge(self, submission: Submission) -> RunResult:
         def watched(events: Iterator[Event]) -> Iterator[Event]:
             for event in events:
                 self._tick()
                 yield event
 
-        return next(
-            results_of(watched(judge_all(self._pool, [self._submission._replace(tests=(test,))])))
-        )
+        return next(results_of(watched(judge_all(self._pool, [submission]))))

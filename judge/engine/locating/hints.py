@@ -1,0 +1,118 @@
+"""Hints that rest on what a rerun showed."""
+
+import re
+from collections.abc import Iterator
+
+from judge.engine.diagnosis import idioms
+from judge.engine.locating.inquiry import Inquiry
+from judge.engine.locating.rerun import Playback, Rerun
+from judge.protocol.exchanges import Pass
+from judge.protocol.places import Where
+from judge.protocol.text import plural, quote
+
+# These are looked for only in the line in which the solution was seen to be blocked.
+_READS_EVERYTHING = re.compile(
+    r"(?:stdin(?:\.buffer)?|open\(0\))\.read(?:lines)?\(\)|readFileSync|read_to_(?:string|end)"
+    r"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b"
+)
+_SKIPS_WHITE_SPACE = re.compile(r'\bscanf\s*\(\s*"[^"]*%\w+(?:\\n| )"')
+_ENDL_MACRO = re.compile(r"\s*#\s*define\s+endl\b")
+
+
+def of_stall(inquiry: Inquiry, where: Where, held_back: bytes | None) -> Iterator[str]:
+    """`held_back` was written and not flushed. It is None if no rerun could tell."""
+    dialogue = inquiry.script().dialogue
+    unfinished = dialogue.written.rpartition(b"\n")[2]
+    *lines, rest = (unfinished + (held_back or b"")).split(b"\n")
+    lines = [line.strip() for line in lines if line.strip()]
+    awaited = next((line for line in lines if not _unanswered(inquiry, line)), None)
+    if awaited:
+        number = inquiry.transcript.exchanges.count - bool(unfinished.strip()) + 1
+        yield (
+            f"For query {number + lines.index(awaited)}, the solution wrote {quote(awaited)} but "
+            f"did not flush it, so it never arrived. {_how_to_flush(inquiry)}"
+        )
+    elif rest.strip():
+        flush = "" if rest == unfinished else " and flush it"
+        wrote = f"The solution wrote {quote(rest.strip())} with no newline."
+        yield f"{wrote} End each query with one{flush}."
+    elif inquiry.result.reason == "deadlock":
+        doubt = " No rerun could tell whether a query is held back in a buffer." * (
+            held_back is None
+        )
+        yield _of_blocked_read(inquiry, where, dialogue, lines) + doubt
+
+
+def of_lost_output(held_back: bytes) -> Iterator[str]:
+    if held_back.strip():
+        first = held_back.strip().partition(b"\n")[0]
+        yield f"The solution wrote {quote(first)}, but ended without flushing it."
+
+
+def of_speaking_first(inquiry: Inquiry) -> Iterator[str]:
+    def speaks(again: Rerun) -> bool:
+        for _ in range(50):
+            if again.play(0.02) != "runs" or again.output.strip():
+                break
+        return bool(again.output.strip())
+
+    exchanges = inquiry.transcript.exchanges
+    if inquiry.plain_rerun(speaks, Playback(Pass(exchanges.solution, b"", ()))):
+        first, opening = next(exchanges.rows(1, 1)).text.strip(), next(exchanges.rows(0, 0)).text
+        yield (
+            f"The solution wrote {quote(first)} before it read the judge's first line, "
+            f"{quote(opening)}. Read that first, or it will be taken for a reply."
+        )
+
+
+def _of_blocked_read(inquiry: Inquiry, where: Where, dialogue: Pass, held: list[bytes]) -> str:
+    code = where.frames[0].text if where.frames else ""
+    if found := _READS_EVERYTHING.search(code):
+        return (
+            f"{found[0]} waits for more than one reply, which does not come in a dialogue. "
+            "Read one line at a time."
+        )
+    if _SKIPS_WHITE_SPACE.search(code):
+        return (
+            "White space at the end of a scanf format waits for the next reply, which does not "
+            "come. Remove it from the format."
+        )
+    written, sent = dialogue.written.rstrip(), dialogue.sent.rstrip()
+    last = (held or [written.rpartition(b"\n")[2].strip()])[-1]
+    is_answered = not held and dialogue.order and dialogue.order[-1] > written.count(b"\n")
+    if last and not is_answered:
+        if name := _unanswered(inquiry, last):
+            return (
+                f'The solution waits for a reply to {quote(last)}, but "{name}" has no reply. '
+                "It must not read after it."
+            )
+        return f"The solution reads, but the judge has no reply to {quote(last)} and expects more."
+    if not sent:
+        return "The solution is waiting for input, but the judge has sent none and expects a line."
+    reply = quote(sent.rpartition(b"\n")[2].strip())
+    if not last:
+        lines = sent.count(b"\n") + 1
+        what = f"only {reply}" if lines == 1 else f"{plural(lines, 'line')}, ending in {reply},"
+        return (
+            f"The solution reads more than was sent. The judge sends {what} before the first "
+            "query, and no query has come."
+        )
+    return (
+        f"The solution reads more than was sent. It has had all of the judge's last line, "
+        f"{reply}, and nothing follows until it writes a query."
+    )
+
+
+def _unanswered(inquiry: Inquiry, line: bytes) -> str:
+    """The name of the line's command, if that has no reply."""
+    words = " ".join(line[:200].decode(errors="replace").split()) + " "
+    return next((name for name in inquiry.scene.unanswered if words.startswith(f"{name} ")), "")
+
+
+def _how_to_flush(inquiry: Inquiry) -> str:
+    source = inquiry.trial.program.source
+    family = "c" if source.language.id == "c" else source.language.family
+    advice = idioms.for_language(idioms.FLUSH, family)
+    if family == "cpp" and any(map(_ENDL_MACRO.match, inquiry.code.lines(str(source.path)))):
+        return f"Remove the #define of endl, which takes its flush away. {advice}"
+    return advice

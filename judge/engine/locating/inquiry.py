@@ -1,0 +1,88 @@
+"""One failed or profiled test, and the reruns that are made of it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from judge.engine.history import load_transcript
+from judge.engine.locating.frames import OwnCode
+from judge.engine.locating.inspectors.base import NoLine, Stack, inspector_for
+from judge.engine.locating.rerun import Playback, Rerun, rerun
+from judge.engine.results import TestResult
+from judge.engine.trial import Trial
+from judge.languages.program import Program
+from judge.process.connection import Ending
+from judge.protocol.exchanges import Pass
+from judge.units import MIB
+
+NOT_DETERMINISTIC = (
+    "No line is given, because the solution is not deterministic: "
+    "a rerun with the same replies wrote something else."
+)
+NOT_AGAIN = "No line is given, because the rerun that could name one did not fail in the same way."
+_SLOWER = 3  # a rerun may be, with its checks and its unbuffered output
+
+_Found = TypeVar("_Found")
+
+
+class Inquiry:
+    def __init__(self, trial: Trial, result: TestResult) -> None:
+        assert result.transcript is not None
+        self.trial, self.result = trial, result
+        self.inspector = inspector_for(trial.program.source.language)
+        self.scene = result.evidence.scene
+        self.transcript = load_transcript(result.transcript)
+        self.code = OwnCode(trial.program)
+        self.hints: list[str] = []  # found on the way
+        self.patience = 5 + _SLOWER * result.wall_ms / 1000  # seconds, for a whole rerun
+
+    @cached_property
+    def program(self) -> Program:
+        return self.inspector.build(self.trial.program)
+
+    def script(self, copy: int | None = None) -> Playback:
+        exchanges, scene = self.transcript.exchanges, self.scene
+        if not self.trial.problem.referee.interactive:
+            given = self.transcript.input if scene.given is None else scene.given
+            return Playback(Pass(exchanges.solution, b"", ()), given)
+        copy = min(scene.copy if copy is None else copy, len(exchanges.restarts))
+        ends = scene.input_ended or copy != scene.copy
+        return Playback(exchanges.of_copy(copy), None, copy if scene.indexed else None, ends)
+
+    def rerun(
+        self,
+        plan: Callable[[Rerun], _Found],
+        script: Playback | None = None,
+        *,
+        program: Program | None = None,
+        eager: bool = False,
+        gated: bool = False,
+        until_memory: bool = False,
+    ) -> tuple[_Found, Ending]:
+        """With `until_memory`, it is asked where it is as it passes the memory limit."""
+        program = program or self.program
+        spec = self.trial._replace(program=program).spec()
+        spec = self.inspector.spec(spec, program, eager=eager)._replace(cpu=self.patience + 30)
+        if until_memory:
+            spec = spec._replace(last_signal=int(self.inspector.question))
+        else:
+            spec = spec._replace(memory=2 * spec.memory + 256 * MIB, stack=spec.memory)
+        return rerun(self.trial, spec, self.inspector, script or self.script(), plan, gated=gated)
+
+    def stacks(self, answers: Sequence[str], program: Program | None = None) -> list[Stack]:
+        return list(map(self.code.frames, self.inspector.stacks(answers, program or self.program)))
+
+    def plain_rerun(self, plan: Callable[[Rerun], _Found], script: Playback) -> _Found:
+        """Of the very program that was judged, which can be asked nothing."""
+        return rerun(self.trial, self.trial.spec(), self.inspector, script, plan)[0]
+
+    def not_repeated(self, script: Playback | None = None) -> NoLine:
+        """Tells a solution that differs from itself from one that differs when it is inspected."""
+
+        def repeats(again: Rerun) -> bool:
+            while not again.has_caught_up and again.play(0.05) == "runs":
+                continue
+            return again.has_caught_up
+
+        same = self.plain_rerun(repeats, script or self.script())
+        return NoLine(NOT_AGAIN if same else NOT_DETERMINISTIC)

@@ -1,0 +1,83 @@
+"""A program is asked by a signal, and answers with its stack on stderr."""
+
+import os
+import signal
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from judge.engine.locating.inspectors import MODULES
+from judge.languages.build import build
+from judge.languages.program import Program
+from judge.languages.table import Language
+from judge.process.spawn import Spec
+from judge.protocol.places import Frame
+
+AGENTS = Path(__file__).parent.with_name("agents")  # code that runs inside the solution
+
+Stack = tuple[Frame, ...]  # innermost first, with files as the runtime names them
+
+
+class NoLine(Exception):
+    """The text says why none can be given."""
+
+
+class Inspector:
+    """This one serves the languages that cannot be asked."""
+
+    flushes_at_exit = True
+    question: int = signal.SIGWINCH
+    sample_every = 0.015  # seconds
+    pause_ms = 0  # that may pass between two parts of one answer
+    flush: int = 0  # the signal on which it flushes the buffers that `eager` does not reach
+
+    def build(self, program: Program) -> Program:
+        """The same solution, able to answer. Raises NoLine."""
+        name = program.source.language.name
+        raise NoLine(f"No line is given, because judge cannot ask this language ({name}) for one.")
+
+    def checked_build(self, program: Program, stderr: str) -> Program | None:
+        """A build that tells more about the crash that left this on stderr, if there is one."""
+        return None
+
+    def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
+        """With `eager`, each write must leave the program at once."""
+        return spec
+
+    def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
+        """That of the thread at work, for each text that it wrote after a question."""
+        return [() for _ in answers]
+
+    def crash(self, stderr: str, program: Program) -> Stack:
+        """From what the runtime itself wrote as it died, which saves a rerun."""
+        return ()
+
+    def cause(self, stderr: str) -> str:
+        """What a checked build found, in plain words."""
+        return ""
+
+
+def inspector_for(language: Language) -> Inspector:
+    if (name := MODULES.get(language.family)) is None:
+        return Inspector()
+    inspector: Inspector = import_module(f"{__package__}.{name}").INSPECTOR
+    return inspector
+
+
+def rebuilt(program: Program, *flags: str, readable: Sequence[Path] = ()) -> Program:
+    source = program.source
+    sandbox = source.sandbox and source.sandbox._replace(
+        readable=(*source.sandbox.readable, *map(str, readable))
+    )
+    built = build(source._replace(flags=(*source.flags, *flags), sandbox=sandbox))
+    if not isinstance(built, Program):
+        raise NoLine("No line is given, because the debug build failed.")
+    return built
+
+
+def reading(spec: Spec, path: Path, **env: str) -> Spec:
+    """It may read that path too, and has these variables."""
+    sandbox = spec.sandbox and spec.sandbox._replace(
+        readable=(*spec.sandbox.readable, os.fspath(path))
+    )
+    return spec._replace(sandbox=sandbox, env={**spec.env, **env})

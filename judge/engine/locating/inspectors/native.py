@@ -1,0 +1,130 @@
+"""C and C++ answer through a preloaded library, and `addr2line` turns its addresses into lines."""
+
+import contextlib
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from judge.engine.locating.inspectors.base import AGENTS, Inspector, NoLine, Stack, reading, rebuilt
+from judge.languages.build import build
+from judge.languages.program import Program, Source
+from judge.languages.table import load_languages
+from judge.process.connection import run_to_end
+from judge.process.spawn import Spec
+from judge.process.tree import is_portable
+from judge.protocol.places import Frame
+from judge.units import GIB
+
+# Above -O1, equal pieces of code are merged and tail calls vanish, which gives wrong lines.
+_DEBUG = ("-g1", "-O1")
+# Only what can crash a program: an overflow in a hash, say, is no cause of this failure.
+_CHECKS = (
+    "-fsanitize=address,bounds,null,return,unreachable,integer-divide-by-zero,vla-bound",
+    "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",
+    "-include",
+    str(AGENTS / "bounds.h"),
+)
+_OPTIONS = (
+    "abort_on_error=1:symbolize=0:detect_leaks=0:verify_asan_link_order=0:use_sigaltstack=0"
+    ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1"
+)
+_DELIBERATE = re.compile(r"Assertion .* failed|terminate called")
+_STACK = re.compile(r"(?m)^judge-stack((?: [0-9a-f]{1,16})*)$")
+_CAUSES = {
+    r"judge-index (-?\d+) (\d+)": "index {} of {}",
+    r"runtime error: index (-?\d+) out of bounds for type '[^\[]*\[(\d+)\]": "index {} of {}",
+    r"runtime error: (.{1,120})": "{}",
+    r"Assertion '!(?:this->)?empty\(\)' failed": "the container is empty",
+    r"/bits/.*Assertion '(.{1,80})' failed": "the library requires {}",
+    r"(?s)-buffer-overflow.*?(READ|WRITE).*?located (\d+) bytes (?:to the right of|after) ": (
+        "a {} {} bytes past the end of an array"
+    ),
+    r"(?s)-buffer-overflow.*?(READ|WRITE).*?located (\d+) bytes (?:to the left of|before) ": (
+        "a {} {} bytes before the start of an array"
+    ),
+    r"AddressSanitizer: (?!DEADLY)(?:attempting )?([a-z-]+)": "{}",
+}
+
+
+class Native(Inspector):
+    agent_language = ""  # by default, the solution's
+
+    def build(self, program: Program) -> Program:
+        if is_portable() or not shutil.which("addr2line"):
+            raise NoLine("No line is given, because that needs Linux, with binutils' addr2line.")
+        return rebuilt(program, *_DEBUG)
+
+    def checked_build(self, program: Program, stderr: str) -> Program | None:
+        if _DELIBERATE.search(stderr) or is_portable():
+            return None
+        with contextlib.suppress(NoLine):  # the sanitizers' libraries may be missing
+            return rebuilt(program, *_DEBUG, *_CHECKS, readable=[AGENTS])
+        return None
+
+    def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
+        language = program.source.language
+        if self.agent_language:
+            language = load_languages()[self.agent_language]
+        flags = "-O1", "-shared", "-fPIC", "-fno-sanitize=all"
+        agent = build(Source(AGENTS / "native.c", language._replace(flags=()), flags=flags))
+        if not isinstance(agent, Program):
+            raise NoLine("No line is given, because judge's own helper does not compile here.")
+        library = Path(agent.argv[0])
+        # By its name alone, since a space would split a path in LD_PRELOAD.
+        folders = filter(None, (str(library.parent), spec.env.get("LD_LIBRARY_PATH")))
+        env = {"LD_PRELOAD": library.name, "LD_LIBRARY_PATH": os.pathsep.join(folders)}
+        env |= {"ASAN_OPTIONS": _OPTIONS, "UBSAN_OPTIONS": _OPTIONS}
+        return reading(spec, library.parent, **env, **({"JUDGE_EAGER": "1"} if eager else {}))
+
+    def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
+        found = map(_STACK.search, answers)
+        stacks = [[int(word, 16) for word in each[1].split()] if each else [] for each in found]
+        lines = _lines_at(sorted({*chain(*stacks)}), program)
+        return [tuple(chain(*(lines.get(at, ()) for at in stack))) for stack in stacks]
+
+    def cause(self, stderr: str) -> str:
+        for pattern, words in _CAUSES.items():
+            if found := re.search(pattern, stderr):
+                return (
+                    words.format(*found.groups()).replace("READ", "read").replace("WRITE", "write")
+                )
+        return ""
+
+
+def _lines_at(addresses: list[int], program: Program) -> dict[int, list[Frame]]:
+    """One address has several frames where functions were inlined."""
+    tool = shutil.which("addr2line")
+    if not tool or not addresses:
+        return {}
+    # In the solution's sandbox, since the file that it reads is a stranger's.
+    spec = reading(program.spec(20, 2 * GIB), Path(tool).resolve().parent.parent / "lib")
+    spec = reading(spec, Path(tool).resolve())
+    argv = (tool, "-a", "-f", "-i", "-C", "-e", program.argv[0])
+    output, _ = run_to_end(spec._replace(argv=argv), b"".join(b"%x\n" % at for at in addresses))
+    frames: dict[int, list[Frame]] = {}
+    for block in re.split(r"(?m)^(?=0x[0-9a-f]+$)", os.fsdecode(output))[1:]:
+        address, *lines = block.splitlines()
+        places = (re.match(r"(.*):([1-9]\d*)", place) for place in lines[1::2])
+        frames[int(address, 16)] = [
+            Frame(place[1], int(place[2]), _plain_name(name))
+            for name, place in zip(lines[::2], places, strict=False)
+            if place
+        ]
+    return frames
+
+
+def _plain_name(signature: str) -> str:
+    """`Sorter::cut`, from `std::vector<int> Sorter::cut<int>(int) const`."""
+    if "{lambda" in signature or "operator()" in signature:
+        return "a lambda"
+    signature = signature.replace("(anonymous namespace)::", "")
+    while (shorter := re.sub(r"<[^<>]*>|\[[^\]]*\]", "", signature)) != signature:
+        signature = shorter
+    return signature.partition("(")[0].strip().rpartition(" ")[2].replace("??", "")
+
+
+INSPECTOR = Native()

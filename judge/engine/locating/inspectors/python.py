@@ -1,0 +1,46 @@
+"""CPython and PyPy answer through `faulthandler`."""
+
+import os
+import re
+import signal
+from collections.abc import Sequence
+
+from judge.engine.locating.inspectors.base import AGENTS, Inspector, Stack, reading
+from judge.languages.program import Program
+from judge.process.spawn import Spec
+from judge.protocol.places import Frame
+
+_FRAME = re.compile(r'(?m)^ +File "(.+)", line (\d+),? in (.+)$')
+_ESCAPE = re.compile(r"\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|\\U000[0-9a-f]{5}")
+
+
+class Python(Inspector):
+    flush = signal.SIGURG
+
+    def build(self, program: Program) -> Program:
+        return program
+
+    def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
+        path = os.pathsep.join(filter(None, (str(AGENTS), spec.env.get("PYTHONPATH"))))
+        return reading(spec, AGENTS, PYTHONPATH=path, PYTHONUNBUFFERED="1" * eager)
+
+    def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
+        dumps = (answer.partition("(most recent call first")[2] for answer in answers)
+        return [
+            _frames(dump.partition("(most recent call first")[0], escaped=True) for dump in dumps
+        ]
+
+    def crash(self, stderr: str, program: Program) -> Stack:
+        return _frames(stderr.rpartition("Traceback (most recent call last)")[2])[::-1]
+
+
+def _frames(text: str, *, escaped: bool = False) -> Stack:
+    def plain(name: str) -> str:
+        return _ESCAPE.sub(lambda found: chr(int(found[0][2:], 16)), name) if escaped else name
+
+    return tuple(
+        Frame(plain(file), int(line), plain(name)) for file, line, name in _FRAME.findall(text)
+    )
+
+
+INSPECTOR = Python()

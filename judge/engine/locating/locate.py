@@ -1,0 +1,176 @@
+"""Asks the question that fits the failure. This is a job of its own, after the verdict."""
+
+import time
+from collections import Counter
+from dataclasses import replace
+
+from judge.engine import history
+from judge.engine.locating import hints, writes
+from judge.engine.locating.inquiry import Inquiry
+from judge.engine.locating.inspectors.base import NoLine
+from judge.engine.locating.rerun import Rerun
+from judge.engine.results import TestResult
+from judge.engine.trial import Trial
+from judge.protocol.places import Profile, Where
+from judge.protocol.verdict import Verdict
+from judge.units import KIB, format_duration, format_size
+
+_OUT_OF_STEP = Verdict.WA, Verdict.RTE, Verdict.ILE
+_DEEP = 60  # frames; a stack is cut off at not many more
+_SMALL_TEST = 16 * KIB
+_SAMPLED_FOR = 0.5, 3.0  # seconds, on a small test and on any other
+_FEW_SAMPLES, _MANY_SAMPLES = 60, 400  # of the queries
+
+
+def locate(trial: Trial, result: TestResult) -> TestResult:
+    """The same result with its `where`, and with the hints that reruns bear out."""
+    if result.transcript is None:
+        return result
+    inquiry, held_back = Inquiry(trial, result), None
+    try:
+        if result.verdict == Verdict.ILE:
+            where, held_back = _stall(inquiry)
+        else:
+            where = _QUESTIONS.get(result.verdict, lambda _: Where())(inquiry)
+    except NoLine as reason:
+        where = Where(remark=str(reason))
+    found = [*result.hints, *inquiry.hints]
+    if inquiry.scene.stalled_in_dialogue:
+        found += hints.of_stall(inquiry, where, held_back)
+    if inquiry.scene.may_have_spoken_first and result.verdict in _OUT_OF_STEP:
+        found += hints.of_speaking_first(inquiry)
+    result = replace(result, hints=tuple(found), evidence=result.evidence._replace(where=where))
+    history.amend_transcript(result)
+    return result
+
+
+def profile(trial: Trial, result: TestResult) -> Profile:
+    found = Profile(result.name, result.queries or 0)
+    try:
+        shares = writes.profile(Inquiry(trial, result), _MANY_SAMPLES) if result.transcript else ()
+    except NoLine as reason:
+        return found._replace(remark=str(reason))
+    return found._replace(shares=shares, remark="" if shares else "No rerun could name a line.")
+
+
+def _rejection(inquiry: Inquiry) -> Where:
+    if inquiry.result.reason == "early-exit" and not inquiry.inspector.flushes_at_exit:
+        inquiry.hints += hints.of_lost_output(_lost_output(inquiry))
+    number = inquiry.result.evidence.marked_query
+    where = writes.of_query(inquiry, number) if number else Where()
+    if inquiry.result.reason == "query-limit":
+        where = where._replace(spenders=writes.profile(inquiry, _FEW_SAMPLES)[:3])
+    return where
+
+
+def _lost_output(inquiry: Inquiry) -> bytes:
+    def plan(again: Rerun) -> bytes:
+        again.play(inquiry.patience)
+        return bytes(again.output[len(written) :]) if again.has_caught_up else b""
+
+    written = inquiry.script().dialogue.written
+    return inquiry.rerun(plan, eager=True)[0]
+
+
+def _crash(inquiry: Inquiry) -> Where:
+    inspector, code, judged = inquiry.inspector, inquiry.code, inquiry.trial.program
+    stderr, is_memory = inquiry.result.evidence.stderr, inquiry.result.verdict == Verdict.MLE
+    if frames := code.frames(inspector.crash(stderr, judged)):
+        return code.where(frames, "it ran out of memory here" if is_memory else "it crashed here")
+
+    def plan(again: Rerun) -> tuple[str, bool, str]:
+        return again.play(inquiry.patience), again.has_caught_up, again.take_stderr()
+
+    status = inquiry.scene.status
+    # Sanitizers only add to a signal. They take much more memory, and stack, than the solution.
+    if status < 0 and not is_memory and (checked := inspector.checked_build(judged, stderr)):
+        (state, caught_up, said), _ = inquiry.rerun(plan, program=checked, eager=True)
+        cause, frames = inspector.cause(said), inquiry.stacks([said], checked)[0]
+        if state == "ended" and frames and (cause or caught_up):
+            first = "" if caught_up else "before the crash, "
+            return code.where(frames, first + cause if cause else "it crashed here")
+    (state, caught_up, said), ending = inquiry.rerun(plan, until_memory=is_memory, eager=True)
+    usage, limit = ending.usage, inquiry.trial.limits.memory
+    if is_memory and state == "ended" and usage.memory_kib * KIB > limit:
+        remark = f"it was here as it passed {format_size(limit)}"
+    elif (
+        state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
+    ):
+        remark = "it crashed here" if status < 0 else f"it exited here, with code {status}"
+    else:
+        raise inquiry.not_repeated()
+    frames = inquiry.stacks([said])[0]
+    if is_memory and len(frames) >= _DEEP and not inquiry.result.hints:
+        inquiry.hints.append(f"It was deep in a recursion of {frames[-1].function} at that moment.")
+    return code.where(frames, remark)
+
+
+def _time_limit(inquiry: Inquiry) -> Where:
+    result, interactive = inquiry.result, inquiry.trial.problem.referee.interactive
+    is_stuck = inquiry.scene.silent_share > 0.5
+    is_small = len(inquiry.transcript.input) < _SMALL_TEST
+    budget = min(_SAMPLED_FOR[not is_small], result.cpu_ms / 1000)
+
+    def plan(again: Rerun) -> list[str] | None:
+        state, answers, deadline = "runs", [], time.monotonic() + inquiry.patience
+        while is_stuck and state == "runs" and not again.has_caught_up:
+            state = again.play(0.01) if time.monotonic() < deadline else "differs"
+        spent = 0.0
+        while state == "runs" and spent < budget and time.monotonic() < deadline:
+            state, answer = again.sample(inquiry.inspector.sample_every)
+            answers += [answer] * bool(answer)
+            spent += inquiry.inspector.sample_every * bool(answer)
+        return answers if again.agrees and state != "differs" else None
+
+    if (answers := inquiry.rerun(plan)[0]) is None:
+        raise inquiry.not_repeated()
+    if len(stacks := [stack for stack in inquiry.stacks(answers) if stack]) < 3:
+        raise NoLine("No line is given, because a rerun was too quick to be sampled.")
+    (top, seen), *others = Counter(stack[0] for stack in stacks).most_common(3)
+    frames = Counter(stack for stack in stacks if stack[0] == top).most_common(1)[0][0]
+    remark = f"{seen} of {len(stacks)} samples were here"
+    remark += "".join(
+        f", {n} at line {it.line}" for it, n in others if it.file == top.file and n > 1
+    )
+    count = inquiry.transcript.exchanges.count
+    if interactive and is_stuck:
+        silence = format_duration(round(inquiry.scene.silent_share * result.wall_ms / 1000, 1))
+        what = f"nothing after query {count}" if count else "no query"
+        remark = f"stuck: {what} for {silence}; {remark}"
+    elif interactive:
+        remark = f"slow: queries were still flowing; {remark}"
+    return inquiry.code.where(frames, remark)
+
+
+def _stall(inquiry: Inquiry) -> tuple[Where, bytes]:
+    """Also the bytes that it had written and not flushed."""
+    script, inspector = inquiry.script(), inquiry.inspector
+    recorded, is_deadlock = script.dialogue.written, inquiry.result.reason == "deadlock"
+
+    def plan(again: Rerun) -> tuple[str, bytes] | None:
+        state = again.play(inquiry.patience, asleep_for=None if is_deadlock else 0.3)
+        while state == "stalled" and not (is_deadlock or again.has_caught_up):
+            state = again.play(inquiry.patience, asleep_for=0.3)  # an earlier nap
+            if time.monotonic() > deadline:
+                return None
+        if state != "stalled" or not again.has_caught_up:
+            return None
+        answer = again.ask()
+        if inspector.flush:
+            again.ask(inspector.flush)
+            again.play(1, asleep_for=0.05)
+        return answer, bytes(again.output[len(recorded) :])
+
+    deadline = time.monotonic() + inquiry.patience
+    if (found := inquiry.rerun(plan, script._replace(input_ends=False), eager=True)[0]) is None:
+        raise inquiry.not_repeated()
+    remark = "it is blocked in this read" if is_deadlock else "it waits here"
+    return inquiry.code.where(inquiry.stacks(found[:1])[0], remark), found[1]
+
+
+_QUESTIONS = {
+    Verdict.WA: _rejection,
+    Verdict.RTE: _crash,
+    Verdict.MLE: _crash,
+    Verdict.TLE: _time_limit,
+}

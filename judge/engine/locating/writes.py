@@ -1,0 +1,137 @@
+"""Which lines write the queries: one that was rejected, or a sample of them all."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+from judge.engine.locating.frames import OwnCode
+from judge.engine.locating.inquiry import Inquiry
+from judge.engine.locating.inspectors.base import NoLine, Stack
+from judge.engine.locating.rerun import Playback, Rerun
+from judge.process.tree import is_portable
+from judge.protocol.places import Frame, Share, Where
+
+_WORD = re.compile(rb"\S")
+_LOOP = re.compile(r"(?i)\b(?:for|while|do|loop|repeat|rep|forn|forEach)\b")
+_MOST_COPIES = 8  # each is a rerun
+_FAR = 2048  # bytes
+
+
+def of_query(inquiry: Inquiry, number: int) -> Where:
+    copy, offset = inquiry.transcript.exchanges.place_of(number)
+    script = inquiry.script(copy)
+    written = script.dialogue.written
+    byte, end = _first_byte(written, offset), written.find(b"\n", offset) % (len(written) + 1)
+
+    def plan(again: Rerun, stop_at: int) -> tuple[str, int, str]:
+        state, reached = again.play(inquiry.patience, stop_at=stop_at), len(again.output)
+        answer = again.ask() if state == "held" else ""
+        # The line itself must be repeated too.
+        while state == "held" and len(again.output) < end and again.play(0.01) == "runs":
+            continue
+        is_repeated = again.agrees and (state == "past" or len(again.output) >= end)
+        return state if is_repeated else "differs", reached, answer
+
+    _require_linux()
+    remark = f"query {number} was written here"
+    for _ in range(2):
+        state, reached, answer = inquiry.rerun(
+            partial(plan, stop_at=byte), script, eager=True, gated=True
+        )[0]
+        if state == "held":
+            return inquiry.code.where(inquiry.stacks([answer])[0], remark)
+        if state == "differs":
+            raise inquiry.not_repeated(script)
+        if written[reached:byte].strip():
+            remark = f"query {number} was sent here, together with earlier ones"
+        byte = reached  # where the write that holds it began
+    return Where()
+
+
+def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
+    """Each line's share of the queries, largest first."""
+    _require_linux()
+    exchanges, answers = inquiry.transcript.exchanges, []
+    result, rng = inquiry.result, random.Random(0)
+    count = result.evidence.marked_query or exchanges.count
+    count -= result.queries == count - 1  # the answer is no query
+    chosen: dict[int, list[int]] = defaultdict(list)
+    parts = min(samples if len(exchanges.restarts) < _MOST_COPIES else _MOST_COPIES, count)
+    for part in range(parts):
+        number = rng.randint(part * count // parts + 1, (part + 1) * count // parts)
+        copy, offset = exchanges.place_of(number)
+        chosen[copy].append(offset)
+    for copy, offsets in chosen.items():
+        answers += _answers_at(inquiry, inquiry.script(copy), offsets)
+    stacks = [stack for stack in inquiry.stacks(answers) if stack]
+    counts = Counter(_spenders(stacks, inquiry.code))
+    return tuple(Share(frame, seen / len(stacks)) for frame, seen in counts.most_common())
+
+
+def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int]) -> list[str]:
+    written = script.dialogue.written
+
+    def plan(again: Rerun) -> list[str] | None:
+        answers = []
+        for offset in offsets:
+            byte = _first_byte(written, offset)
+            if offset - len(again.output) > _FAR:
+                # Any query nearby is as good a sample, and is reached without many small writes.
+                again.play(inquiry.patience, stop_at=offset - _FAR // 2, exactly=False)
+                byte = _some_query_after(written, len(again.output) + again.unread, offset)
+            state = again.play(inquiry.patience, stop_at=byte)
+            if state == "past":  # its output is buffered, so the next write is as good as any
+                state = again.play(inquiry.patience, stop_at=len(again.output) + again.unread)
+            if state == "held":
+                answers.append(again.ask())
+        return answers if again.agrees else None
+
+    answers = inquiry.rerun(plan, script, eager=True, gated=True)[0]
+    if answers is None:
+        raise inquiry.not_repeated(script)
+    return answers
+
+
+def _some_query_after(written: bytes, start: int, seed: int) -> int:
+    # Not simply the next one: a full buffer may always end at the same kind of query.
+    for _ in range(random.Random(seed).randint(1, 12)):
+        start = written.find(b"\n", start) + 1 or start
+    return _first_byte(written, start)
+
+
+def _first_byte(written: bytes, offset: int) -> int:
+    found = _WORD.search(written, offset)
+    return found.start() if found else offset
+
+
+def _require_linux() -> None:
+    if is_portable():
+        raise NoLine("The line that wrote a query can be found only on Linux.")
+
+
+def _spenders(stacks: Sequence[Stack], code: OwnCode) -> list[Frame]:
+    """Of each stack, the first frame above helpers such as `ask`, which make one query a call."""
+    lines: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for frame in (frame for stack in stacks for frame in stack):
+        lines[frame.file, frame.function].add(frame.line)
+
+    def spends(frame: Frame) -> bool:
+        return len(lines[frame.file, frame.function]) > 1 or _is_in_a_loop(frame, code)
+
+    return [next(filter(spends, stack), stack[:2][-1]) for stack in stacks]
+
+
+def _is_in_a_loop(frame: Frame, code: OwnCode) -> bool:
+    """Going by indentation. It only chooses among lines that are all on the stack."""
+    name, depth = frame.function.rpartition(":")[2].rpartition(".")[2], 1 << 30
+    for line in reversed(code.lines(frame.file)[: frame.line]):
+        indent = len(line) - len(line.lstrip())
+        if line.strip(" {}") and indent < depth:
+            if _LOOP.search(line):
+                return True
+            if depth < 1 << 30 and re.search(rf"\b{re.escape(name)}\s*\(", line):
+                break
+            depth = indent
+    return False

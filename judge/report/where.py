@@ -1,0 +1,63 @@
+"""The solution's own lines, as a compiler would show them."""
+
+import textwrap
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from judge.protocol.places import Frame, Profile, Share, Where
+from judge.protocol.text import plural, printable, shorten
+from judge.report.console import prose, say
+
+_MOST_SHARES = 12
+
+
+def where_lines(where: Where, width: int) -> list[Text]:
+    if not where.frames:
+        return [Text(printable(where.remark, multiline=True), "dim")] if where.remark else []
+    first, *callers = where.frames
+    digits = len(str(max(number for number, _ in where.around or [(first.line, "")])))
+    code = textwrap.dedent("\n".join(printable(text) for _, text in where.around)).split("\n")
+    lines = [Text.assemble((_place(first), "bold"), (_function(first), "dim"))]
+    for (number, _), text in zip(where.around, code, strict=False):
+        is_it, text = number == first.line, shorten(text, width - digits - 5)
+        margin = f"{'>' if is_it else ' '} {number:{digits}} | "
+        lines.append(Text.assemble((margin, "red" if is_it else "dim"), (text, "bold" * is_it)))
+    lines.append(Text.assemble((f"{'':{digits + 3}}= ", "dim"), (printable(where.remark), "red")))
+    for frame in callers:
+        lines.append(
+            _with_code(Text.assemble(("  called from ", "dim"), _place(frame)), frame, width)
+        )
+    return lines
+
+
+def share_lines(shares: Sequence[Share], width: int) -> list[Text]:
+    return [
+        _with_code(Text(f"  {share:4.0%}  {_place(frame)}"), frame, width)
+        for frame, share in shares
+    ]
+
+
+def print_profile(console: Console, profile: Profile) -> None:
+    console.print()
+    if not profile.shares:
+        prose(console, (printable(profile.remark), "dim"))
+        return
+    queries = plural(profile.queries, "query", "queries")
+    say(console, (f"Where the {queries} of {printable(profile.test)} come from", "bold"))
+    for line in share_lines(profile.shares[:_MOST_SHARES], console.width):
+        say(console, line)
+
+
+def _place(frame: Frame) -> str:
+    return f"{printable(frame.file)}:{frame.line}"
+
+
+def _function(frame: Frame) -> str:
+    return f" in {printable(frame.function)}" if frame.function not in ("", "<module>") else ""
+
+
+def _with_code(start: Text, frame: Frame, width: int) -> Text:
+    room = width - start.cell_len - 2
+    return start.append(f"  {shorten(printable(frame.text), room)}", "dim") if room > 12 else start
