@@ -69,6 +69,12 @@ protocol = click.option(
     type=click.Choice(conventions.NAMES),
     help="The convention of another judge's interactor that is given as PROBLEM.",
 )
+processes = click.option(
+    "--processes",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="Copies of the solution that a CMS manager talks to. Default: as its source suggests.",
+)
 
 test = click.option(
     "--test", "globs", multiple=True, metavar="GLOB", help="Only the matching tests. Repeatable."

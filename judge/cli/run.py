@@ -38,6 +38,7 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 @options.checking
 @options.lang
 @options.protocol
+@options.processes
 @options.sanitize
 @options.defines
 @options.libraries

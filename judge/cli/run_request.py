@@ -22,6 +22,7 @@ class Request(NamedTuple):
     solution: Path
     tool_arguments: tuple[str, ...]
     protocol: str | None
+    processes: int | None
     globs: tuple[str, ...]
     inputs: tuple[Path, ...]
     failed: bool
@@ -41,6 +42,10 @@ class Request(NamedTuple):
         problem = load_problem(
             *named, needs_tests=not (self.inputs or self.failed), solution=self.solution
         )
+        if self.processes:
+            from judge.formats.cms import with_copies
+
+            problem = with_copies(problem, self.processes)
         return problem._replace(notes=()) if self.inputs else problem  # of tests that do not run
 
 
@@ -97,4 +102,6 @@ def rerun_words(request: Request, test: Test) -> list[str]:
     words += [*common.option_words(request.run_options), *["--tty"] * request.tty]
     if request.protocol:
         words += ["--protocol", request.protocol]
+    if request.processes:
+        words += ["--processes", str(request.processes)]
     return [*words, "--", *request.tool_arguments] if request.tool_arguments else words

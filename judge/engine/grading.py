@@ -36,6 +36,7 @@ class Grading(NamedTuple):
     only_scores: bool = False  # the format gives the run as a whole no verdict
     least: float = -math.inf
     minimizes: bool = False  # a lower score is better
+    digits: int | None = None  # to which its score is rounded
 
     @property
     def best(self) -> float:
@@ -208,4 +209,5 @@ def _by_default(group: Grading, grades: list[_Grade]) -> _Grade:
         failures.sort(key=_WORST_FIRST.index)
     forgiven = group.verdict == "always_accept" or (group.accept_any and Verdict.AC in verdicts)
     verdict = failures[0] if failures and not forgiven else Verdict.AC
-    return _Grade(verdict, _aggregate(group, [grade.score for grade in grades]))
+    total = _aggregate(group, [grade.score for grade in grades])
+    return _Grade(verdict, total if group.digits is None else round(total, group.digits))

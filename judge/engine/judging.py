@@ -38,7 +38,9 @@ def judge_test(trial: Trial) -> TestResult:
 
             result = diagnose(trial, match, outcome, ending, result)
             warnings = printable(trial.program.warnings, multiline=True)
-            result = replace(result, evidence=result.evidence._replace(warnings=warnings))
+            stderr = printable(trial.program.in_own_names(result.evidence.stderr), multiline=True)
+            evidence = result.evidence._replace(warnings=warnings, stderr=stderr)
+            result = replace(result, evidence=evidence)
         if explained or trial.keep_transcript:
             path = history.save_transcript(trial, match, result, ending.stderr)
             result = replace(result, transcript=path)

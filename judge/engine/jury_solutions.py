@@ -31,6 +31,8 @@ class Demand(NamedTuple):
     best: float | None = None  # if that is not the maximum
     message: str = ""  # that the checker wrote for some test
     times: bool = False  # these runs set the time limit
+    tests: frozenset[str] | None = None  # those in its scope, where no glob tells them
+    full_marks: bool | None = None  # whether every test in its scope has its whole score
 
 
 class JurySolution(NamedTuple):

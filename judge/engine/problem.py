@@ -55,6 +55,8 @@ class Problem(NamedTuple):
     # Checkers that lie near and are not in use, by the name to give --checker. For hints.
     spare_checkers: Callable[[], Mapping[str, Referee]] | None = None
     includes: Mapping[str, Mapping[str, Path]] = {}  # added to solutions, by language or "default"
+    graders: Mapping[str, Path] = {}  # by language; every solution is built with its own
+    module: str = ""  # the name by which a grader imports the solution
     constants: Mapping[str, str] = {}  # for the included files
     secrets: tuple[Path, ...] = ()  # to hide from solutions, if not the whole problem
     # Read only when they are needed, so that a fault in them does not stop `judge run`.

@@ -115,8 +115,9 @@ class Recipe(TestSource):
 class Generated(TestSource):
     """A run of a program that prints the test, or else writes it to `file`."""
 
-    def __init__(self, program: JuryProgram, file: str = "") -> None:
-        self.program, self.file = program, file
+    def __init__(self, program: JuryProgram, file: str = "", folder: Path | None = None) -> None:
+        """`folder` is its current one, if it reads files from there."""
+        self.program, self.file, self.folder = program, file, folder
 
     def read(self) -> bytes:
         inputs = self.program.build().fingerprint, self.program.arguments, self.file
@@ -124,7 +125,7 @@ class Generated(TestSource):
 
     def make(self) -> bytes:
         with workroom() as room:
-            spec = self.program.spec(room=room)._replace(cwd=str(room / "out"))
+            spec = self.program.spec(room=room)._replace(cwd=str(self.folder or room / "out"))
             with self.program.observed(spec) as spec:
                 output = self.program.output(spec)
             data = written(room / "out" / Path(self.file).name) if self.file else output
@@ -140,6 +141,22 @@ class Generated(TestSource):
 
     def _fault(self, cause: str) -> Fault:
         return self.program.fault(" ".join((*self.program.arguments, cause)))
+
+
+class Framed(TestSource):
+    """Data with a fixed text before and after it."""
+
+    def __init__(self, header: bytes, body: TestSource, footer: bytes) -> None:
+        self.header, self.body, self.footer = header, body, footer
+
+    def read(self) -> bytes:
+        return self.header + self.body.read() + self.footer
+
+    def blame(self, error: InvalidData) -> JudgeError:
+        return self.body.blame(error)
+
+    def describe(self, root: Path) -> str:
+        return self.body.describe(root)
 
 
 class Test(NamedTuple):

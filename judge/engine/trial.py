@@ -10,6 +10,9 @@ from judge.languages.folders import built_files
 from judge.languages.program import IDLE_GRACE, Program
 from judge.process.spawn import Spec
 
+# Moves the dialogue off the standard streams, so that what the solution prints is only logged.
+_DETOUR = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh")
+
 
 class Trial(NamedTuple):
     problem: Problem
@@ -24,6 +27,8 @@ class Trial(NamedTuple):
     def spec(self) -> Spec:
         limits = self.limits
         spec = self.program.spec(limits.time * NEAR_MISS, limits.memory, *self.test.arguments)
+        if self.program.source.named_pipes:
+            spec = spec._replace(argv=(*_DETOUR, *spec.argv, "/dev/fd/3", "/dev/fd/4"))
         return spec._replace(idle=limits.time + IDLE_GRACE, output=limits.output)
 
     def files(self) -> WorkingFiles:

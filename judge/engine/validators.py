@@ -66,6 +66,7 @@ class InputCheck(NamedTuple):
     valid: int  # the exit code that takes the input
     name: str = ""  # under which a test has arguments for it
     testset: str = ""  # if it is to be told this and the test's group, as testlib has it
+    groups: tuple[str, ...] = ()  # if it is only for the tests that count for these
 
     def complaint(self, test: Test, data: bytes) -> str | None:
         """None if it takes the input. Raises Fault if it cannot be built."""
@@ -112,6 +113,8 @@ class ProgramValidator(Validator):
         if self.trusts_tests and not test.supplied_as:
             return
         for check in self.checks:
+            if check.groups and not any(map(test.is_in, check.groups)):
+                continue
             try:
                 check.program.build()
             except JudgeError:

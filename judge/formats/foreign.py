@@ -18,7 +18,6 @@ _MARKS = (
     ("task-maker or CMS", "gen/cases.gen", rb""),
     ("pisek", "config", rb"(?m)^\[(?:task|tests)\]"),
     ("tcframe", "spec.cpp", rb"tcframe|BaseProblemSpec"),
-    ("TPS", "subtasks.json", rb'"subtasks"'),
     ("sinolpack", "config.yml", rb"(?m)^(?:sinol_\w+|title\w*|scores|(?:time|memory)_limits?)\s*:"),
     ("sinolpack", "makefile.in", rb"(?m)^ID\s*="),
 )

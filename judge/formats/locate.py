@@ -9,6 +9,7 @@ from judge.errors import UsageError, did_you_mean
 from judge.formats import native
 from judge.formats.hydro.config import find_config
 from judge.formats.imports import imports_judge
+from judge.formats.tps import is_task
 from judge.languages.table import Languages
 
 DESCRIPTIONS = ("problem.toml", "problem.yaml", "problem.xml")
@@ -39,6 +40,8 @@ def known_problems(start: Path | None = None) -> dict[str, Path]:
 
 
 def is_problem(path: Path) -> bool:
+    if is_task(path):
+        return True
     try:
         return any(os.path.isfile(path / name) for name in DESCRIPTIONS) or bool(find_config(path))
     except UsageError:
@@ -125,7 +128,13 @@ def _read_other(
     arguments: tuple[str, ...],
     solution: Path | None,
 ) -> Problem:
-    if path.name in (*DESCRIPTIONS[1:], "domjudge-problem.ini", "config.yaml", "config.yml"):
+    if path.name in (
+        *DESCRIPTIONS[1:],
+        "domjudge-problem.ini",
+        "problem.json",
+        "config.yaml",
+        "config.yml",
+    ):
         path = path.parent
     if os.path.isdir(path):
         return _read_folder(path, path, languages, solution)
@@ -153,6 +162,10 @@ def _read_other(
 def _read_folder(folder: Path, given: Path, languages: Languages, solution: Path | None) -> Problem:
     from judge.formats.foreign import refuse_foreign
 
+    if is_task(folder):
+        from judge.formats.tps.task import read_task
+
+        return read_task(folder, languages)
     # Hydro has a problem.yaml too.
     if not any(
         os.path.lexists(folder / name) for name in ("data/secret", "data/sample", "problem.xml")

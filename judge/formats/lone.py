@@ -8,6 +8,7 @@ from judge.engine.jury_programs import JuryProgram
 from judge.engine.limits import Limits
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.base import Convention, convention_of, conventions
+from judge.engine.referees.conventions.cms import Cms
 from judge.engine.referees.conventions.kattis import ACCEPTED, Kattis
 from judge.engine.referees.conventions.testlib import Testlib
 from judge.engine.referees.program import ProgramReferee
@@ -15,6 +16,7 @@ from judge.engine.sources import Given, Test
 from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes, read_plain
+from judge.formats import cms
 from judge.formats.packages.programs import language_for
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.config import config_files
@@ -43,6 +45,13 @@ def read_interactor(
     text = read_plain(path, UsageError, LARGEST_SOURCE) if language else b""
     shown = text if language else read_bytes(path, UsageError)  # a binary still has its messages
     convention = conventions()[protocol] if protocol else _detect(path, shown)
+    if isinstance(convention, Cms):
+        if language and cms.is_checker(path, text):
+            raise UsageError(
+                f"{path}: this is a CMS checker, not a manager; give the tests as PROBLEM, and "
+                f"this file as --checker"
+            )
+        convention = Cms(cms.copies_for(path, text))
     source = Source(path, language or languages[EXECUTABLE], folder=path.parent)
     if _TESTLIB.search(text):
         source = with_testlib(source, path.parent)
@@ -68,17 +77,28 @@ def read_interactor(
 def program_referee(
     interactor: Path | None, checker: Path | None, languages: Languages, out_of: float | None
 ) -> ProgramReferee:
-    """By testlib's convention, unless the source shows Kattis's."""
+    """By testlib's convention, unless the source shows Kattis's or CMS's."""
     roles = {"interactor": interactor, "checker": checker}
     programs = {role: _program(path, role, languages) for role, path in roles.items() if path}
     paths = [each.source.path for each in programs.values()]
+    checkers = (programs["checker"],) if checker else ()
+    if convention := _as_cms(interactor, checker):
+        return ProgramReferee(convention, programs.get("interactor"), checkers)
     for path in paths:
         require_a_verdict(path)
     told = "tests" if checker and asks_for_group(checker) else ""
     testlib = Testlib(out_of, bounded=True, testset=told)
-    checkers = (programs["checker"],) if checker else ()
     convention = Kattis() if all(map(_follows_kattis, paths)) else testlib
     return ProgramReferee(convention, programs.get("interactor"), checkers)
+
+
+def _as_cms(interactor: Path | None, checker: Path | None) -> Convention | None:
+    texts = {it: read_plain(it, ProblemError, LARGEST_SOURCE) for it in (interactor, checker) if it}
+    if checker and cms.is_manager(checker, texts[checker]):
+        raise UsageError(f"{checker}: this is a CMS manager, not a checker; give it as PROBLEM")
+    if interactor and cms.is_manager(interactor, texts[interactor]):
+        return Cms(cms.copies_for(interactor, texts[interactor]), has_checker=bool(checker))
+    return Cms() if checker and not interactor and cms.is_checker(checker, texts[checker]) else None
 
 
 def program_validator(path: Path, languages: Languages) -> ProgramValidator:
@@ -131,6 +151,11 @@ def with_testlib(source: Source, *folders: Path) -> Source:
     listed = [Path(name) for value in variables for name in value.split(":") if name]
     for place in (*folders, *configured, *listed, Path("/usr/local/include"), Path("/usr/include")):
         header = (place if place.name == "testlib.h" else place / "testlib.h").absolute()
+        if os.path.islink(header) and not os.path.exists(header):
+            raise UsageError(
+                f"{header} is a link to {os.readlink(header)}, which is missing. If that is in "
+                "a submodule, run: git submodule update --init"
+            )
         if os.path.isfile(header):
             flags = (*source.flags, "-idirafter" if "/usr/include/" in str(header) else "-I")
             readable = (*(source.sandbox or Sandbox()).readable, str(header))
@@ -155,7 +180,8 @@ def _detect(path: Path, text: bytes) -> Convention:
             f"{path}: this is a testlib checker, generator or validator, not an interactor; "
             "give the package that it belongs to"
         )
-    convention = convention_of(text)
+    is_cms = cms.is_manager(path, text) or cms.is_checker(path, text)
+    convention = Cms() if is_cms else convention_of(text)
     if convention is None:
         *others, last = (f"{name} ({each.summary})" for name, each in conventions().items())
         raise UsageError(

@@ -16,6 +16,9 @@ _IMPORTS = {
     "rust": rb"\bmod\s+(\w+)\s*;()",
     "javascript": rb"""(?:require\s*\(|from|import)\s*["']\./([\w-]+)(?:\.[cm]?js)?["']()""",
 }
+_ARGUMENT = re.compile(
+    rb"(?i)\b(?:arg[sv]\s*\[|args\(\)\s*\.nth\(|ParamStr\()\s*(?:(\d{1,3})|1:(\d{1,3}))\s*[\])]"
+)
 
 
 def with_grader(source: Source, grader: Path, name: str = "") -> Source:
@@ -38,6 +41,19 @@ def with_grader(source: Source, grader: Path, name: str = "") -> Source:
     others = (path for path in source.others if not path.samefile(grader))
     source = source._replace(others=(*others, grader), grader=grader)
     return with_folders(source, [grader.parent]) if language.family in ("c", "cpp") else source
+
+
+def takes_named_pipes(path: Path) -> bool:
+    """Whether a CMS stub opens two arguments. One that uses stdin reads at most its index."""
+    return 2 in arguments_read(path, text_of(str(path)))
+
+
+def arguments_read(path: Path, text: bytes) -> set[int]:
+    """The places of the arguments that a source names, from 1."""
+    comments = rb"#[^\n]*" if path.suffix == ".py" else rb"(?s)//[^\n]*|/\*.*?\*/"
+    shift = {".java": 1, ".kt": 1, ".js": -1}.get(path.suffix, 0)
+    found = _ARGUMENT.findall(re.sub(comments, b"", text))
+    return {int(index or int(end) - 1) + shift for index, end in found}
 
 
 def _as_module(source: Source, grader: Path, name: str) -> Source:

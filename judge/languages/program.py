@@ -42,6 +42,7 @@ class Source(NamedTuple):
     sandbox: Sandbox | None = Sandbox()  # None to run unconfined
     overlay: Overlay | None = None
     grader: Path | None = None  # the file that starts the program, if not `path`
+    named_pipes: bool = False  # it talks over two files that its arguments name
     build_in: Path | None = None  # the compiler's current folder, if not a scratch folder
     takes_options: bool = False  # its user can add -I and --grader, so hints may name them
 
@@ -54,6 +55,13 @@ class Program(NamedTuple):
     fingerprint: str  # of all that went into it
     copy: Path | None = None  # the folder of its overlay
     warnings: str = ""  # of its compiler
+
+    def in_own_names(self, text: str) -> str:
+        """With each file of its overlay called by the original's name."""
+        if self.copy and self.source.overlay:
+            for name, path in self.source.overlay.files.items():
+                text = text.replace(str(self.copy / name), str(path))
+        return text
 
     def command(self, memory: int) -> tuple[str, ...]:
         # The JVM allows no more than 1 GiB, and Node must notice the end of its stack first.

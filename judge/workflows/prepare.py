@@ -84,14 +84,10 @@ def prepare_source(
     options: RunOptions,
 ) -> Submission:
     language = source.language
-    if options.grader:
-        from judge.languages.graders import with_grader
+    if options.grader or problem.graders or problem.referee.has_named_pipes:
+        from judge.formats.graders import graded
 
-        if problem.includes:
-            raise UsageError(
-                f"{problem.name} adds its own files to solutions, so it takes no --grader"
-            )
-        source = with_grader(source, options.grader)
+        source = graded(source, problem, options.grader)
     if problem.includes:
         from judge.formats.packages.programs import with_includes
 

@@ -137,9 +137,8 @@ def test_a_native_problem_takes_points_from_0_to_1(here):
     [
         "open(__file__ + '.ran', 'w')\ndef check(output, answer, **more): return False",
         "import sys\nprint(1.0 if open(sys.argv[2]).read() == open(sys.argv[3]).read() else 0.0)",
-        "import sys\nprint(0.0)\nprint('translate:wrong', file=sys.stderr)\nsys.exit(0)",
     ],
-    ids=["function", "prints", "cms"],
+    ids=["function", "prints"],
 )
 def test_a_checker_that_would_accept_anything_is_refused(here, code):
     write_all(here, "p", SAMPLES | {"checker.py": code})

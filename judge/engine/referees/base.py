@@ -83,6 +83,7 @@ class Referee(ABC):
     replayable = False  # the same lines get the same replies, and there is a state to reveal
     needs_answer = False  # it cannot judge a test that has none
     reads_answer = True
+    has_named_pipes = False  # which a solution's stub may want as its arguments
     passes = 1  # at most, where that is known beforehand
     path: Path | None = None  # of the author's Python file
     comparison: Comparison | None = None  # if that is all that it does

@@ -29,6 +29,7 @@ class ProgramReferee(Referee):
 
     def __post_init__(self) -> None:
         self.interactive = self.interactor is not None
+        self.has_named_pipes = self.interactive and self.convention.has_named_pipes
 
     @property
     def programs(self) -> tuple[JuryProgram, ...]:
@@ -141,15 +142,18 @@ class _Passes:
     def _hear(self, program: JuryProgram, ending: Ending, spec: Spec) -> None:
         match, code = self._match, program.exit_code(ending, spec)
         self._stderr = ending.stderr.decode(errors="replace").replace(f"{self._room}/", "")
+        convention = self._convention
+        is_interactor = program is self._referee.interactor
+        opinion_of = convention.interactor_opinion if is_interactor else convention.opinion
         try:
-            opinion = self._convention.opinion(code, self._stderr, self._files, match)
+            opinion = opinion_of(code, self._stderr, self._files, match)
         except WrongAnswer:
             if "\n" in (remarks := match.feedback or self._stderr).strip():
                 match.remarks = printable(remarks[-2000:], multiline=True)
             raise
         except Malfunction as error:
             cause, supplied = printable(str(error)), match.test.supplied_as
-            if supplied and error.refuses_test and program is self._referee.interactor:
+            if supplied and error.refuses_test and is_interactor:
                 raise UsageError(f"{supplied}: {program.source.path.name} {cause}") from None
             raise program.fault(cause, ending.stderr) from None
         if opinion.doubt:

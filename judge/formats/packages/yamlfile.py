@@ -86,6 +86,8 @@ def load_map(package: PackageFolder, path: Path, constants: Mapping[str, str] | 
     """An absent or empty file is an empty mapping."""
     text = read_text(path, ProblemError, MIB) if package.optional(path) else ""
     text = substitute(text.encode(), constants or {}).decode()
+    if path.suffix == ".json":  # which is YAML, but for its tabs
+        text = text.replace("\t", " ")
     converter = _Converter(path)
     try:
         # Composing makes no objects, so no tag can run anything.

@@ -94,8 +94,8 @@ def _expanded(path: Path) -> list[Path]:
 
 
 def _package_around(path: Path) -> Path | None:
-    """For a path among a Kattis package's submissions."""
-    folders = (each for each in (path, *path.parents) if each.name == "submissions")
+    """For a path among a package's own solutions."""
+    folders = (each for each in (path, *path.parents) if each.name in ("submissions", "solution"))
     return next((each.parent for each in folders if is_problem(each.parent)), None)
 
 

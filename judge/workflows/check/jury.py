@@ -31,6 +31,8 @@ class JuryExpectation(NamedTuple):
     @property
     def description(self) -> str:
         demands = self.solution.demands
+        if len(demands) > 1 and any(each.tests for each in demands):
+            return self.solution.label
         if any(each.partial for each in demands):
             return "partial score"
         if len(demands) != 1 or demands[0].score or demands[0].message:
@@ -57,7 +59,7 @@ class JuryExpectation(NamedTuple):
             expected = any(Verdict.CE in (each.overall or ()) for each in demands)
             return "" if expected else f"expected {self.description}, got CE"
         for demand in demands:
-            tests = [test for test in run.tests if glob_matches(demand.scope, test.name)]
+            tests = [test for test in run.tests if _covers(demand, test.name)]
             if complaint := _forbidden(demand, tests):
                 return complaint
             if not partial and (complaint := _unmet(demand, run, tests) or _score(demand, run)):
@@ -65,11 +67,17 @@ class JuryExpectation(NamedTuple):
         return ""
 
 
+def _covers(demand: Demand, name: str) -> bool:
+    return glob_matches(demand.scope, name) if demand.tests is None else name in demand.tests
+
+
 def _forbidden(demand: Demand, tests: Sequence[TestResult]) -> str:
     for test in tests:
         if test.verdict not in demand.permitted:
             wanted = demand.permitted & demand.required or demand.permitted
             return f"expected {_either(wanted)}{_within(demand)}, got {_ruling(test)}"
+        if demand.full_marks and test.score < 1:
+            return f"expected full marks{_within(demand)}, got {test.score:.2%} on {test.name}"
     return ""
 
 
@@ -83,6 +91,8 @@ def _unmet(demand: Demand, run: RunResult, tests: Sequence[TestResult]) -> str:
         return f"expected {wanted}, got {got}"
     if demand.required != ANY and not any(test.verdict in demand.required for test in tests):
         return f"expected {_either(demand.required)}{_within(demand)}, got {got}"
+    if demand.full_marks is False and all(test.score == 1 for test in tests):
+        return f"expected a partial score{_within(demand)}, got full marks"
     if demand.message and not any(demand.message in test.feedback for test in tests):
         return f"expected {quote(demand.message)} in a judgemessage.txt{_within(demand)}"
     return ""

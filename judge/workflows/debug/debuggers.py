@@ -55,6 +55,8 @@ def launch_of(
     program: Program, memory: int, scratch: str, break_at: int | None, arguments: Sequence[str] = ()
 ) -> Launch:
     command = program.command(memory)
+    if program.source.named_pipes:
+        arguments = (*arguments, "/dev/stdin", "/dev/stdout")
     env = {**program.env, "HOME": scratch, "TMPDIR": scratch}
     if _DEBUGGERS[program.source.language.family] == "pdb":
         env |= {name: os.environ[name] for name in _KEPT if name in os.environ}

@@ -45,6 +45,7 @@ class Convention(ABC):
     name: str
     summary: str  # tells it from the others, in a few words
     signature: bytes  # a pattern that shows in the source of such an interactor
+    has_named_pipes = False
     optional_input = False  # it may have a test of its own
     own_tests = ""  # if it takes no input: what such a program is called
 
@@ -54,6 +55,9 @@ class Convention(ABC):
     @abstractmethod
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
         """Raises WrongAnswer, BadQuery for a presentation error, or Malfunction."""
+
+    def interactor_opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        return self.opinion(code, stderr, files, match)
 
     def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
         """The arguments and the stdin with which a checker reads `match.output`."""

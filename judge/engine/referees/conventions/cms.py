@@ -22,9 +22,11 @@ _STOCK_MESSAGES = {"translate:wrong": "the output is not correct"}
 class Cms(Convention):
     name, summary = "cms", "a manager with named pipes"
     signature = rb"translate:(?:success|wrong|partial)|\bregisterManager\b"
+    has_named_pipes = True
 
-    def __init__(self, processes: int = 1) -> None:
-        self._processes = processes
+    def __init__(self, processes: int = 1, *, has_checker: bool = False) -> None:
+        """With a checker, the manager prints no outcome, but an output for that to read."""
+        self._processes, self._has_checker = processes, has_checker
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
         pipes = (files.out / str(index) for index in range(self._processes))
@@ -53,6 +55,14 @@ class Cms(Convention):
                 raise Halted
             return manager.stop()
 
+    def interactor_opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        if self._has_checker and not code:
+            return Opinion()
+        return self.opinion(code, stderr, files, match)
+
+    def log(self, files: Files) -> bytes:
+        return written(files.stdout) or b""
+
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
         if code or "Judge Failure" in stderr:
             cause = f"exited with code {code}" if code else "failed"
@@ -64,8 +74,11 @@ class Cms(Convention):
             outcome = -1
         if not 0 <= outcome <= 1:
             raise Malfunction(f"printed {quote(printed)}; expected an outcome from 0 to 1")
+        match.feedback = stderr
         if outcome == 0:
             match.points, message = 0, last_line(stderr)
+            if message == printed.strip().decode(errors="replace"):  # it said nothing else
+                message = ""
             raise WrongAnswer(_STOCK_MESSAGES.get(message, message))
         return Opinion(outcome, 1)
 

@@ -1,0 +1,28 @@
+"""Fits a solution to a problem that calls it through a grader or a stub."""
+
+from pathlib import Path
+
+from judge.engine.problem import Problem
+from judge.errors import UsageError
+from judge.languages.graders import takes_named_pipes, with_grader
+from judge.languages.program import Source
+from judge.languages.table import EXECUTABLE
+
+
+def graded(source: Source, problem: Problem, chosen: Path | None = None) -> Source:
+    """`chosen` is the user's grader, which takes the place of the problem's."""
+    language, graders = source.language, problem.graders
+    if chosen and problem.includes:
+        raise UsageError(f"{problem.name} adds its own files to solutions, so it takes no --grader")
+    grader = chosen or graders.get(language.id) or graders.get(language.family)
+    if grader:
+        source = with_grader(source, grader, problem.module)
+    elif graders and language.id != EXECUTABLE:  # that one has been linked with a grader
+        raise UsageError(
+            f"{source.path}: {problem.name} has no grader for {language.name}, only for "
+            f"{', '.join(graders)}; give one with --grader FILE"
+        )
+    talker = grader or next(iter(graders.values()), source.path)
+    return source._replace(
+        named_pipes=problem.referee.has_named_pipes and takes_named_pipes(talker)
+    )

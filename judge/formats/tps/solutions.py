@@ -1,0 +1,91 @@
+"""A task's own solutions, and what `solutions.json` or an export's folders expect of them."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from judge.engine import jury_solutions as jury
+from judge.engine.jury_solutions import Demand, JurySolution
+from judge.errors import JudgeError, did_you_mean
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.programs import is_program, program_at
+from judge.formats.packages.yamlfile import Map, load_map
+from judge.languages.program import Source
+from judge.languages.table import Languages
+
+MODEL, _PARTIAL = "model_solution", "partially_correct"
+_VERDICTS = {
+    "correct": Demand(jury.ACCEPTED, full_marks=True),
+    MODEL: Demand(jury.ACCEPTED, full_marks=True),
+    _PARTIAL: Demand(jury.ACCEPTED, full_marks=False),
+    "incorrect": Demand(required=jury.WRONG),
+    "protocol_violation": Demand(required=jury.WRONG),
+    "security_violation": Demand(required=jury.WRONG),
+    "time_limit": Demand(required=jury.TIMED_OUT),
+    "memory_limit": Demand(required=jury.CRASHED),
+    "runtime_error": Demand(required=jury.CRASHED),
+    "time_limit_and_runtime_error": Demand(required=jury.TIMED_OUT | jury.CRASHED),
+    "failed": Demand(required=jury.REJECTED),
+}
+# Said of a whole solution, it may also mean that only some subtasks are solved.
+_OVERALL = {**_VERDICTS, _PARTIAL: Demand(partial=True, score=(0.001, math.inf))}
+
+Members = Mapping[str, frozenset[str]]  # the tests of each subtask
+
+
+def read_solutions(root: Path, members: Members, languages: Languages) -> list[JurySolution]:
+    package, found = PackageFolder(root), []
+    listed = load_map(package, root / "solutions.json")
+    for name in listed.values:
+        label, demands = _expectation(listed.table(name), members)
+        path = root / "solution" / name
+        found.append(JurySolution(name, path, _source(package, path, languages), label, demands))
+    for path in filter(is_program, package.entries(root / "solution")):
+        if path.name not in listed.values and not path.is_dir():
+            source = _source(package, path, languages)
+            found.append(JurySolution(path.name, path, source, "a file that solutions.json omits"))
+    for folder in package.entries(root / "solutions"):
+        demands = (_OVERALL[folder.name],) if folder.name in _OVERALL else ()
+        for path in filter(is_program, package.entries(folder)):
+            name, source = f"{folder.name}/{path.name}", _source(package, path, languages)
+            found.append(JurySolution(name, path, source, folder.name, demands))
+    return found
+
+
+def model_solution(package: PackageFolder, languages: Languages) -> Source | None:
+    root = package.root
+    listed = load_map(package, root / "solutions.json")
+    names = (name for name in listed.values if listed.table(name).text("verdict") == MODEL)
+    paths = (
+        *(root / "solution" / name for name in names),
+        *package.entries(root / "solutions" / MODEL),
+    )
+    sources = (_source(package, path, languages) for path in paths)
+    return next((each for each in sources if isinstance(each, Source)), None)
+
+
+def _source(package: PackageFolder, path: Path, languages: Languages) -> Source | JudgeError:
+    try:
+        source = program_at(package, path, languages, {})
+    except JudgeError as error:
+        return error
+    return source._replace(folder=path.parent) if any(path.parent.glob("*.h")) else source
+
+
+def _expectation(described: Map, members: Members) -> tuple[str, tuple[Demand, ...]]:
+    """Each exception holds for its subtask, and the verdict for the other subtasks together."""
+    if "verdict" not in described.values:
+        described.reject("verdict", 'expected a "verdict"')
+    verdict, exceptions = described.choice("verdict", *_VERDICTS), described.table("except")
+    if not exceptions.values:
+        return verdict, (_OVERALL[verdict],)
+    demands = []
+    for name in exceptions.values:
+        if name not in members:
+            exceptions.reject(name, f'there is no subtask "{name}"{did_you_mean(name, members)}')
+        demand = _VERDICTS[exceptions.choice(name, *_VERDICTS)]
+        demands.append(demand._replace(scope=name, tests=members[name]))
+    if others := [name for name in members if name not in exceptions.values]:
+        tests = frozenset().union(*(members[name] for name in others))
+        demands.append(_VERDICTS[verdict]._replace(scope=", ".join(others), tests=tests))
+    return f"{verdict}, with exceptions", tuple(demands)
