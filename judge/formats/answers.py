@@ -31,7 +31,10 @@ _TEMPLATE = re.compile(
 )
 DATA = ("", ".txt", ".dat")  # the suffixes of a file whose name need not say what it is
 # Loosely, every name in lower case that the above may take, or that is a number.
-TEST_LIKE = re.compile(r"in|out|ans|exp|\.(?:a|sol|ok|i|o)$|^[io]\.\d|^\d+(?:\.txt|\.dat)?$")
+TEST_LIKE = re.compile(
+    r"(?:in|inp|put|out|ans|answer|exp|expected)[-_. ()\d]*(?:(?<=\d)[a-z])?(?:\.txt|\.dat)?$"
+    r"|^(?:in|out|ans|exp).*\.txt$|\.(?:a|sol|ok|i|o)$|^[io]\.\d|^\d+(?:\.txt|\.dat)?$"
+)
 
 
 def is_input(path: Path) -> bool:

@@ -48,5 +48,5 @@ def test_unrelated_files_beside_a_problem_are_only_listed(here, description):
 
     alone = calls()
     for number in range(5000):
-        (here.path / f"note{number}.txt").touch()
+        (here.path / f"main_point{number}.txt").touch()
     assert calls() - alone < 5000 * 8
