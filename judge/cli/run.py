@@ -170,7 +170,8 @@ def _watch(request: Request) -> None:
     problem = request.load(languages := load_languages())
     # A typo ends it here.
     source = prepare(problem, request.solution, (), languages, request.run_options).source
-    others = [problem.path, *problem.path.glob("*.*"), *request.inputs]
+    others = [problem.path, problem.root / "problem.toml", *request.inputs]
+    others += () if problem.secrets else problem.path.glob("*.*")  # samples lie among much else
     others += filter(None, [request.run_options.checker, *problem.secrets])
     others += filter(None, (it.path for t in problem.tests for it in (t.input, t.answer) if it))
     others += [each for path in request.inputs for each in path.glob("**/*")]

@@ -14,7 +14,7 @@ from judge.protocol.verdict import Verdict
 
 FULL_MARKS = 100.0
 _WORST_FIRST = ("JE", "RTE", "MLE", "TLE", "ILE", "OLE", "WA", "RAN", "AC")
-_FOR_GRADERS = {Verdict.ILE: "TLE", Verdict.MLE: "RTE", Verdict.OLE: "WA"}
+_FOR_GRADERS = {Verdict.ILE: "TLE", Verdict.MLE: "RTE", Verdict.OLE: "WA", Verdict.RAN: "WA"}
 
 
 class Grading(NamedTuple):

@@ -65,7 +65,9 @@ def _has_check(path: Path) -> bool:
 
 def _read(path: Path, problem: Problem, languages: Languages) -> Referee:
     role = {"checker": path}
-    native = path.suffix == ".py" and is_module(path, read_plain(path, UsageError), native=True)
+    native = by_extension(path, languages) and is_module(
+        path, read_plain(path, UsageError), native=True
+    )
     parts = Parts(role, {}, {}) if native else Parts({}, role, {})
     referee = parts.referee(languages, problem.judge_time, out_of=1 if problem.is_native else None)
     assert referee is not None

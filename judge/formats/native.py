@@ -238,7 +238,7 @@ def _read_comparison(table: Table) -> Comparison:
 
 def _stored_tests(folder: Path) -> list[Test]:
     root = folder / "tests"
-    if not any(root.rglob("[!.]*.in")) and any(map(answers.is_input, root.rglob("[!.]*"))):
+    if not any(root.rglob("[!.]*.[iI][nN]")) and any(map(answers.is_input, root.rglob("[!.]*"))):
         return []  # samples in another layout
     for path in sorted(root.rglob("[!.]*")):
         part = path.suffix.lower() in (".in", ".ans", ".out", ".interaction")

@@ -137,6 +137,6 @@ def _role(path: Path, text: bytes) -> str | None:
 
 
 def is_module(path: Path, text: bytes, *, native: bool) -> bool:
-    return path.suffix == ".py" and (
+    return path.suffix.lower() == ".py" and (
         (native and not _IS_SCRIPT.search(text)) or imports_judge(path)
     )

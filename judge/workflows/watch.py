@@ -1,5 +1,6 @@
 """Notices when a solution, its neighbours or its input are saved."""
 
+import contextlib
 import itertools
 import os
 import time
@@ -51,8 +52,10 @@ class Watcher:
         if solution.is_dir():
             near = list(solution.rglob("*"))
         else:
-            kinds = {solution.suffix, *_HEADERS} - {""}
-            near = [path for path in solution.parent.glob("*") if path.suffix in kinds]
+            kinds, near = tuple({solution.suffix, *_HEADERS} - {""}), []
+            with contextlib.suppress(OSError):
+                names = os.listdir(solution.parent)
+                near = [solution.parent / name for name in names if name.endswith(kinds)]
         stamps = {}
         for path in (solution, *self._others, *(p for p in near if not p.name.startswith("."))):
             try:

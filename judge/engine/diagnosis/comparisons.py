@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from judge.engine.diagnosis.failure import Failure
-from judge.engine.referees.unanswered import accepts
+from judge.engine.referees.unanswered import NONSENSE, accepts
 from judge.protocol.checkers import Comparison
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.verdict import Verdict
@@ -19,7 +19,11 @@ def hints(failure: Failure) -> Iterator[str]:
     comparison = problem.referee.comparison and (
         match.test.comparison or problem.referee.comparison
     )
-    if not comparison or failure.result.verdict != Verdict.WA or not match.output.strip():
+    if (
+        not comparison
+        or failure.result.verdict not in (Verdict.WA, Verdict.RAN)
+        or not match.output.strip()
+    ):
         return
     is_small = max(len(match.output), len(match.answer)) <= _LARGEST
     if is_small and (words := _loosening(comparison, match.output, match.answer)):
@@ -27,7 +31,7 @@ def hints(failure: Failure) -> Iterator[str]:
         return
     for name, checker in problem.spare_checkers().items() if problem.spare_checkers else ():
         # A program that accepts nonsense too is no checker.
-        if accepts(checker, match) and not accepts(checker, match, output=b"?nonsense?\n"):
+        if accepts(checker, match) and not accepts(checker, match, output=NONSENSE):
             yield f"With --checker {shlex.quote(name)} this test passes."
             return
     if is_small and _is_reordered(match.output.split(), match.answer.split()):

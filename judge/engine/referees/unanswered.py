@@ -7,6 +7,8 @@ from judge.engine.solutions import Scripted
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.script import Script
 
+NONSENSE = b"?nonsense?\n"
+
 
 class Unanswered(Referee):
     """A checker is still asked, since many need no answer."""
@@ -19,13 +21,22 @@ class Unanswered(Referee):
             match.feed(match.input)
             return Opinion(doubt="there is no answer to compare the output with")
         try:
-            return self._referee.judge(match)
+            opinion = self._referee.judge(match)
         except (WrongAnswer, Fault):
             # If the output passes as its own answer, all that was wrong is the empty one.
             if not (match.output.strip() and accepts(self._referee, match, answer=match.output)):
                 raise
+        else:
+            if opinion.points is not None or not self._is_hollow(match):
+                return opinion
         match.remarks, match.feedback, match.points = "", "", None
         return Opinion(doubt="the checker needs an answer, and there is none")
+
+    def _is_hollow(self, match: Match) -> bool:
+        """Whether a program may have accepted only because it had nothing to compare."""
+        return bool(self._referee.programs) and (
+            not match.output.strip() or accepts(self._referee, match, output=NONSENSE)
+        )
 
 
 def accepts(

@@ -57,6 +57,14 @@ def test_a_checker_is_believed_only_where_the_answer_makes_no_difference(here, c
     assert judged(here, "p", "print(10)")["verdict"] == "WA"
 
 
+def test_a_program_that_had_nothing_to_compare_accepts_nothing(here):
+    loop = "import sys\nsys.exit(any(a != b for a, b in zip(*map(open, sys.argv[2:]))))"
+    write_all(here, "p", {"1.in": "3", "checker.py": loop})
+    assert judged(here, "p", DOUBLES)["verdict"] == "RAN"
+    here.write("p/checker.py", "import sys\nsys.exit(open(sys.argv[2]).read() != '6\\n')")
+    assert judged(here, "p", DOUBLES)["verdict"] == "AC"
+
+
 def test_stress_goes_on_and_says_that_nothing_was_checked(here):
     write_all(here, "p", {"problem.toml": "", "checker.py": SAME, "generator.py": GENERATOR})
     run = here.json("stress", "p", here.write("sol.py", DOUBLES), "--cases", 6)
