@@ -4,6 +4,8 @@ from judge.cli import options
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.report.console import open_console
+from judge.report.documents import print_document
+from judge.report.problem_documents import info_document
 from judge.report.problems import print_info, print_warnings
 
 
@@ -11,8 +13,14 @@ from judge.report.problems import print_info, print_warnings
 @options.problem
 @options.tool_arguments
 @options.protocol
-def command(problem_name: str, tool_arguments: tuple[str, ...], protocol: str | None) -> None:
+@options.as_json
+def command(
+    problem_name: str, tool_arguments: tuple[str, ...], protocol: str | None, as_json: bool
+) -> None:
     """Show a problem's statement, limits and tests."""
     problem = load_problem(problem_name, load_languages(), protocol, tool_arguments)
-    print_info(open_console(), problem)
+    if as_json:
+        print_document(info_document(problem))
+    else:
+        print_info(open_console(), problem)
     print_warnings(problem)

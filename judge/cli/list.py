@@ -1,15 +1,19 @@
 import click
 
+from judge.cli import options
 from judge.engine.problem import Problem
 from judge.errors import JudgeError
 from judge.formats.locate import known_problems, read_problem
 from judge.languages.table import load_languages
 from judge.report.console import open_console
+from judge.report.documents import print_document
+from judge.report.problem_documents import list_document
 from judge.report.problems import print_list
 
 
 @click.command("list")
-def command() -> None:
+@options.as_json
+def command(as_json: bool) -> None:
     """List the problems that a name reaches.
 
     These are the ones in the nearest problems/ folder, then the bundled ones.
@@ -21,4 +25,7 @@ def command() -> None:
             problems[name] = read_problem(path, languages)
         except JudgeError as error:
             problems[name] = error
-    print_list(open_console(), problems.items())
+    if as_json:
+        print_document(list_document(problems.items()))
+    else:
+        print_list(open_console(), problems.items())

@@ -16,6 +16,7 @@ from judge.languages.table import load_languages
 from judge.protocol.text import plural, quote
 from judge.protocol.transcript import Transcript
 from judge.report.console import open_console, warn
+from judge.report.documents import print_document, transcript_document
 from judge.report.pager import page_lines
 from judge.report.transcript import hidden_lines, transcript_lines
 from judge.workflows.replay import hidden_at
@@ -58,8 +59,14 @@ def _span(
     metavar="PROBLEM",
     help="The problem to replay for --query and --html. Default: the one of the same name.",
 )
+@options.as_json
 def command(
-    file: Path | None, query: int | None, html: Path | None, problem_name: str | None, **chosen: Any
+    file: Path | None,
+    query: int | None,
+    html: Path | None,
+    problem_name: str | None,
+    as_json: bool,
+    **chosen: Any,
 ) -> int:
     """Read a transcript.
 
@@ -67,7 +74,7 @@ def command(
     or else its last test. For a batch problem, the options count lines of output.
     """
     selection = Selection(**chosen)
-    if html and (query is not None or selection != Selection()):
+    if html and (as_json or query is not None or selection != Selection()):
         raise UsageError("--html writes the whole run, so it goes only with --problem")
     if problem_name and query is None and not html:
         warn("--problem has no effect without --query or --html")
@@ -87,6 +94,9 @@ def command(
         hidden = hidden_at(_problem(transcript, problem_name, own), transcript, query)
         if selection == Selection():
             selection = Selection(span=(max(query - _CONTEXT, 0), query))
+    if as_json:
+        print_document(transcript_document(transcript, selection, hidden))
+        return 0
     console = open_console()
     state = () if hidden is None else hidden_lines(console, query or 0, hidden)
     page_lines(console, chain(transcript_lines(console, transcript, selection), state))

@@ -17,6 +17,7 @@ class Fault(ProblemError):
     """Becomes the verdict JE."""
 
     cut_short = False  # it came only once the solution's output had ended
+    hint = ""  # for the problem's author
 
     def __init__(self, reason: str, message: str, traceback: str = "") -> None:
         super().__init__(reason, message, traceback)
@@ -64,4 +65,10 @@ def guarded(
             place = author_place(error)
             raise JudgeError(f"{shortage}, at {place}".removesuffix(", at ")) from None
         summary, trace = describe_crash(error)
-        raise Fault(reason, f"the {role} failed: {summary}", trace) from None
+        fault = Fault(reason, f"the {role} failed: {summary}", trace)
+        if isinstance(error, AssertionError) and role in ("interactor", "checker"):
+            fault.hint = (
+                f"A failed assert is the {role}'s own fault. To reject the solution, "
+                'raise WrongAnswer("why") instead.'
+            )
+        raise fault from None

@@ -38,6 +38,7 @@ def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: byte
         "difference": evidence.difference._asdict() if evidence.difference else None,
         "stderr": printable(stderr, multiline=True) if passed else evidence.stderr,
         "traceback": evidence.traceback,
+        "where_remark": evidence.where.remark,
     }
     try:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.transcript"
@@ -55,6 +56,7 @@ def amend_transcript(result: TestResult) -> None:
     where = result.evidence.where
     changes = {
         "test": outline(result),
+        "marked_query": result.evidence.marked_query,
         "where": [frame._asdict() for frame in where.frames],
         "where_remark": where.remark,
         "where_around": where.around,

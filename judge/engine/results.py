@@ -30,6 +30,7 @@ class Scene(NamedTuple):
     status: int = 0  # its exit code, or minus the signal
     silent_share: float = 0.0  # of its run, after its last output
     input_ended: bool = False  # it was shown the end of its input
+    rejected_a_line: bool = False  # an interactor program did, and did not say which
     stalled_in_dialogue: bool = False  # and no hint has explained that yet
     may_have_spoken_first: bool = False  # before it read the judge's opening
     unanswered: tuple[str, ...] = ()  # the commands that have no reply
@@ -40,6 +41,7 @@ class Evidence(NamedTuple):
 
     rows: tuple[Row, ...] = ()
     marked_query: int | None = None
+    unread: int = 0  # queries that it had written after the rejected line
     input: tuple[str, ...] = ()  # the test's lines, if they are few and short
     hidden: tuple[Excerpt, ...] = ()
     difference: Difference | None = None

@@ -223,4 +223,6 @@ class Dialogue(Reader):
             raise self._error(f"expected {expected}, but the line ends", cut_short=True)
         count = self.query_number
         when = f"after {plural(count, 'query', 'queries')}" if count else "before its first query"
-        raise EarlyExit(f"the solution ended {when}; the judge expected {expected}")
+        error = EarlyExit(f"the solution ended {when}; the judge expected {expected}")
+        error.when = f"the solution ended {when}"
+        raise error

@@ -13,7 +13,7 @@ _BLOCK = 1 << 16
 
 
 class Row(NamedTuple):
-    speaker: str  # "solution", "judge", or "restart" between two passes
+    speaker: str  # "solution", "judge", "restart" between two passes, or a rejected "blank"
     number: int  # of this query, or of the last one before this row
     text: bytes
 
@@ -49,6 +49,14 @@ class _Lines:
         block = bisect_left(self._numbers, number) - 1
         filled = (place for place, line in enumerate(self._block(block)) if line.strip())
         return self._indices[block] + next(islice(filled, number - self._numbers[block] - 1, None))
+
+    def number_at(self, index: int) -> int:
+        """How many of the lines up to this one are not blank."""
+        if not 0 <= index < self.total:
+            return self.numbered if index > 0 else 0
+        block = bisect_right(self._indices, index) - 1
+        lines = self._block(block)[: index + 1 - self._indices[block]]
+        return self._numbers[block] + len(list(filter(bytes.strip, lines)))
 
     def offset_of(self, index: int) -> int:
         if index >= self.total:
@@ -88,6 +96,19 @@ class Exchanges:
     @property
     def count(self) -> int:
         return self._queries.numbered
+
+    @property
+    def lines(self) -> int:
+        """Of the solution, with the blank ones."""
+        return self._queries.total
+
+    def number_at(self, index: int) -> int:
+        """Of the query on the solution's line with this index, or else of the one before."""
+        return self._queries.number_at(index)
+
+    def between(self, start: int, stop: int) -> bytes:
+        """The solution's lines with these indices."""
+        return self.solution[self._queries.offset_of(start) : self._queries.offset_of(stop)]
 
     def replies_by(self, number: int) -> int:
         """How many lines the judge had sent when it turned to the query after this one."""
@@ -134,7 +155,7 @@ class Exchanges:
     def of_copy(self, place: int) -> Pass:
         marks = [(0, 0), *self.restarts, (self._queries.total, self._replies.total)]
         (queries, replies), (end, end_of_replies) = marks[place : place + 2]
-        written = self.solution[self._queries.offset_of(queries) : self._queries.offset_of(end)]
+        written = self.between(queries, end)
         sent = self.judge[
             self._replies.offset_of(replies) : self._replies.offset_of(end_of_replies)
         ]
@@ -144,7 +165,10 @@ class Exchanges:
 
     def place_of(self, number: int) -> tuple[int, int]:
         """The copy that wrote this query, and the line's offset in that copy's output."""
-        index, starts = self._queries.index_of(number), [0, *(lines for lines, _ in self.restarts)]
+        return self.place_of_line(self._queries.index_of(number))
+
+    def place_of_line(self, index: int) -> tuple[int, int]:
+        starts = [0, *(lines for lines, _ in self.restarts)]
         place = bisect_right(starts, index) - 1
         return place, self._queries.offset_of(index) - self._queries.offset_of(starts[place])
 

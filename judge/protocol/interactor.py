@@ -11,7 +11,7 @@ from judge.protocol.dialogue import Channel, Dialogue
 from judge.protocol.randomness import Random
 from judge.protocol.reader import Reader
 from judge.protocol.recording import Listener, Recording
-from judge.protocol.rejections import WrongAnswer
+from judge.protocol.rejections import EarlyExit, WrongAnswer
 from judge.protocol.server import Server
 from judge.protocol.text import encode_line
 
@@ -36,6 +36,10 @@ class Interactor:
     def reveal(self) -> Mapping[str, object]:
         """The hidden state by name, shown after a failure and in replays. Lists count from 1."""
         return {}
+
+    def explain_early_exit(self) -> str | None:
+        """What is still wrong when a solution ends too early, in place of what was expected."""
+        return None
 
     @property
     def solution(self) -> Reader:
@@ -107,7 +111,9 @@ class Session:
             score = checked_score(interactor.interact(self._test), interactor.interact)
             self._test.end()
             self.dialogue.conclude(interactor._server.is_query)
-        except WrongAnswer:
+        except WrongAnswer as error:
+            if isinstance(error, EarlyExit) and (cause := interactor.explain_early_exit()):
+                error.args = (f"{error.when}; {cause}",)
             if interactor.error_reply is not None and not self.dialogue.concluded:
                 self.dialogue.send(encode_line(interactor.error_reply))
             raise

@@ -84,17 +84,10 @@ class Recorder:
     def __init__(self, recording: Recording, listener: Listener | None = None) -> None:
         self.recording = recording
         self.lines = 0  # of the solution
-        self._answered = self._answered_before = 0
         self._listener = listener
         self._number = 0
         self._partial = {"solution": b"", "judge": b""}
         self._open = {"solution": False, "judge": False}
-
-    @property
-    def awaits_one_reply(self) -> bool:
-        """Whether the solution's last line is the only one that a rejection can be about."""
-        answered = self._answered if self._answered < self.lines else self._answered_before
-        return self.lines - answered == 1
 
     def heard(self, chunk: bytes) -> None:
         recent = self.recording.solution.recent
@@ -111,8 +104,6 @@ class Recorder:
         recent += chunk
         self.recording.recent_order.extend([self.lines] * chunk.count(b"\n"))
         self._open["judge"] = chunk[-1] != 10
-        if self._answered != self.lines:
-            self._answered_before, self._answered = self._answered, self.lines
         if self._listener:
             self._announce("judge", chunk, self._listener)
         if len(recent) > SPILL_AT:

@@ -53,6 +53,7 @@ class QueryLimit(WrongAnswer):
 
 class EarlyExit(WrongAnswer):
     reason = "early-exit"
+    when = ""  # the message without what was expected
     cut_short = True
 
 

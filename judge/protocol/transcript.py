@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from judge.protocol.exchanges import Exchanges
+from judge.protocol.places import Frame, Where
 from judge.protocol.recording import Recording
 from judge.protocol.rejections import Difference
 from judge.protocol.verdict import Verdict
@@ -15,6 +16,7 @@ VERSION = 1
 MAGIC = b"judge-transcript "
 _SECTIONS = ("input", "answer", "solution", "judge", "order")
 _LARGEST_NUMBER = (1 << 63) - 1
+_MOST_LINES = 20  # of source
 _KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
 
 _Value = TypeVar("_Value")
@@ -48,6 +50,7 @@ class Header(NamedTuple):
     stderr: str
     traceback: str
     points: float | None = None
+    where: Where = Where()
 
 
 class Transcript(NamedTuple):
@@ -141,7 +144,33 @@ def _header(fields: dict[str, Any]) -> Header:
         stderr=_field(fields, "stderr", str),
         traceback=_field(fields, "traceback", str),
         points=_points(test.get("points")),
+        where=_where(fields),
     )
+
+
+def _where(fields: dict[str, Any]) -> Where:
+    frames = [_checked(each, dict, "a frame") for each in _optional(fields, "where", list) or ()]
+    around = _pairs(_optional(fields, "where_around", list) or [], str, "a source line")
+    return Where(
+        tuple(
+            Frame(
+                _field(each, "file", str),
+                _field(each, "line", int),
+                _field(each, "function", str),
+                _field(each, "text", str),
+            )
+            for each in frames[:_MOST_LINES]
+        ),
+        _optional(fields, "where_remark", str) or "",
+        tuple(around[:_MOST_LINES]),
+    )
+
+
+def _pairs(items: list[object], kind: type[_Value], what: str) -> list[tuple[int, _Value]]:
+    pairs = [_checked(item, list, what) for item in items]
+    if any(len(pair) != 2 for pair in pairs):
+        raise DamagedTranscript(f"{what} must be a pair")
+    return [(_checked(first, int, what), _checked(second, kind, what)) for first, second in pairs]
 
 
 def _points(value: object) -> float | None:
@@ -156,11 +185,7 @@ def _difference(fields: dict[str, Any]) -> Difference:
 
 
 def _restarts(fields: dict[str, Any]) -> list[tuple[int, int]]:
-    restarts = []
-    for pair in _field(fields, "restarts", list):
-        if len(_checked(pair, list, "a restart")) != 2:
-            raise DamagedTranscript("a restart must be a pair")
-        restarts.append((_checked(pair[0], int, "a restart"), _checked(pair[1], int, "a restart")))
+    restarts = _pairs(_field(fields, "restarts", list), int, "a restart")
     if restarts != sorted(restarts):
         raise DamagedTranscript("the restarts are out of order")
     return restarts

@@ -23,6 +23,8 @@ def row_parts(row: Row, digits: int, marked: int | None, width: int | None = Non
         return (f"{margin}stderr     ", "dim"), (text, "yellow")
     if row.speaker == "restart":
         return ((f"{margin}(the solution is started again)", "dim"),)
+    if row.speaker == "blank":
+        return ((f"✗ {'':{digits}} solution > (a blank line)", "bold red"),)
     if row.number == marked:
         return ((f"✗ {row.number:>{digits}} solution > {text}", "bold red"),)
     return (f"  {row.number:>{digits}} solution > ", "dim"), (text, "")

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from judge.engine.results import Excerpt, TestResult
 from judge.protocol.rejections import Difference
-from judge.protocol.text import printable, shorten
+from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import TITLES, Verdict
 from judge.report.console import say, verdict_style
 from judge.report.dialogue import row_text
@@ -36,6 +36,9 @@ def print_failure(console: Console, test: TestResult) -> None:
         ]
         if test.reason == "deadlock":
             lines.append(Text(" " * (digits + 3) + "(both wait)", "dim"))
+        if evidence.unread:
+            more = plural(evidence.unread, "more query", "more queries")
+            lines.append(Text(" " * (digits + 3) + f"(it had written {more} by then)", "dim"))
         sections.append([Text("Last exchanges", "bold"), *lines])
     if evidence.difference:
         sections.append(_difference(evidence.difference))

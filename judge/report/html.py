@@ -11,11 +11,13 @@ from string import Template
 from judge.engine.problem import Problem
 from judge.errors import JudgeError
 from judge.files import save
+from judge.protocol.places import Frame, Where
 from judge.protocol.text import printable, shorten
 from judge.protocol.transcript import Header, Transcript
 from judge.protocol.verdict import TITLES
 from judge.report.failure import remarks_title
 from judge.report.packing import packed_dialogue, packed_snapshots
+from judge.report.where import source_lines
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.selection import line_count
 from judge.workflows.snapshots import Snapshot, snapshots_of
@@ -59,6 +61,7 @@ def _page(transcript: Transcript, snapshots: Sequence[Snapshot], note: str) -> b
         figures="".join(
             f"<div><dt>{name}</dt><dd>{it}</dd></div>" for name, it in _figures(header)
         ),
+        where="".join(_where(header.where)),
         player=_asset("player.html") if header.interactive else "",
         listings="".join(_listings(transcript)),
     )
@@ -91,6 +94,25 @@ def _cause(header: Header, note: str) -> Iterator[str]:
         )
     if note:
         yield f'<p class="note">The hidden state is not shown: {_line(note, 1000)}</p>'
+
+
+def _where(where: Where) -> Iterator[str]:
+    if not where.frames:
+        yield from [f'<p class="note">{_line(where.remark, 400)}</p>'] * bool(where.remark)
+        return
+    first, *callers = where.frames
+    name = f" <small>in {_line(first.function)}</small>" * (first.function not in ("", "<module>"))
+    yield f'<section class="card" id="where"><h2><span>{_place(first)}{name}</span></h2><pre>'
+    for number, text in source_lines(where):
+        yield _listed(number, text, first.line)
+    yield f'</pre><p class="remark">{_line(where.remark, 400)}</p>'
+    for frame in callers:
+        yield f'<p class="note">called from {_place(frame)} <code>{_line(frame.text)}</code></p>'
+    yield "</section>"
+
+
+def _place(frame: Frame) -> str:
+    return f"{_line(frame.file.rpartition('/')[2])}:{frame.line}"
 
 
 def _figures(header: Header) -> Iterator[tuple[str, str]]:
@@ -126,13 +148,17 @@ def _numbered(data: bytes, marked: int) -> str:
     skipped = max(min(marked, total) - 6, 0) if marked > 12 else 0
     lines = data.split(b"\n", skipped + _LISTING_LINES)[:total][skipped : skipped + _LISTING_LINES]
     rows = [
-        f'<span class="line{" bad" * (number == marked)}" data-line="{number}">'
-        f"{escape(shorten(line[:1000].rstrip().expandtabs(4), _LISTING_WIDTH))}</span>"
+        _listed(number, line[:1000].rstrip().expandtabs(4), marked)
         for number, line in enumerate(lines, skipped + 1)
     ]
     if rest := total - skipped - len(lines):
         rows.append(f'<span class="line note">… and {rest:,} more</span>')
     return "".join(rows)
+
+
+def _listed(number: int, text: str | bytes, marked: int) -> str:
+    start = f'<span class="line{" bad" * (number == marked)}" data-line="{number}">'
+    return f"{start}{escape(shorten(text, _LISTING_WIDTH))}</span>"
 
 
 def _line(text: str, width: int = 200) -> str:

@@ -15,6 +15,7 @@ from judge.protocol.transcript import Header, Transcript
 from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
 from judge.report.failure import excerpt_text, remarks_title
+from judge.report.where import where_lines
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.selection import Selection, line_count
 
@@ -23,7 +24,8 @@ def transcript_lines(
     console: Console, transcript: Transcript, selection: Selection
 ) -> Iterator[Parts]:
     header = transcript.header
-    for text in _summary(header):
+    where = where_lines(header.where, console.width)
+    for text in (*_summary(header), *[Text()] * bool(where), *where):
         yield from _wrapped(console, text)
     yield from _section("Input", _input_lines(transcript.input))
     if header.interactive:

@@ -18,9 +18,8 @@ def where_lines(where: Where, width: int) -> list[Text]:
         return [Text(printable(where.remark, multiline=True), "dim")] if where.remark else []
     first, *callers = where.frames
     digits = len(str(max(number for number, _ in where.around or [(first.line, "")])))
-    code = textwrap.dedent("\n".join(printable(text) for _, text in where.around)).split("\n")
     lines = [Text.assemble((_place(first), "bold"), (_function(first), "dim"))]
-    for (number, _), text in zip(where.around, code, strict=False):
+    for number, text in source_lines(where):
         is_it, text = number == first.line, shorten(text, width - digits - 5)
         margin = f"{'>' if is_it else ' '} {number:{digits}} | "
         lines.append(Text.assemble((margin, "red" if is_it else "dim"), (text, "bold" * is_it)))
@@ -30,6 +29,12 @@ def where_lines(where: Where, width: int) -> list[Text]:
             _with_code(Text.assemble(("  called from ", "dim"), _place(frame)), frame, width)
         )
     return lines
+
+
+def source_lines(where: Where) -> list[tuple[int, str]]:
+    """Without the indentation that they share."""
+    code = textwrap.dedent("\n".join(printable(text) for _, text in where.around)).split("\n")
+    return [(number, text) for (number, _), text in zip(where.around, code, strict=False)]
 
 
 def share_lines(shares: Sequence[Share], width: int) -> list[Text]:

@@ -32,5 +32,11 @@ class ImpreciseSort(Interactor):
             self.stop_serving()
         return int(self.misplaced == 0)
 
+    def explain_early_exit(self) -> str:
+        for i, value in enumerate(self.a):
+            if value != i:
+                return f"the array is not sorted: a[{i}] is {value}"
+        return "the array is sorted, but only a swap that is answered with 1 ends the test"
+
     def reveal(self) -> dict[str, object]:
         return {"a": self.a[1:], "misplaced": self.misplaced}

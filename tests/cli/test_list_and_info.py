@@ -14,3 +14,14 @@ def test_info_shows_the_statement_the_limits_and_the_tests(here):
     out = here.judge("info", "queue").stdout
     for part in ("# Queue", "300 ms, 64 MiB", "allowance for python: 3 s", "large/random", "75"):
         assert part in out
+
+
+def test_both_have_json(here):
+    here.write("problems/broken/problem.toml", "titel = 1")
+    listed = {problem["name"]: problem for problem in here.json("list")["problems"]}
+    assert "unknown key" in listed["broken"]["error"] and listed["sort-012"]["interactive"]
+    info = here.json("info", "queue")
+    assert (info["time_limit_ms"], info["memory_limit_kib"]) == (300, 65536)
+    assert info["allowances"]["python"]["time_limit_ms"] == 3000
+    assert info["statement"].startswith("# Queue") and len(info["tests"]) == info["test_count"]
+    assert sum(group["points"] for group in info["groups"]) == 100

@@ -16,6 +16,7 @@ from judge.engine.trial import Trial
 from judge.errors import JudgeError
 from judge.process.connection import Ending
 from judge.protocol.exchanges import Exchanges, Row
+from judge.protocol.places import Where
 from judge.protocol.text import printable, shorten
 from judge.protocol.verdict import Verdict
 
@@ -24,6 +25,9 @@ _WHOLE_LIST = 24
 _WHOLE_LIST_IN_FULL = 1000
 _WINDOW = 11
 _SHORT_INPUT = 400  # bytes
+_REJECTED_LATE = (
+    "No line is marked, because the interactor rejected only after the solution's output had ended."
+)
 
 
 def diagnose(
@@ -47,7 +51,10 @@ def diagnose(
         traceback=outcome.fault.traceback if outcome.fault else match.remarks,
         scene=_scene(failure),
     )
-    hints: list[str] = []
+    cut_short = outcome.rejection and outcome.rejection.cut_short
+    if cut_short and result.verdict == Verdict.WA and not marked and result.reason != "early-exit":
+        evidence = evidence._replace(where=Where(remark=_REJECTED_LATE))
+    hints = [outcome.fault.hint] if outcome.fault and outcome.fault.hint else []
     if result.verdict not in (Verdict.JE, Verdict.RAN):
         with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
             for source in (
@@ -72,6 +79,7 @@ def _scene(failure: Failure) -> Scene:
         status=usage.status,
         silent_share=ending.silence / usage.wall,
         input_ended=ending.input_ended,
+        rejected_a_line=match.rejected_a_line,
         stalled_in_dialogue=stalls.is_unexplained(failure),
         may_have_spoken_first=stalls.may_have_spoken_first(failure),
         unanswered=tuple(each.name for each in mute if each.keyword),

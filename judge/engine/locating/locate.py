@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from judge.engine import history
-from judge.engine.locating import hints, writes
+from judge.engine.locating import culprit, hints, writes
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine
 from judge.engine.locating.rerun import Rerun
@@ -34,6 +34,7 @@ def locate(trial: Trial, result: TestResult) -> TestResult:
             where = _QUESTIONS.get(result.verdict, lambda _: Where())(inquiry)
     except NoLine as reason:
         where = Where(remark=str(reason))
+    result = inquiry.result
     found = [*result.hints, *inquiry.hints]
     if inquiry.scene.stalled_in_dialogue:
         found += hints.of_stall(inquiry, where, held_back)
@@ -56,8 +57,17 @@ def profile(trial: Trial, result: TestResult) -> Profile:
 def _rejection(inquiry: Inquiry) -> Where:
     if inquiry.result.reason == "early-exit" and not inquiry.inspector.flushes_at_exit:
         inquiry.hints += hints.of_lost_output(_lost_output(inquiry))
-    number = inquiry.result.evidence.marked_query
-    where = writes.of_query(inquiry, number) if number else Where()
+    where, index = inquiry.result.evidence.where, None
+    if inquiry.scene.rejected_a_line:
+        index = culprit.rejected_line(inquiry.trial, inquiry.result, inquiry.transcript)
+        if index is None:
+            where = Where(remark="No line is marked, because no replay showed which was rejected.")
+        else:
+            inquiry.result = culprit.marked(inquiry.result, inquiry.transcript, index)
+    if number := inquiry.result.evidence.marked_query:
+        where = writes.of_query(inquiry, number)
+    elif index is not None:
+        where = writes.of_blank_line(inquiry, index)
     if inquiry.result.reason == "query-limit":
         where = where._replace(spenders=writes.profile(inquiry, _FEW_SAMPLES)[:3])
     return where

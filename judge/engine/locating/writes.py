@@ -22,8 +22,19 @@ _FAR = 2048  # bytes
 def of_query(inquiry: Inquiry, number: int) -> Where:
     copy, offset = inquiry.transcript.exchanges.place_of(number)
     script = inquiry.script(copy)
+    return _of_byte(
+        inquiry, script, _first_byte(script.dialogue.written, offset), f"query {number}"
+    )
+
+
+def of_blank_line(inquiry: Inquiry, index: int) -> Where:
+    copy, offset = inquiry.transcript.exchanges.place_of_line(index)
+    return _of_byte(inquiry, inquiry.script(copy), offset, "the blank line")
+
+
+def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
     written = script.dialogue.written
-    byte, end = _first_byte(written, offset), written.find(b"\n", offset) % (len(written) + 1)
+    end = written.find(b"\n", byte) % (len(written) + 1)
 
     def plan(again: Rerun, stop_at: int) -> tuple[str, int, str]:
         state, reached = again.play(inquiry.patience, stop_at=stop_at), len(again.output)
@@ -35,7 +46,7 @@ def of_query(inquiry: Inquiry, number: int) -> Where:
         return state if is_repeated else "differs", reached, answer
 
     _require_linux()
-    remark = f"query {number} was written here"
+    remark = f"{what} was written here"
     for _ in range(2):
         state, reached, answer = inquiry.rerun(
             partial(plan, stop_at=byte), script, eager=True, gated=True
@@ -45,7 +56,7 @@ def of_query(inquiry: Inquiry, number: int) -> Where:
         if state == "differs":
             raise inquiry.not_repeated(script)
         if written[reached:byte].strip():
-            remark = f"query {number} was sent here, together with earlier ones"
+            remark = f"{what} was sent here, together with earlier lines"
         byte = reached  # where the write that holds it began
     return Where()
 

@@ -46,6 +46,7 @@ class Match:
         self.queries: int | None = None
         self.query_limit: int | None = None
         self.marked_query: int | None = None  # the one that was rejected
+        self.rejected_a_line = False  # but did not say which
         self.concluded = False  # the interactor had finished with this pass
         self.input_ended = False  # so an error at the end of the input says nothing
         self.points: float | None = None  # that the referee named as it rejected

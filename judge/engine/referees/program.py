@@ -12,7 +12,6 @@ from judge.engine.workroom import workroom
 from judge.errors import UsageError
 from judge.process.connection import Ending, run_to_end
 from judge.process.spawn import Spec
-from judge.protocol.exchanges import Exchanges
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import printable
@@ -105,8 +104,7 @@ class _Passes:
             self._hear(interactor, ending, spec)
         except WrongAnswer as said:
             self._explain_misuse(interactor)
-            if not saw_end and recorder.awaits_one_reply:
-                match.marked_query = Exchanges.of(match.recording).count
+            match.rejected_a_line = not saw_end
             mute = len(match.recording.solution) == before
             raise with_reason(said, interactive=True, saw_end=saw_end, mute=mute) from None
         except Fault as fault:

@@ -85,7 +85,10 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
             message = f"{check.message} (while judging {path})"
             yield _on_problem(check.entry.problem, check.status, message, details(run))
     elif check.status == Status.FAILED:
-        yield Remark("error", "Not as expected", nearby(path), None, check.message, details(run))
+        test = run and telling_test(run)
+        frames = test.evidence.where.frames if test else ()
+        file, line = frames[0][:2] if frames else (str(path), None)
+        yield Remark("error", "Not as expected", nearby(file), line, check.message, details(run))
     elif check.status == Status.SKIPPED:
         cause = check.message.removeprefix(f"{os.path.abspath(path)}: ")
         yield Remark("warning", "Skipped", nearby(path), None, f"skipped: {cause}")
@@ -101,7 +104,11 @@ def details(run: RunResult | None) -> str:
     test = telling_test(run)
     cause = test or run
     lines = [cause.message, *(f"Hint: {hint}" for hint in cause.hints), run.compiler_output[:4000]]
-    lines += [test.evidence.traceback] if test else []
+    if test:
+        where = test.evidence.where
+        places = [f"{nearby(frame.file)}:{frame.line}" for frame in where.frames]
+        lines += [f"{place}: {where.remark}" for place in places[:1]]
+        lines += [*(f"  called from {place}" for place in places[1:]), test.evidence.traceback]
     return printable("\n".join(filter(None, lines)), multiline=True)
 
 

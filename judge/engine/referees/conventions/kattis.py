@@ -12,7 +12,6 @@ from judge.units import KIB, MIB
 
 ACCEPTED, REJECTED = 42, 43
 _SCORE_FILES = ("score.txt", "score_multiplier.txt")
-_MESSAGE_FILES = ("judgemessage.txt", "teammessage.txt")
 
 
 class Kattis(Convention):
@@ -27,8 +26,11 @@ class Kattis(Convention):
         return files.input, files.answer, f"{files.out}/"
 
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        messages = (written(files.out / name, 8 * MIB) for name in _MESSAGE_FILES)
-        match.feedback = next(filter(None, messages), b"").decode(errors="replace")
+        jury, team = (
+            (written(files.out / name, 8 * MIB) or b"").decode(errors="replace")
+            for name in ("judgemessage.txt", "teammessage.txt")
+        )
+        match.feedback = jury or team
         asks_for_more = written(files.out / "nextpass.in", 0) is not None
         if code not in (ACCEPTED, REJECTED):
             raise Malfunction(f"exited with code {code}; a validator must exit with 42 or 43")
@@ -41,7 +43,10 @@ class Kattis(Convention):
                 where = "that it rejected" if code == REJECTED else "in a pass-fail group"
                 raise Malfunction(f"wrote {name} for a test {where}")
         if code == REJECTED:
-            raise WrongAnswer(last_line(match.feedback or stderr))
+            message = last_line(match.feedback or stderr)
+            if jury.strip() and team.strip() not in jury:
+                message = f"{message} (to the team: {last_line(team)})"
+            raise WrongAnswer(message)
         if asks_for_more or not test.takes_points:
             return Opinion()
         if counts:

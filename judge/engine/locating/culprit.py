@@ -1,0 +1,79 @@
+"""Which line an interactor program rejected. A solution may have written on, so it is not known.
+
+The interactor is given the recorded lines again, piece by piece, until it asks for no more.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from judge.engine.diagnosis.evidence import last_rows
+from judge.engine.referees.base import Match
+from judge.engine.results import TestResult
+from judge.engine.run import run_test
+from judge.engine.solutions import Scripted
+from judge.engine.trial import Trial
+from judge.errors import UsageError
+from judge.protocol.exchanges import Row
+from judge.protocol.script import Script
+from judge.protocol.transcript import Transcript
+from judge.protocol.verdict import decide
+
+_PIECES = 24  # in one replay; each costs a few milliseconds
+_LIKELY = 4  # of the last lines, which are tried first
+
+
+def rejected_line(trial: Trial, result: TestResult, transcript: Transcript) -> int | None:
+    """Its index among the solution's lines, if every replay ends as the run did."""
+    exchanges = transcript.exchanges
+    first = low = exchanges.restarts[-1][0] if exchanges.restarts else 0
+    high = exchanges.lines
+    cuts = range(max(low + 1, high - _LIKELY), high + 1)
+    while cuts:
+        bounds = sorted({first, low, *cuts, high})
+        if not (taken := _replay(trial, result, transcript, bounds)):
+            return None
+        low, high = bounds[taken - 1 : taken + 1]
+        if high - low == 1:
+            return low
+        cuts = range(low, high, max((high - low) // _PIECES, 1))
+    return None
+
+
+def marked(result: TestResult, transcript: Transcript, index: int) -> TestResult:
+    exchanges, hints = transcript.exchanges, result.hints
+    number = exchanges.number_at(index)
+    is_blank = not number or exchanges.number_at(index - 1) == number
+    rows = last_rows(exchanges, number)
+    if is_blank:
+        rows += (Row("blank", number, b""),)
+        when = f"after query {number}" if number else "before the first query"
+        hints += (f"The interactor rejected a blank line {when}. Write no empty lines.",)
+    evidence = result.evidence._replace(
+        rows=rows, marked_query=None if is_blank else number, unread=exchanges.count - number
+    )
+    return replace(result, hints=hints, evidence=evidence)
+
+
+def _replay(trial: Trial, result: TestResult, transcript: Transcript, bounds: Sequence[int]) -> int:
+    """How many of the pieces between these lines it took, or 0 if it did not reject as before."""
+    exchanges, taken = transcript.exchanges, 0
+
+    def pieces() -> Iterator[bytes]:
+        nonlocal taken
+        for start, stop in pairwise(bounds):
+            taken += 1
+            yield exchanges.between(start, stop)
+
+    earlier = ([exchanges.of_copy(copy).written] for copy in range(len(exchanges.restarts)))
+    solutions = Scripted(Script(*earlier, pieces(), pause=True))
+    match = Match(trial.test, transcript.input, transcript.answer, solutions)
+    with contextlib.closing(match.recording):
+        try:
+            outcome = run_test(trial.problem.referee, match)
+        except UsageError:  # several copies were live at once, and their order is not recorded
+            return 0
+        said = match.recording.judge.read()
+    is_same = said.startswith(exchanges.judge) or exchanges.judge.startswith(said)
+    return taken if is_same and decide(outcome.facts).message == result.message else 0

@@ -1,0 +1,65 @@
+"""The JSON of `judge list` and `judge info`. Fields may be added, never changed."""
+
+import math
+from collections.abc import Iterable
+
+from judge.engine.limits import Limits
+from judge.engine.problem import Problem
+from judge.engine.results import plain_number
+from judge.errors import JudgeError, ProblemError
+from judge.files import read_plain
+from judge.report.documents import SCHEMA
+from judge.units import KIB, MIB
+
+
+def list_document(problems: Iterable[tuple[str, Problem | JudgeError]]) -> dict[str, object]:
+    entries = [
+        {"name": name, "error": str(problem)}
+        if isinstance(problem, JudgeError)
+        else {**_outline(problem), "name": name, "error": None}
+        for name, problem in problems
+    ]
+    return {"schema": SCHEMA, "problems": entries}
+
+
+def info_document(problem: Problem) -> dict[str, object]:
+    path = problem.statement
+    statement = read_plain(path, ProblemError, 4 * MIB) if path else None
+    return {
+        "schema": SCHEMA,
+        **_outline(problem),
+        "source": problem.credit,
+        "statement": None if statement is None else statement.decode(errors="replace"),
+        "allowances": {name: _limits(limits) for name, limits in problem.allowances.items()},
+        "groups": [
+            {
+                "name": group.name,
+                "points": None if math.isinf(group.points) else plain_number(group.points),
+                "description": group.description,
+                "includes": group.includes,
+            }
+            for group in problem.groups
+        ],
+        "tests": [
+            {"name": test.name, "origin": test.input.describe(problem.root)}
+            for test in problem.tests
+        ],
+        "warnings": problem.warnings,
+    }
+
+
+def _outline(problem: Problem) -> dict[str, object]:
+    return {
+        "name": problem.name,
+        "title": problem.title,
+        "path": str(problem.path),
+        "interactive": problem.referee.interactive,
+        "scored": bool(problem.grading),
+        **_limits(problem.limits),
+        **({"time_limit_ms": None} if problem.timing else {}),
+        "test_count": len(problem.tests),
+    }
+
+
+def _limits(limits: Limits) -> dict[str, object]:
+    return {"time_limit_ms": round(limits.time * 1000), "memory_limit_kib": limits.memory // KIB}

@@ -1,0 +1,75 @@
+"""The panel marks the line that an interactor program rejected, and no other."""
+
+import pytest
+
+from tests.support.game import KATTIS, PROGRAM
+from tests.support.places import assert_located, play
+
+BY_LINE = """
+print(100, flush=True)
+for line in sys.stdin:
+    if not line.strip(): wrong("expected a query")
+    if line.split()[1] == "0": BAD
+    print("<", flush=True)
+wrong("no answer was given")
+"""
+
+
+def against(here, interactor, code, *options):
+    words = play(here, "my.py", code, *options, referee="kattis")
+    here.write("game/referee.py", KATTIS + interactor)
+    return words
+
+
+def by_line(bad='wrong("out of range")'):
+    return BY_LINE.replace("BAD", bad)
+
+
+@pytest.mark.parametrize("referee", ["kattis", "testlib"])
+def test_a_solution_that_writes_ahead_is_shown_its_first_line(here, referee):
+    code = 'input()\nprint("? 0")  # HERE\nfor _ in range(200): print("? 1")\ninput()\n'
+    expected = "WA wrong-answer" if referee == "kattis" else "WA bad-query"
+    test = assert_located(here, "my.py", code, expected, referee=referee)["tests"][0]
+    assert test["marked_query"] == 1
+    assert test["exchanges"] == [
+        {"query": 0, "from": "judge", "text": "100"},
+        {"query": 1, "from": "solution", "text": "? 0"},
+    ]
+    assert "✗   1 solution > ? 0" in here.judge("show").stdout
+
+
+def test_a_line_in_the_middle_of_many_is_found(here):
+    code = 'input()\nprint("? 1\\n" * 1233 + "? 0\\n" + "? 1\\n" * 2000, end="", flush=True)\n'
+    out = here.judge(*against(here, by_line(), code + "while True: input()")).stdout
+    assert "✗ 1234 solution > ? 0" in out and "more queries by then" in out
+
+
+def test_a_rejected_blank_line_is_shown_and_the_line_before_is_not_marked(here):
+    code = 'input()\nprint("? 5", flush=True)\ninput()\nprint(flush=True)\ninput()\n'
+    out = here.judge(*against(here, by_line(), code)).stdout
+    assert "✗   solution > (a blank line)" in out and out.count("✗ 1 solution") == 0
+    assert "rejected a blank line after query 1" in out and "my.py:4" in out
+
+
+def test_the_line_after_a_farewell_is_not_blamed(here):
+    bad = 'print(-1, flush=True); __import__("time").sleep(0.05); wrong("out of range")'
+    code = 'input()\nfor x in (5, 0, 7):\n    print("?", x, flush=True)\n    input()\n'
+    assert here.json(*against(here, by_line(bad), code))["tests"][0]["marked_query"] == 2
+
+
+def test_nothing_is_marked_if_the_interactor_does_not_repeat_itself(here):
+    code = 'input()\nprint("? 0", flush=True)\ninput()\n'
+    test = here.json(*against(here, by_line("wrong(os.urandom(8).hex())"), code))["tests"][0]
+    assert (test["marked_query"], test["where"]) == (None, [])
+    assert "no replay showed" in test["where_remark"]
+
+
+def test_a_rejection_after_the_end_of_the_output_says_so(here):
+    out = here.judge(*against(here, by_line(), 'input()\nprint("? 5")\n')).stdout
+    assert "only after the solution's output had ended" in out and "✗ 1 solution" not in out
+
+
+def test_the_message_for_the_team_is_kept_beside_the_one_for_the_jury(here):
+    team = 'open(sys.argv[3] + "teammessage.txt", "w").write("Mind the range")\n'
+    run = here.json(*against(here, team + PROGRAM, 'input()\nprint("? 0")\n'))
+    assert run["message"] == "x is out of range (to the team: Mind the range)"
