@@ -2,7 +2,9 @@
 
 import contextlib
 import math
+import os
 import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -57,6 +59,16 @@ def _parse_files(text: object) -> tuple[str, str]:
     return "" if names[0] == "stdin" else names[0], "" if names[1] == "stdout" else names[1]
 
 
+def _parse_command(text: object) -> tuple[str, ...]:
+    try:
+        words = [str(text)] if os.path.isfile(str(text)) else shlex.split(str(text))
+    except ValueError as error:
+        raise ValueError(f'{str(error).lower()} in "{text}"') from None
+    if not words:
+        raise ValueError("expected a file, and perhaps its arguments")
+    return tuple(words)
+
+
 DURATION = _Parsed("time", parse_duration)
 SIZE = _Parsed("size", parse_size)
 PATH = click.Path(path_type=Path, readable=False)
@@ -95,6 +107,14 @@ jobs = click.option(
     help="Tests to run at once. Default: one for each core.",
 )
 seed = click.option("--seed", type=int, metavar="N", help="Generate the tests from this seed.")
+gen = click.option(
+    "--gen",
+    type=_Parsed("command", _parse_command),
+    multiple=True,
+    metavar="'FILE [ARG]...'",
+    help="Make the cases with this program, which prints a test. {seed} and {size} are replaced; "
+    "with no ARG it gets the seed. Repeatable.",
+)
 time_limit = click.option(
     "--time-limit", type=DURATION, help="CPU time for each test: 2s, 500ms or 1.5."
 )

@@ -13,8 +13,8 @@ from judge.protocol.verdict import Verdict
 from judge.report.problems import print_warnings
 from judge.workflows.overrides import without_outdated_warnings
 from judge.workflows.prepare import RunOptions, prepare
-from judge.workflows.stress.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
-from judge.workflows.stress.saving import Saved, save
+from judge.workflows.search.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
+from judge.workflows.search.saving import Saved, save
 
 _INTERRUPTED = 130
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.generator_programs import GeneratorProgram
 from judge.engine.grading import Grading
 from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
@@ -45,6 +46,8 @@ class Problem(NamedTuple):
     grading: Grading | None = None  # by default, the lowest score counts
     groups: tuple[Group, ...] = ()
     generators: Path | None = None  # the file with the functions marked `@generator`
+    # Further generators. They are read only when new tests are wanted.
+    generator_programs: Callable[[], list[GeneratorProgram]] | None = None
     validator: Validator | None = None
     reference: Source | None = None  # answers the tests that come with no answer
     reference_is_binding: bool = False  # the stored answers must agree with it
@@ -74,4 +77,4 @@ class Problem(NamedTuple):
 
     def without_tests(self) -> "Problem":
         """Lighter to send with each job."""
-        return self._replace(tests=(), grading=None, read_jury=None)
+        return self._replace(tests=(), grading=None, read_jury=None, generator_programs=None)

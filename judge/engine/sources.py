@@ -1,5 +1,6 @@
 """Tests, and the sources that their data comes from."""
 
+import contextlib
 import math
 import sys
 from abc import ABC, abstractmethod
@@ -36,6 +37,10 @@ class TestSource(ABC):
     @abstractmethod
     def blame(self, error: InvalidData) -> JudgeError:
         """Says whose fault it is that the data is invalid."""
+
+    def refusal(self, test: str, cause: str) -> JudgeError:
+        """Likewise, where a validator names no line."""
+        return Fault("invalid-test", f"{self.path or f'test {test}'}: {cause}")
 
     def describe(self, root: Path) -> str:
         return ""
@@ -119,16 +124,25 @@ class Generated(TestSource):
         """`folder` is its current one, if it reads files from there."""
         self.program, self.file, self.folder = program, file, folder
 
+    @property
+    def command(self) -> str:
+        return " ".join((self.program.source.path.name, *self.program.arguments))
+
     def read(self) -> bytes:
         inputs = self.program.build().fingerprint, self.program.arguments, self.file
         return cache.recall(key(inputs), self.make)
 
-    def make(self) -> bytes:
-        with workroom() as room:
-            spec = self.program.spec(room=room)._replace(cwd=str(self.folder or room / "out"))
-            with self.program.observed(spec) as spec:
-                output = self.program.output(spec)
-            data = written(room / "out" / Path(self.file).name) if self.file else output
+    def make(self, *, observed: bool = True) -> bytes:
+        """What it reads need not be `observed` if the result is not to be cached."""
+        with contextlib.ExitStack() as stack:
+            room = stack.enter_context(workroom()) if self.file else None
+            spec = self.program.spec(room=room)
+            if folder := self.folder or (room and room / "out"):
+                spec = spec._replace(cwd=str(folder))
+            if observed:
+                spec = stack.enter_context(self.program.observed(spec))
+            output = self.program.output(spec)
+            data = written(room / "out" / Path(self.file).name) if room else output
         if data is None:
             raise self._fault(f'wrote no file "{self.file}"')
         return to_plain(data)

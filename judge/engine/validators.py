@@ -1,17 +1,17 @@
 """Holds an input to the problem's constraints."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from judge import cache
 from judge.engine.authored import load_function, load_module
-from judge.engine.faults import Fault, guarded
+from judge.engine.faults import guarded
 from judge.engine.findings import describe_failure
 from judge.engine.jury_programs import JuryProgram
-from judge.engine.sources import Test
+from judge.engine.sources import Given, Test
 from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import JudgeError, UsageError
 from judge.keys import key
@@ -27,6 +27,14 @@ class Validator(ABC):
     @abstractmethod
     def validate(self, test: Test, data: bytes) -> None:
         """Raises Fault, or UsageError for an input of the user's own."""
+
+    def can_vouch(self) -> bool:
+        """Whether `vet` examines anything. For workers only."""
+        return True
+
+    def vet(self, test: Test, data: bytes) -> None:
+        """Like `validate`, for a generated input that nobody has seen."""
+        self.validate(test, data)
 
     @property
     def programs(self) -> tuple[JuryProgram, ...]:
@@ -110,8 +118,18 @@ class ProgramValidator(Validator):
         return replace(self, trusts_tests=False)
 
     def validate(self, test: Test, data: bytes) -> None:
-        if self.trusts_tests and not test.supplied_as:
-            return
+        if test.supplied_as or not self.trusts_tests:
+            for check in self._checks_for(test):
+                self._require(check, test, data, any_group=bool(test.supplied_as))
+
+    def can_vouch(self) -> bool:
+        return any(self._checks_for(Test("", Given(b""))))
+
+    def vet(self, test: Test, data: bytes) -> None:
+        for check in self._checks_for(test):
+            self._require(check, test, data, any_group=True)
+
+    def _checks_for(self, test: Test) -> Iterator[InputCheck]:
         for check in self.checks:
             if check.groups and not any(map(test.is_in, check.groups)):
                 continue
@@ -121,10 +139,10 @@ class ProgramValidator(Validator):
                 if self.trusts_tests:
                     continue  # a check that is only a courtesy must not stop the run
                 raise
-            self._require(check, test, data)
+            yield check
 
-    def _require(self, check: InputCheck, test: Test, data: bytes) -> None:
-        settings = self.settings if test.supplied_as else ()
+    def _require(self, check: InputCheck, test: Test, data: bytes, *, any_group: bool) -> None:
+        settings = self.settings if any_group else ()
         forms = [test._replace(group=group, validator_arguments=own) for group, own in settings]
         for form in forms or [test]:
             if (complaint := check.complaint(form, data)) is None:
@@ -133,4 +151,4 @@ class ProgramValidator(Validator):
         cause = f"{name} rejects this input: {complaint}"
         if test.supplied_as:
             raise UsageError(f"{test.supplied_as}: {cause}")
-        raise Fault("invalid-test", f"{test.input.path or f'test {test.name}'}: {cause}")
+        raise test.input.refusal(test.name, cause)

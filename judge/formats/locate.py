@@ -154,8 +154,11 @@ def _read_other(
         from judge.formats.samples import read_samples
 
         return read_samples(path, languages, solution)
+    from judge.formats.generators import is_generator, read_generator
     from judge.formats.lone import read_interactor
 
+    if not protocol and is_generator(path, languages):
+        return read_generator(path, languages)
     return read_interactor(path, languages, protocol, arguments)
 
 

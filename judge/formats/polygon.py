@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from judge.engine import jury_solutions as jury
+from judge.engine.generator_programs import GeneratorProgram, borrowed_from
 from judge.engine.grading import Grading
 from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.jury_solutions import Demand, JurySolution
@@ -57,6 +58,10 @@ def read_package(folder: Path, languages: Languages) -> Problem:
 
 def _read_solutions(root: Path, languages: Languages) -> list[JurySolution]:
     return _Reader(PackageFolder(root), languages).solutions()
+
+
+def _read_generators(root: Path, languages: Languages) -> list[GeneratorProgram]:
+    return _Reader(PackageFolder(root), languages).generators()
 
 
 def _name_if_asked(testset: Element, program: JuryProgram) -> str:
@@ -111,6 +116,7 @@ class _Reader:
             judge_time=max(4 * limits.time, JURY_LIMITS.time),
             files=WorkingFiles() if referee.interactive else WorkingFiles(*files),
             includes=self._includes(),
+            generator_programs=partial(_read_generators, package.root, self._languages),
             read_jury=partial(_read_solutions, package.root),
             title=names.get("english") or next(iter(names.values()), ""),
             statement=package.statement(
@@ -119,6 +125,12 @@ class _Reader:
             format="Polygon",
             warnings=tuple(package.warnings),
         )
+
+    def generators(self) -> list[GeneratorProgram]:
+        """Also those of the tests that a full package holds ready."""
+        elements = self._judging.findall("testset/tests/test[@cmd]")
+        made = (self._generated(each, Path("the test")) for each in elements)
+        return borrowed_from(Test("", each) for each in made)
 
     def solutions(self) -> list[JurySolution]:
         found = []

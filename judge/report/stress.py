@@ -11,9 +11,9 @@ from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_title
 from judge.report.failure import print_compile_error, print_failure
 from judge.units import format_duration
-from judge.workflows.stress.cases import Specimen
-from judge.workflows.stress.hunt import StressOptions, StressState
-from judge.workflows.stress.saving import Saved
+from judge.workflows.search.cases import Specimen
+from judge.workflows.search.hunt import StressOptions, StressState
+from judge.workflows.search.saving import Saved
 
 _INPUT_LINES = 6
 

@@ -3,9 +3,9 @@
 from judge.engine.results import outline
 from judge.engine.submission import Submission
 from judge.report.documents import SCHEMA
-from judge.workflows.stress.cases import Specimen
-from judge.workflows.stress.hunt import StressOptions, StressState
-from judge.workflows.stress.saving import Saved
+from judge.workflows.search.cases import Specimen
+from judge.workflows.search.hunt import StressOptions, StressState
+from judge.workflows.search.saving import Saved
 
 
 def stress_document(

@@ -85,6 +85,7 @@ class Referee(ABC):
     needs_answer = False  # it cannot judge a test that has none
     reads_answer = True
     has_named_pipes = False  # which a solution's stub may want as its arguments
+    refuses_inputs = ""  # why it plays only the tests that it came with
     passes = 1  # at most, where that is known beforehand
     path: Path | None = None  # of the author's Python file
     comparison: Comparison | None = None  # if that is all that it does

@@ -29,6 +29,8 @@ class ProgramReferee(Referee):
     def __post_init__(self) -> None:
         self.interactive = self.interactor is not None
         self.has_named_pipes = self.interactive and self.convention.has_named_pipes
+        if tool := self.convention.own_tests:
+            self.refuses_inputs = f"a {tool} makes its own tests"
 
     @property
     def programs(self) -> tuple[JuryProgram, ...]:
@@ -38,8 +40,8 @@ class ProgramReferee(Referee):
         return replace(self, checkers=()) if self.interactor else Unchecked()
 
     def judge(self, match: Match) -> Opinion:
-        if match.test.supplied_as and (tool := self.convention.own_tests):
-            raise UsageError(f"a {tool} makes its own tests, so it takes no --input")
+        if match.test.supplied_as and self.refuses_inputs:
+            raise UsageError(f"{self.refuses_inputs}, so it takes no --input")
         with workroom() as room:
             return _Passes(self, match, room).run()
 

@@ -12,6 +12,7 @@ class SampleDialogue(Referee):
     """Each reply is held back until its query has arrived, as a real interactor's would be."""
 
     interactive = True
+    refuses_inputs = "a sample dialogue holds the replies to one input only"
     reads_answer = False
 
     def judge(self, match: Match) -> Opinion:

@@ -4,6 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from judge.engine.generator_programs import borrowed_from
 from judge.engine.grading import Grading, lowest_of
 from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.limits import Limits
@@ -72,6 +73,7 @@ class _Reader:
             if groups
             else None,
             groups=tuple(Group(group.name, group.most) for group in groups),
+            generator_programs=partial(borrowed_from, found.tests),
             validator=found.validator,
             judge_time=max(4 * limits.time, JURY_LIMITS.time),
             graders=graders,

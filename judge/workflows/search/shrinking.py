@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from judge.workflows.stress.cases import Case, Shape, Specimen, Style, landmarks
+from judge.workflows.search.cases import Case, Specimen, Style, landmarks
+from judge.workflows.search.shapes import Shape
 
 # A pass gives groups of candidates. After a success it resumes at the same group.
 _Pass = Callable[[Specimen], Iterator[list[Case]]]

@@ -10,7 +10,7 @@ from judge.engine.sources import Given, Test
 from judge.errors import UsageError
 from judge.formats.locate import bundled_root
 from judge.process.pool import Pool
-from judge.workflows.stress.cases import Specimen
+from judge.workflows.search.cases import Specimen
 
 
 class Saved(NamedTuple):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.workflows.stress.cases import Case, Choices, Shape, Specimen, Style, schedule
-from judge.workflows.stress.shrinking import complexity, shrink
+from judge.workflows.search.cases import Case, Choices, Shape, Specimen, Style, schedule
+from judge.workflows.search.shrinking import complexity, shrink
 
 
 def shrunk(make, fails, size, seed=0):

@@ -20,9 +20,10 @@ from judge.protocol.budget import closeness
 from judge.protocol.generators import Generator
 from judge.protocol.rejections import InvalidData
 from judge.protocol.verdict import CLEAN, Verdict
-from judge.workflows.stress.answers import TooSlow, brute_answer, reference_answer
-from judge.workflows.stress.cases import Case, Choices, Shape, Specimen
-from judge.workflows.stress.shrinking import complexity
+from judge.workflows.search.answers import TooSlow, brute_answer, reference_answer
+from judge.workflows.search.cases import Case, Choices, Specimen
+from judge.workflows.search.shapes import Shape
+from judge.workflows.search.shrinking import complexity
 
 NAME = "stress"  # of the test that a failure becomes
 _SMALL = 20  # the size up to which a case gets only `patience`

@@ -11,8 +11,8 @@ from itertools import islice
 
 from judge.errors import JudgeError
 from judge.process.executor import Executor
-from judge.workflows.stress.cases import Case
-from judge.workflows.stress.jobs import Batch
+from judge.workflows.search.cases import Case
+from judge.workflows.search.jobs import Batch
 
 _BATCH_SECONDS = 0.05  # long enough to hide the round trip, short enough to waste little
 _LARGEST_BATCH = 64

@@ -18,11 +18,12 @@ from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program, Source
 from judge.process.pool import Pool
 from judge.protocol.verdict import CLEAN, Verdict
-from judge.workflows.stress import jobs
-from judge.workflows.stress.answers import TooSlow
-from judge.workflows.stress.cases import Case, Shape, Specimen, schedule
-from judge.workflows.stress.scanning import scan, settle
-from judge.workflows.stress.shrinking import shrink
+from judge.workflows.search import jobs
+from judge.workflows.search.answers import TooSlow
+from judge.workflows.search.cases import Case, Specimen, schedule
+from judge.workflows.search.scanning import scan, settle
+from judge.workflows.search.shapes import Shape
+from judge.workflows.search.shrinking import shrink
 
 DEFAULT_SECONDS = 15.0
 SHRINK_SECONDS = 15.0

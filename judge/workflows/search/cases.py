@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from judge.engine.results import TestResult
 from judge.protocol.randomness import Random
+from judge.workflows.search.shapes import Shape
 
 _NEIGHBOURS_UP_TO = 256  # round sizes up to here are also tried one above and one below
 _SIZE_PER_SMALL_CASE = 128  # a large case is followed by one small one for each this much size
@@ -20,17 +21,6 @@ class Style(Enum):
     ENDS = auto()
     LOWEST = auto()
     HIGHEST = auto()
-
-
-class Shape(NamedTuple):
-    """One of the problem's generators, and the sizes to call it with."""
-
-    name: str
-    min_size: int
-    max_size: int
-
-    def allows(self, size: int) -> bool:
-        return self.min_size <= size <= self.max_size
 
 
 class Case(NamedTuple):

@@ -1,0 +1,64 @@
+"""A generator that is a program: a command line that makes a test for each seed and size."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from judge.engine.sources import Framed, Generated, Test, TestSource
+
+SEED, SIZE = "{seed}", "{size}"
+
+_NUMBER = re.compile(r"((?:--?[A-Za-z][\w-]*=)?)(\d{1,18})")
+_TIME_WHEN_LOWERED = 1.0  # arguments that nobody has tried may send it into an endless loop
+
+
+class GeneratorProgram(NamedTuple):
+    call: Generated  # its arguments may hold `{seed}` and `{size}`
+    # A test's own command, with a seed added. Its numbers, held down, stand in for a size.
+    is_borrowed: bool = False
+    group: str = ""  # whose constraints its tests meet
+    header: bytes = b""
+    footer: bytes = b""
+
+    @property
+    def name(self) -> str:
+        return self.call.command
+
+    @property
+    def takes_size(self) -> bool:
+        return any(SIZE in word for word in self.call.program.arguments)
+
+    @property
+    def largest_number(self) -> int:
+        numbers = map(_NUMBER.fullmatch, self.call.program.arguments)
+        return max((int(each[2]) for each in numbers if each), default=0)
+
+    def generated(self, seed: int, size: int | None = None) -> Generated:
+        program = self.call.program
+        words = program.arguments
+        if self.is_borrowed and size is not None and size < self.largest_number:
+            words = tuple(_at_most(word, size) for word in words)
+            program = program._replace(limits=program.limits._replace(time=_TIME_WHEN_LOWERED))
+        if self.is_borrowed or not words:
+            words = (*words, SEED)
+        words = tuple(word.replace(SEED, str(seed)).replace(SIZE, str(size)) for word in words)
+        return Generated(program._replace(arguments=words), self.call.file, self.call.folder)
+
+
+def borrowed_from(tests: Iterable[Test]) -> list[GeneratorProgram]:
+    """The commands that make these tests, each once."""
+    found: dict[str, GeneratorProgram] = {}
+    for test in tests:
+        source: TestSource = test.input
+        frame = b"", b""
+        if isinstance(source, Framed):
+            frame = source.header, source.footer
+            source = source.body
+        if isinstance(source, Generated):
+            found.setdefault(source.command, GeneratorProgram(source, True, test.group, *frame))
+    return list(found.values())
+
+
+def _at_most(word: str, most: int) -> str:
+    number = _NUMBER.fullmatch(word)
+    return f"{number[1]}{most}" if number and int(number[2]) > most else word

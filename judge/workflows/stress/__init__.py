@@ -1,1 +1,0 @@
-"""`judge stress`: generate cases until one fails, then shrink it."""
