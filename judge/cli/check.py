@@ -31,6 +31,7 @@ from judge.workflows.check.discovery import Plan, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
 from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
 from judge.workflows.check.selection import Shard, affected, in_shard
+from judge.workflows.check.venue import ThisMachine
 from judge.workflows.prepare import RunOptions
 
 _MOST_SHARDS = 10_000
@@ -119,7 +120,8 @@ def _check(request: _Request) -> Tally:
     with contextlib.ExitStack() as stack:
         reports = _reports(request, plan, console, stack)
         with Pool(request.jobs) as pool:
-            tally = _follow(Checks(pool, plan, languages, settings).events(), reports, console)
+            checks = Checks(pool, ThisMachine(pool), plan, languages, settings)
+            tally = _follow(checks.events(), reports, console)
         for report in reports:
             report.finish(tally)
     if not request.as_json:

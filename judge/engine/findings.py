@@ -3,7 +3,7 @@
 import re
 import signal
 
-from judge.engine.limits import Limits
+from judge.engine.limits import NEAR_MISS, Limits
 from judge.errors import UsageError
 from judge.process import shortages
 from judge.process.connection import Ending
@@ -60,14 +60,16 @@ def last_error(stderr: bytes) -> str:
 
 def _excess(ending: Ending, spec: Spec, limits: Limits, who: str) -> Finding | None:
     usage = ending.usage
-    if usage.memory_kib * 1024 > limits.memory:
-        message = f"{who} used more than {format_size(limits.memory)} of memory"
-        return Finding("memory-limit", message)
-    if ending.halted_for == "output":
-        return Finding("output-limit", f"{who} wrote more than {format_size(limits.output)}")
-    if usage.stopped_for == "files" or usage.status == -signal.SIGXFSZ:
-        message = f"{who} wrote more than {format_size(spec.file_bytes)} to files"
-        return Finding("file-limit", message)
+    # With no overtime it would have been stopped by now, so what it did next does not count.
+    if min(usage.cpu, spec.cpu) <= limits.time * NEAR_MISS:
+        if usage.memory_kib * 1024 > limits.memory:
+            message = f"{who} used more than {format_size(limits.memory)} of memory"
+            return Finding("memory-limit", message)
+        if ending.halted_for == "output":
+            return Finding("output-limit", f"{who} wrote more than {format_size(limits.output)}")
+        if usage.stopped_for == "files" or usage.status == -signal.SIGXFSZ:
+            message = f"{who} wrote more than {format_size(spec.file_bytes)} to files"
+            return Finding("file-limit", message)
     if usage.cpu > limits.time:
         verb = "was stopped after" if usage.stopped_for == "cpu" else "used"
         spent, limit = format_duration(usage.cpu), format_duration(limits.time)

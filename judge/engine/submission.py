@@ -32,6 +32,7 @@ class Submission(NamedTuple):
     explain: bool = True
     keep_transcript: bool = False  # of the last test, if none fails
     tolerated: frozenset[Verdict] = frozenset()  # failures after which judging goes on
+    overtime: float = 0.0  # CPU seconds up to which a time-out runs on, until one uses them all
 
 
 def limits_for(

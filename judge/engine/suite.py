@@ -45,6 +45,7 @@ class Suite:
         self._score: Score | None = None
         self._released: list[TestResult] = []
         self._cursor = 0
+        self._overtime = submission.overtime
         self._inquiries: list[int] | None = None  # the jobs that follow the verdict
         self.profile = Profile(remark="There is no profile, because no query was made.")
         self._alike: dict[str, list[int]] = {}
@@ -141,6 +142,7 @@ class Suite:
             tty=submission.tty,
             verbose=submission.verbose,
             explain=submission.explain,
+            overtime=self._overtime,
             keep_transcript=submission.profile
             or (submission.keep_transcript and index == len(submission.tests) - 1),
         )
@@ -150,6 +152,8 @@ class Suite:
             slower = result.verdict == Verdict.TLE and result.cpu_ms > earlier.cpu_ms
             result = replace(earlier if slower else result, attempts=earlier.attempts + 1)
         self._results[index] = result
+        if result.cpu_ms >= round(self._overtime * 1000):
+            self._overtime = 0.0  # no other test can show it to be slower
         submission, tests = self.submission, self.submission.tests
         harmless = submission.keep_going or result.verdict in (*CLEAN, *submission.tolerated)
         if not harmless and not self._deserves_a_retry(result):

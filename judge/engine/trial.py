@@ -23,10 +23,12 @@ class Trial(NamedTuple):
     verbose: bool = False  # pass each line on to the parent as it is spoken
     explain: bool = True  # give a failure its hints, evidence and transcript
     keep_transcript: bool = False  # even if it passes
+    overtime: float = 0.0  # CPU seconds up to which a time-out runs on
 
     def spec(self) -> Spec:
         limits = self.limits
-        spec = self.program.spec(limits.time * NEAR_MISS, limits.memory, *self.test.arguments)
+        cpu = max(limits.time * NEAR_MISS, self.overtime)
+        spec = self.program.spec(cpu, limits.memory, *self.test.arguments)
         if self.program.source.named_pipes:
             spec = spec._replace(argv=(*_DETOUR, *spec.argv, "/dev/fd/3", "/dev/fd/4"))
         return spec._replace(idle=limits.time + IDLE_GRACE, output=limits.output)

@@ -14,6 +14,7 @@ from judge.errors import JudgeError, UsageError, did_you_mean
 from judge.formats.locate import DESCRIPTIONS, is_problem, known_problems, read_problem
 from judge.formats.native import natural_key
 from judge.languages.config import config_files
+from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
 from judge.units import MIB, format_size
@@ -67,7 +68,7 @@ def files_of(solution: Path) -> list[Path]:
     files, size, pending = [], 0, [solution]
     while pending:
         path = pending.pop()
-        _require_plain(path)
+        require_plain(path)
         if path.is_dir():
             pending += path.iterdir()
         else:
@@ -80,6 +81,33 @@ def files_of(solution: Path) -> list[Path]:
                 f"{format_size(_LARGEST_FOLDER)}, {_DEEPEST} folders deep"
             )
     return sorted(files)
+
+
+def source_of(entry: Entry, languages: Languages, chosen: str | None = None) -> Source:
+    """A package's own solution is built as the package says, unless a language is `chosen`."""
+    if chosen or not entry.jury:
+        return source_at(entry.path, languages, chosen)
+    if isinstance(entry.jury.source, JudgeError):
+        raise entry.jury.source
+    return entry.jury.source
+
+
+def is_no_solution(path: Path, languages: Languages) -> bool:
+    """Notes, and what editors and tools leave behind."""
+    name = path.name.lower()
+    if path.is_dir():
+        return name.startswith(".") or name == "__pycache__"
+    is_note = name.startswith(".") or name.endswith(_NOTE_SUFFIXES) or name in _NOTE_NAMES
+    # An editor may have saved a solution as `mine.py.txt`.
+    names = path, Path(path.name.removesuffix(".txt"))
+    return is_note and not any(by_extension(each, languages) for each in names)
+
+
+def require_a_solution(path: Path, languages: Languages) -> None:
+    files_of(path)
+    if not path.is_dir() and by_extension(path, languages) is None:
+        suffixes = (each for kind in languages.values() for each in kind.extensions[:1])
+        raise UsageError(f"{path}: unknown language; a solution ends in {', '.join(suffixes)}")
 
 
 def _expanded(path: Path) -> list[Path]:
@@ -99,14 +127,14 @@ def _package_around(path: Path) -> Path | None:
     return next((each.parent for each in folders if is_problem(each.parent)), None)
 
 
-def _require_plain(path: Path) -> None:
+def require_plain(path: Path) -> None:
     if path.is_symlink():
         raise UsageError(f"{path}: a symbolic link is not allowed among solutions")
     if not (path.is_dir() or path.is_file()):
         raise UsageError(f"{path}: not a regular file")
 
 
-def _children(folder: Path) -> list[Path]:
+def children_of(folder: Path) -> list[Path]:
     return sorted(folder.iterdir(), key=lambda path: (path.name == WRONG, natural_key(path.name)))
 
 
@@ -126,7 +154,7 @@ class _Finder:
         elif path.is_dir() and (path.name == PROBLEMS or any(map(is_problem, path.iterdir()))):
             # A contest's folder of packages holds other things too.
             strict = any(path.glob("*/problem.toml")) or not any(map(is_problem, path.iterdir()))
-            for child in _children(path):
+            for child in children_of(path):
                 if is_problem(child) or (strict and child.is_dir() and child.name[0] not in "._"):
                     self._add_problem(child)
         else:
@@ -181,15 +209,15 @@ class _Finder:
         name = steps[0] if steps and (steps[1:] or not path.is_file()) else ""
         entry = Entry(shown, name, known.get(name), "/".join(steps[1:]) or str(shown))
         try:
-            _require_plain(shown)
-            if steps and self._is_no_solution(shown):
+            require_plain(shown)
+            if steps and is_no_solution(shown, self._languages):
                 return
             if len(steps) == 1:
                 _require_a_problem(entry, known)
             if steps[1:] not in ((), (WRONG,)) or not shown.is_dir():
                 yield entry._replace(expectation=self._expectation(shown, steps[1:2] == (WRONG,)))
                 return
-            children = wanted[len(steps) :][:1] or [each.name for each in _children(shown)]
+            children = wanted[len(steps) :][:1] or [each.name for each in children_of(shown)]
         except UsageError as error:
             yield entry._replace(error=str(error))
         except OSError as error:
@@ -198,21 +226,8 @@ class _Finder:
             for child in children:
                 yield from self._walk(root, (*steps, child), wanted, known)
 
-    def _is_no_solution(self, path: Path) -> bool:
-        """Notes, and what editors and tools leave behind."""
-        name = path.name.lower()
-        if path.is_dir():
-            return name.startswith(".") or name == "__pycache__"
-        is_note = name.startswith(".") or name.endswith(_NOTE_SUFFIXES) or name in _NOTE_NAMES
-        # An editor may have saved a solution as `mine.py.txt`.
-        names = path, Path(path.name.removesuffix(".txt"))
-        return is_note and not any(by_extension(each, self._languages) for each in names)
-
     def _expectation(self, path: Path, wrong: bool) -> Expectation:
-        files_of(path)
-        if not path.is_dir() and by_extension(path, self._languages) is None:
-            suffixes = (each for kind in self._languages.values() for each in kind.extensions[:1])
-            raise UsageError(f"{path}: unknown language; a solution ends in {', '.join(suffixes)}")
+        require_a_solution(path, self._languages)
         return declared_in(source_at(path, self._languages).path, wrong=wrong)
 
 

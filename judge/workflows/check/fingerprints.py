@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import judge
@@ -22,43 +23,37 @@ from judge.workflows.prepare import RunOptions
 JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 
 
-class Fingerprints:
-    """Reads the judge's own code and finds each toolchain only once."""
+@cache
+def code_key() -> str:
+    """Of the judge itself."""
+    return key([Content(path) for path in files_under(JUDGE_FOLDER) if path.suffix == ".py"])
 
-    def __init__(self) -> None:
-        code = (path for path in files_under(JUDGE_FOLDER) if path.suffix == ".py")
-        self._judge = key(sys.version, list(map(Content, code)))
-        self._toolchains: dict[str, str] = {}
 
-    def of_problem(self, problem: Problem, tests: Iterable[Test]) -> str:
-        parts = [(part.name, Content(part)) for part in parts_of(problem.path)]
-        seeds = [(test.name, test.input.seed) for test in tests]
-        tools = ""
-        if problem.reference:
-            with contextlib.suppress(MissingTool):  # whatever needs the reference reports it
-                tools = self.of_toolchain(problem.reference.language)
-        limits = problem.limits, problem.allowances
-        return key(self._judge, parts, seeds, limits, tools)
+def problem_key(problem: Problem, tests: Iterable[Test]) -> str:
+    parts = [(part.name, Content(part)) for part in parts_of(problem.path)]
+    seeds = [(test.name, test.input.seed) for test in tests]
+    tools = ""
+    if problem.reference:
+        with contextlib.suppress(MissingTool):  # whatever needs the reference reports it
+            tools = toolchain_key(problem.reference.language)
+    return key(sys.version, code_key(), parts, seeds, problem.limits, problem.allowances, tools)
 
-    def of_solution(
-        self, entry: Entry, language: Language, options: RunOptions, problem: str
-    ) -> str:
-        """`problem` is the problem's fingerprint. Raises MissingTool."""
-        files = [
-            (file.relative_to(entry.path.parent), Content(file)) for file in files_of(entry.path)
-        ]
-        expected = entry.expectation.description, entry.expectation.tolerated
-        return key(problem, self.of_toolchain(language), options, files, expected)
 
-    def of_toolchain(self, language: Language) -> str:
-        if language.id not in self._toolchains:
-            toolchain = find_toolchain(language)
-            libraries = list(map(_installed_in, toolchain.readable))
-            # A program may read these as it runs. One too large to follow lets nothing be kept.
-            states = [reads.state_of(reads.tree(each)) for each in libraries_of(language)]
-            chance = os.urandom(8) if reads.UNKNOWN in states else None
-            self._toolchains[language.id] = key(language, toolchain, libraries, states, chance)
-        return self._toolchains[language.id]
+def solution_key(entry: Entry, options: RunOptions, problem: str, toolchain: str) -> str:
+    """`problem` and `toolchain` are keys."""
+    files = [(file.relative_to(entry.path.parent), Content(file)) for file in files_of(entry.path)]
+    expected = entry.expectation.description, entry.expectation.tolerated
+    return key(problem, toolchain, options, files, expected)
+
+
+def toolchain_key(language: Language) -> str:
+    """Raises MissingTool."""
+    toolchain = find_toolchain(language)
+    libraries = list(map(_installed_in, toolchain.readable))
+    # A program may read these as it runs. One too large to follow lets nothing be kept.
+    states = [reads.state_of(reads.tree(each)) for each in libraries_of(language)]
+    chance = os.urandom(8) if reads.UNKNOWN in states else None
+    return key(language, toolchain, libraries, states, chance)
 
 
 def parts_of(problem: Path) -> list[Path]:
