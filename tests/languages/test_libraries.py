@@ -146,6 +146,12 @@ def test_the_hint_names_the_option_that_makes_it_work(run, option):
     assert result["verdict"] == "AC", result
 
 
+def test_no_grader_is_advised_to_a_solution_that_has_run(run):
+    files = {"s.py": "import work", "work.py": "print(1)", "grader.py": "print(input())"}
+    result = run(files)
+    assert (result["verdict"], result["hints"]) == ("WA", [])
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -85,6 +85,12 @@ HINTS = {
     ),
     "reads the array": Case("input()\ninput()", DEADLOCK, "reads more than was sent"),
     "reads to the end": Case("import sys\nsys.stdin.read()", DEADLOCK, "stdin.read() waits"),
+    "reads byte by byte": Case(
+        C.format("char c; while (fread(&c, 1, 1, stdin)) n++;"),
+        DEADLOCK,
+        "reads more than was sent",
+        name="sol.c",
+    ),
     "scanf skips white space": Case(
         C.format('scanf("%d\\n", &n);'), DEADLOCK, "Remove it from the format", name="sol.c"
     ),

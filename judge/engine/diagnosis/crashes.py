@@ -48,7 +48,7 @@ def hints(failure: Failure) -> Iterator[str]:
     stack_filled = usage.stack_kib * 1024 > stack // 2
     out_of_stack = stack_filled and (verdict == Verdict.MLE or usage.status == -signal.SIGSEGV)
     if stack < memory and (out_of_stack or (crashed and _NODE_STACK in failure.stderr)):
-        yield f"The stack overflowed, perhaps only because {describe_small_stack(memory)}"
+        yield f"The stack overflowed, and {describe_small_stack(memory)}"
     elif stack < memory and crashed and _STACK_NOT_RAISED.search(failure.stderr):
         yield f"The stack could not be raised, because {describe_small_stack(memory)}"
     elif out_of_stack or (crashed and _RECURSION.search(failure.stderr)):
@@ -65,11 +65,12 @@ def hints(failure: Failure) -> Iterator[str]:
         and not _REFUSAL.search(failure.stderr)
     ):
         yield "The solution tried to read more than the input holds."
-    yield from refusal_hints(failure.trial.program.source, failure.stderr)
+    has_acted = bool(usage.status or failure.exchanges.count or failure.match.output)
+    yield from refusal_hints(failure.trial.program.source, failure.stderr, has_acted=has_acted)
 
 
-def refusal_hints(source: Source, text: str) -> Iterator[str]:
-    if advice := list(library_hints(source, text)):
+def refusal_hints(source: Source, text: str, *, has_acted: bool = False) -> Iterator[str]:
+    if advice := list(library_hints(source, text, has_acted=has_acted)):
         yield from advice
         return
     if source.sandbox is None or not _REFUSAL.search(text):

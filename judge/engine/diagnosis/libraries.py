@@ -32,11 +32,12 @@ _VARIABLES = ("PYTHONPATH", "CLASSPATH", "NODE_PATH", "GOPATH")
 _NO_CRATE = re.compile(r"E043[23]|E0463|can't find crate|cannot find macro")
 _MAIN = re.compile(rb"\bmain\s*\(")
 _PYTHON_ACTS = re.compile(rb"\b(?:input|print|open)\s*\(|\bstd(?:in|out)\b|__main__")
+_NO_MAIN = re.compile(r"\b_?main\b|No such file|file not found")  # the grader's header, that is
 _MAIN_TWICE = re.compile(r"multiple definition of .main'|duplicate symbol '?_?main|main redeclared")
 _GRADER_FOLDERS = ("", "grader*/", "grader*/*/", "public/*/", "attachments/", "cpp/")
 
 
-def library_hints(source: Source, text: str) -> Iterator[str]:
+def library_hints(source: Source, text: str, *, has_acted: bool) -> Iterator[str]:
     """`text` is what the compiler or the failed solution wrote."""
     if source.language.family == "rust" and _NO_CRATE.search(text):
         yield from filter(None, [cargo_advice(source.path)])
@@ -44,7 +45,9 @@ def library_hints(source: Source, text: str) -> Iterator[str]:
         yield f"{source.grader.name} has the main function, so the solution must have none."
     if not source.takes_options:
         return
-    if not source.grader and (grader := _grader_for(source)):
+    # The source alone does not show that there is no main: a header or a module may hold it.
+    never_began = not has_acted and (not text.strip() or _NO_MAIN.search(text))
+    if never_began and not source.grader and (grader := _grader_for(source)):
         yield f"The solution has no main, and a grader lies near. Add: --grader {_shown(grader)}"
     elif found := _refused(source, text) or _missing(source, text):
         file, folder = found

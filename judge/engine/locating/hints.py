@@ -13,7 +13,7 @@ from judge.protocol.text import plural, quote
 # These are looked for only in the line in which the solution was seen to be blocked.
 _READS_EVERYTHING = re.compile(
     r"(?:stdin(?:\.buffer)?|open\(0\))\.read(?:lines)?\(\)|readFileSync|read_to_(?:string|end)"
-    r"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b"
+    r"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b(?![^;]*, *1, *1 *,)"
 )
 _SKIPS_WHITE_SPACE = re.compile(r'\bscanf\s*\(\s*"[^"]*%\w+(?:\\n| )"')
 _ENDL_MACRO = re.compile(r"\s*#\s*define\s+endl\b")
@@ -74,8 +74,8 @@ def _of_blocked_read(inquiry: Inquiry, where: Where, dialogue: Pass, held: list[
         )
     if _SKIPS_WHITE_SPACE.search(code):
         return (
-            "White space at the end of a scanf format waits for the next reply, which does not "
-            "come. Remove it from the format."
+            "This scanf's format ends in white space, so it cannot return until a further line "
+            "comes. Remove it from the format."
         )
     written, sent = dialogue.written.rstrip(), dialogue.sent.rstrip()
     last = (held or [written.rpartition(b"\n")[2].strip()])[-1]
