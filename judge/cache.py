@@ -39,6 +39,11 @@ def configured_root() -> Path:
     return Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or default), "judge").absolute()
 
 
+def is_temporary() -> bool:
+    """What is made now will not be there for the next command."""
+    return _stand_in is not None or root() != configured_root().resolve()
+
+
 def area(name: str) -> Path:
     # Only this subfolder is ever pruned, in case JUDGE_CACHE_DIR holds other things too.
     folder = (_stand_in if _stand_in and name not in _FOR_THE_USER else root() / "v1") / name
@@ -144,8 +149,8 @@ def prune_if_due() -> None:
             prune(LARGEST_CACHE)
 
 
-def prune(limit: int) -> None:
-    """Removes the entries used longest ago until the rest fit in `limit` bytes."""
+def prune(limit: int) -> bool:
+    """Removes the entries used longest ago. Returns whether the rest fit in `limit` bytes."""
     entries = []
     for path in (root() / "v1").glob("*/*"):
         with contextlib.suppress(OSError):
@@ -158,6 +163,7 @@ def prune(limit: int) -> None:
             break
         remove(path)
         total -= size
+    return total <= limit
 
 
 def remove(path: Path) -> None:

@@ -9,7 +9,7 @@ from judge import cache, reads
 from judge.errors import UsageError
 from judge.files import read_bytes
 from judge.keys import key
-from judge.languages import jvm, staging
+from judge.languages import jvm, precompiled, staging
 from judge.languages.dependencies import dependencies
 from judge.languages.folders import is_intact, seal
 from judge.languages.program import (
@@ -90,11 +90,14 @@ class _Build:
             language, self._toolchain, source.flags, self._readable, reach, *self._texts
         )
 
-    def result(self) -> Program | CompileFailure:
+    def cached(self) -> Path | None:
         with reads.recording() as found:
             name = cache.current_name(self._key)
         folder = self._folder_for(name, found)
-        if not is_intact(folder):
+        return folder if is_intact(folder) else None
+
+    def result(self) -> Program | CompileFailure:
+        if (folder := self.cached()) is None:
             try:
                 outcome = self._compile()
             except UnicodeDecodeError as error:
@@ -124,7 +127,7 @@ class _Build:
                     staging.write_copy(path, original, text)
             output = b""
             if self._language.build:
-                output, ending = run_to_end(self._spec(draft))
+                output, ending = self._run_compiler(draft)
                 if ending.usage.status != 0 or ending.usage.stopped_for:
                     shortages.require_none(self._spec(draft), ending.usage, ending.stderr + output)
                     return self._failure(output, ending, draft)
@@ -137,6 +140,26 @@ class _Build:
             seal(draft, folder)
         return folder
 
+    def _run_compiler(self, draft: Path) -> tuple[bytes, Ending]:
+        header = None
+        if self._language.family == "cpp":
+            header = precompiled.header_for(self._source, self._texts)
+        if header is None or precompiled.is_given_up(header):
+            return run_to_end(self._spec(draft))
+        if (folder := _Build(header).cached()) is None:
+            precompiled.order(header, may_outlive=self._source.takes_options)
+            return run_to_end(self._spec(draft))
+        cache.touch(folder)
+        output, ending = run_to_end(self._spec(draft, folder))
+        if not (ending.usage.status and precompiled.TROUBLE.search(ending.stderr)):
+            said = ending.stderr.replace(os.fsencode(header.path) + b":1", b"<bits/stdc++.h>")
+            return output, ending._replace(stderr=said)
+        output, ending = run_to_end(self._spec(draft))
+        if not ending.usage.status:
+            precompiled.give_up(header)
+            cache.remove(folder)
+        return output, ending
+
     def _dependencies(self, draft: Path, output: bytes) -> set[str]:
         """A compiler lists what it has read on stdout, or in the file `dependencies`."""
         listing = draft / "dependencies"
@@ -144,8 +167,11 @@ class _Build:
         paths = dependencies(self._source, self._paths, rules) - set(map(str, self._paths))
         return {path for path in paths if not path.startswith(str(draft))}
 
-    def _spec(self, draft: Path) -> Spec:
-        language, values = self._language, self._values(draft)
+    def _spec(self, draft: Path, header: Path | None = None) -> Spec:
+        language, values, readable = self._language, self._values(draft), self._readable
+        if header:
+            values["flags"] = precompiled.flags_with(header, values["flags"])
+            readable += (str(header),)
         writable = [str(draft)]
         if "{cache}" in "".join((*language.build, *language.build_env.values())):
             shared = cache.area("builds") / f"shared-{self._toolchain.identity}"
@@ -156,9 +182,7 @@ class _Build:
         env = self._env() | {k: "".join(expand([v], values)) for k, v in language.build_env.items()}
         if values["source"][0].startswith(str(draft)):
             env["CPATH"] = str(self._paths[0].parent)  # its headers are still beside the original
-        program = Program(
-            self._source, self._command(language.build, values), env, self._readable, ""
-        )
+        program = Program(self._source, self._command(language.build, values), env, readable, "")
         spec = program.spec(_CPU, _MEMORY)
         if self._source.build_in:
             spec = spec._replace(cwd=str(self._source.build_in))

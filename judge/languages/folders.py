@@ -42,4 +42,11 @@ def built_files(folder: Path) -> dict[str, Path]:
 
 def _contents(folder: Path) -> str:
     files = built_files(folder).items()
-    return key([(name, Content(path), os.access(path, os.X_OK)) for name, path in files])
+    return key([(name, _version(path), os.access(path, os.X_OK)) for name, path in files])
+
+
+def _version(path: Path) -> object:
+    if path.suffix == ".gch":  # reading it would cost a fifth of the build that it serves
+        info = path.stat()
+        return info.st_size, info.st_mtime_ns
+    return Content(path)

@@ -24,6 +24,7 @@ _STOP_SIGNALS = (19, 20, 21, 22)
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 _EVENTS_AT_A_TIME = 32  # so that a storm of forks or signals cannot keep limits from being checked
 _PROCESSES_EVER_PER_TASK = 32  # unreaped children hold process ids too
+_SMALL_HELPERS_KIB = 1024  # such as a compiler's driver: not worth a walk through every page
 _FREE_KERNEL_KIB = 4096  # of page tables and buffers: more than an ordinary program has
 
 
@@ -81,7 +82,7 @@ class TracedTree(Tree):
     def sample(self) -> None:
         if not self._started:
             return
-        resident = {}
+        resident, unshared = {}, {}
         shared = elsewhere = tables = 0
         for pid, task in self._live().items():
             self._read_clock(pid)
@@ -90,13 +91,17 @@ class TracedTree(Tree):
             self.stack_kib = max(self.stack_kib, libc.field(status, b"VmStk"))
             if pid in self._executed or pid not in self._vforked:  # else it is its parent's memory
                 resident[task] = libc.field(status, b"VmRSS")
+                unshared[task] = resident[task] - libc.field(status, b"RssFile")
                 shared = max(shared, libc.field(status, b"RssShmem"))
                 elsewhere += libc.field(status, b"VmSwap") + libc.field(status, b"HugetlbPages")
                 tables += libc.field(status, b"VmPTE")
         elsewhere += max(self._shared.most_kib(self._live()) - shared, 0)
         elsewhere += max(tables + self._buffers_kib - _FREE_KERNEL_KIB, 0)
         total = sum(resident.values())
-        if len(resident) > 1 and total + elsewhere > self.memory_kib:
+        largest = max(resident, key=resident.__getitem__, default=0)
+        if (besides := sum(unshared.values()) - unshared.get(largest, 0)) < _SMALL_HELPERS_KIB:
+            total = resident.get(largest, 0) + besides
+        elif total + elsewhere > self.memory_kib:
             # Forked processes share pages; the proportional size counts each page once.
             total = sum(
                 libc.field(libc.read_proc(f"{task}/smaps_rollup"), b"Pss") or size

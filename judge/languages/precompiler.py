@@ -1,0 +1,44 @@
+"""The process that makes one precompiled header, at a low priority, and ends."""
+
+import fcntl
+import os
+import pickle
+import signal
+import sys
+import time
+
+from judge import cache
+from judge.languages import precompiled
+from judge.languages.build import build
+from judge.languages.program import Program
+from judge.process.ticker import ticking
+from judge.units import MIB
+
+_ROOM = 256 * MIB  # that a header may need
+_LONGEST = 120  # seconds, however busy the machine is
+
+
+def main() -> None:
+    """Its stdin has the header, and the command with which it must end, if any."""
+    os.nice(19)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, frame: sys.exit(1))
+    header, command = pickle.load(sys.stdin.buffer)
+    deadline = time.monotonic() + _LONGEST
+
+    def leave_if_late() -> None:
+        if time.monotonic() > deadline:
+            os._exit(1)  # its launcher ends the compiler
+        try:
+            os.kill(command or os.getpid(), 0)
+        except OSError:
+            os._exit(1)
+
+    with ticking(leave_if_late):
+        try:  # one at a time; a later build orders this one again
+            fcntl.flock(os.open(cache.root(), os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return
+        has_room = cache.prune(cache.LARGEST_CACHE - _ROOM)
+        if has_room and not isinstance(build(header), Program):
+            precompiled.give_up(header)
