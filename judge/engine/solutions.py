@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.errors import UsageError
+from judge.errors import JudgeError, UsageError
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
+from judge.process.shortages import explained
 from judge.process.tree import is_portable
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted
@@ -75,7 +76,10 @@ class Solutions(ABC):
 
         Copies with an `index` get it as their argument, and share one time limit.
         """
-        copy = self.launch(given, index)
+        try:
+            copy = self.launch(given, index)
+        except OSError as error:  # it must not pass for a crash of the interactor that called
+            raise JudgeError(f"cannot start the solution: {explained(error)}") from None
         copy.index = index
         self.copies.append(copy)
         return copy

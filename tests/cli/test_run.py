@@ -29,7 +29,7 @@ def test_all_goes_on_and_failed_repeats_only_the_failures(here):
     here.write("sol.py", FAILS_FROM_10)
     run = here.json("run", "sort-012", "sol.py", "--all", *SMALL)
     failed = [test["name"] for test in run["tests"] if test["verdict"] != "AC"]
-    assert 1 < len(failed) < len(run["tests"]) == 12
+    assert 1 < len(failed) < len(run["tests"]) == 16
     here.write("sol.py", CORRECT)
     again = here.json("run", "sort-012", "sol.py", "--failed")
     assert (names(again), again["exit"]) == (failed, 0)
@@ -92,11 +92,11 @@ def test_verbose_and_the_interactors_prints_stay_out_of_the_json(here):
 def test_watch_reruns_on_save_with_the_last_failure_first(here):
     here.write("sol.py", FAILS_FROM_10)
     terminal = here.terminal("run", "sort-012", "sol.py", "--watch", *SMALL)
-    terminal.expect_exact("Run-time error on small/all-0")
+    terminal.expect_exact("Run-time error on small/1-2-2-0-0")
     terminal.expect_exact("Watching")
     here.write("sol.py", CORRECT)
-    terminal.expect_exact("12 of 12 tests passed")
-    assert terminal.before.index("small/all-0") < terminal.before.index("sample/1")
+    terminal.expect_exact("16 of 16 tests passed")
+    assert terminal.before.index("small/1-2-2-0-0") < terminal.before.index("sample/1")
     terminal.expect_exact("Watching")
     terminal.sendintr()
     terminal.expect(pexpect.EOF)

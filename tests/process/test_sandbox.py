@@ -68,7 +68,7 @@ def test_a_cache_inside_its_folder_is_hidden(here):
 
 
 def test_the_compiler_is_confined_too(here):
-    secret = here.write("secret.h", "int main() {}")
+    secret = here.write("secret.txt", "int main() {}")  # a header would pass for a library
     here.write("mine/sol.c", f'#include "{secret}"')
     command = ("run", "sort-012", "mine/sol.c", "--test", "sample/1")
     assert here.json(*command, "--no-sandbox")["verdict"] == "WA"

@@ -12,7 +12,7 @@ from judge.formats.tps.programs import Programs
 from judge.process.pool import Pool
 
 
-class Data:
+class DataFile:
     def __init__(self, package: PackageFolder, programs: Programs, subtasks: list[str]) -> None:
         self._package, self._programs, self._subtasks = package, programs, subtasks
         self._folder = package.root / "gen"

@@ -9,21 +9,21 @@ from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import JudgeError, ProblemError
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.yamlfile import Map, load_map
-from judge.formats.tps.data import Data
+from judge.formats.tps.data import DataFile
 from judge.formats.tps.programs import Programs
 from judge.languages.toolchain import find_toolchain
 
 _SHARED_VALIDATORS = ("global_validators", "subtask_sensitive_validators")
 
 
-class Subtasks(NamedTuple):
+class Contents(NamedTuple):
     points: dict[str, float]  # in order
     tests: list[Test]
     lack: JudgeError | None = None
     validator: ProgramValidator | None = None
 
 
-def read_sources(package: PackageFolder, programs: Programs) -> Subtasks:
+def read_sources(package: PackageFolder, programs: Programs) -> Contents:
     described = load_map(package, package.root / "subtasks.json")
     described.warn_of_others(package, ("subtasks", *_SHARED_VALIDATORS))
     listed = described.table("subtasks")
@@ -32,12 +32,12 @@ def read_sources(package: PackageFolder, programs: Programs) -> Subtasks:
     points = {name: table.number("score", 0, low=0) for name, table in tables.items()}
     validator = _validator(package, programs, described, tables)
     try:
-        return Subtasks(points, Data(package, programs, names).read(), None, validator)
+        return Contents(points, DataFile(package, programs, names).read(), None, validator)
     except JudgeError as error:
-        return Subtasks(points, [], error, validator)
+        return Contents(points, [], error, validator)
 
 
-def read_export(package: PackageFolder) -> Subtasks:
+def read_export(package: PackageFolder) -> Contents:
     points, places = {}, dict[str, list[str]]()
     for path in package.entries(package.root / "subtasks"):
         described, name = load_map(package, path), re.sub(r"^\d+-", "", path.stem)
@@ -54,8 +54,8 @@ def read_export(package: PackageFolder) -> Subtasks:
             files = Stored(given), Stored(answer) if answer else None
             tests.append(Test(f"{names[0]}/{stem}", *files, names[0], tuple(names)))
     except ProblemError as error:
-        return Subtasks(points, [], error)
-    return Subtasks(points, tests)
+        return Contents(points, [], error)
+    return Contents(points, tests)
 
 
 def _validator(

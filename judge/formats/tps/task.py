@@ -92,7 +92,7 @@ class _Reader:
                 problem = problem._replace(lack=ProblemError(f"{package.root}: {cause}"))
         return problem._replace(warnings=tuple(package.warnings))
 
-    def _groups(self, found: subtasks.Subtasks) -> list[Grading]:
+    def _groups(self, found: subtasks.Contents) -> list[Grading]:
         digits, groups = int(self._settings.number("score_precision", 2, 0, 9)), []
         for name, points in found.points.items() if found.tests else ():
             if tests := [test for test in found.tests if name in test.counts_for]:

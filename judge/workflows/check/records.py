@@ -7,7 +7,10 @@ from typing import Any
 
 from judge import cache
 from judge.engine.limits import Limits
-from judge.engine.results import Evidence, GroupScore, RunResult, TestResult
+from judge.engine.results import Evidence, Excerpt, GroupScore, RunResult, Scene, TestResult
+from judge.protocol.exchanges import Row
+from judge.protocol.places import Frame, Share, Where
+from judge.protocol.rejections import Difference
 from judge.protocol.verdict import Verdict
 from judge.reads import Reads
 from judge.units import KIB, format_duration, format_size
@@ -53,7 +56,7 @@ def is_steady(run: RunResult, limits: Limits) -> bool:
 def store(fingerprint: str, found: Reads, run: RunResult) -> None:
     # The fingerprint covers the judge's own code, which makes it the version of this format.
     tests = [
-        {**vars(test), "transcript": None, "evidence": test.evidence.stderr} for test in run.tests
+        {**vars(test), "transcript": None, "evidence": _stored(test.evidence)} for test in run.tests
     ]
     record = zlib.compress(json.dumps(vars(run) | {"tests": tests}).encode())
     cache.keep(AREA, fingerprint, found, record)
@@ -73,4 +76,28 @@ def _typed(fields: dict[str, Any]) -> dict[str, Any]:
     fields |= {"verdict": Verdict(fields["verdict"]), "hints": tuple(fields["hints"])}
     if "tests" in fields:
         return fields | {"tests": tuple(TestResult(**test) for test in fields["tests"])}
-    return fields | {"evidence": Evidence(stderr=fields["evidence"])}
+    return fields | {"evidence": _restored(Evidence(*fields["evidence"]))}
+
+
+def _stored(evidence: Evidence) -> object:
+    """As JSON can hold it. The scene is only for reruns."""
+    rows = [(row.speaker, row.number, row.text.decode("latin-1")) for row in evidence.rows]
+    return list((evidence._asdict() | {"rows": rows, "scene": None}).values())
+
+
+def _restored(raw: Any) -> Evidence:
+    frames, remark, around, spenders = raw.where
+    evidence: Evidence = raw._replace(
+        rows=tuple(Row(who, number, text.encode("latin-1")) for who, number, text in raw.rows),
+        input=tuple(raw.input),
+        hidden=tuple(Excerpt(*each) for each in raw.hidden),
+        difference=raw.difference and Difference(*raw.difference),
+        scene=Scene(),
+        where=Where(
+            tuple(Frame(*each) for each in frames),
+            remark,
+            tuple(around),
+            tuple(Share(Frame(*frame), share) for frame, share in spenders),
+        ),
+    )
+    return evidence

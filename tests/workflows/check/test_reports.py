@@ -28,7 +28,7 @@ def test_the_table(repo):
     assert "✗ surprise.py  WA wrong-answer" in done.stdout
     assert "the secret is 7" in done.stdout
     assert "FAILED: 1 problem; 2 solutions: 1 as expected, 1 not as expected" in done.stdout
-    assert done.stderr.startswith("error: solutions/echo/surprise.py: expected AC, got WA")
+    assert done.stderr.startswith("error: solutions/echo/surprise.py:1: expected AC, got WA")
 
 
 def test_rows_fit_a_terminal(repo):
@@ -91,7 +91,7 @@ def test_github_obeys_only_the_judge(repo):
         commands = [line for line in log.splitlines() if line.lstrip().startswith("::")]
         assert [command.split("::")[1] for command in commands] == [
             "error file=repo/solutions/echo/a%2Cb|<img src=x>`*[red]%250A## [error]"
-            "\\n%3A%3Aerror%3A%3A\\x1b\\xff.py,line=1,title=Not as expected",
+            "\\n%3A%3Aerror%3A%3A\\x1b\\xff.py,line=3,title=Not as expected",
             "error file=repo/solutions/echo/wrong/typo.py,line=2,title=Cannot be judged",
             "error file=repo/solutions/%3A%3Awarning%3A%3Ax,line=1,title=Cannot be judged",
         ]
