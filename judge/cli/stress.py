@@ -1,4 +1,6 @@
 import os
+import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -6,15 +8,17 @@ import click
 
 from judge import cache
 from judge.cli import common, options
+from judge.engine.generator_programs import SEED, SIZE
 from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
-from judge.report.problems import print_warnings
-from judge.workflows.overrides import without_outdated_warnings
-from judge.workflows.prepare import RunOptions, prepare
-from judge.workflows.search.hunt import DEFAULT_SECONDS, StressOptions, StressState, stress
+from judge.workflows.prepare import RunOptions, prepare, source_for
+from judge.workflows.search.climbing import MEASURES
+from judge.workflows.search.hunt import stress
 from judge.workflows.search.saving import Saved, save
+from judge.workflows.search.shapes import DEFAULT_MAX_SIZE, with_generators
+from judge.workflows.search.state import DEFAULT_SECONDS, StressOptions, StressState
 
 _INTERRUPTED = 130
 
@@ -22,6 +26,11 @@ _INTERRUPTED = 130
 class _Request(NamedTuple):
     problem_name: str
     solution: Path
+    tool_arguments: tuple[str, ...]
+    protocol: str | None
+    processes: int | None
+    gen: tuple[tuple[str, ...], ...]
+    maximize: str | None
     against: Path | None
     cases: int | None
     seconds: float | None
@@ -36,11 +45,18 @@ class _Request(NamedTuple):
 @click.command("stress")
 @options.problem
 @options.solution
+@options.tool_arguments
+@options.gen
 @click.option(
     "--against",
     type=options.PATH,
     metavar="BRUTE",
     help="Take a batch problem's answers from this solution.",
+)
+@click.option(
+    "--maximize",
+    type=click.Choice(list(MEASURES)),
+    help="Search for the input that costs the solution most.",
 )
 @click.option("--cases", type=click.IntRange(1, 10**15), metavar="N", help="Stop after N cases.")
 @click.option(
@@ -49,10 +65,15 @@ class _Request(NamedTuple):
     type=options.DURATION,
     help=f"Stop searching after this long. Default: {DEFAULT_SECONDS:g}s, unless --cases is given.",
 )
-@click.option("--max-size", type=int, metavar="N", help="Generate no case larger than this.")
+@click.option(
+    "--max-size",
+    type=int,
+    metavar="N",
+    help=f"Generate no case larger than this. Default for {{size}}: {DEFAULT_MAX_SIZE}.",
+)
 @options.seed
 @options.jobs
-@click.option("--save", is_flag=True, help="Add the failing input to the problem's tests.")
+@click.option("--save", is_flag=True, help="Keep the failing input, or the worst one.")
 @options.time_limit
 @options.memory_limit
 @options.strict_limits
@@ -62,13 +83,15 @@ class _Request(NamedTuple):
 @options.defines
 @options.libraries
 @options.grader
+@options.protocol
+@options.processes
 @options.as_json
 @options.no_sandbox
 def command(**given: Any) -> int:
-    """Find a failing input and shrink it.
+    """Find a failing input and shrink it, or find the worst input.
 
-    The cases come from the problem's generators, small ones first. Without --seed, each run
-    tries new ones.
+    The cases come from --gen, or else from the problem's generators, small ones first. With
+    --against, PROBLEM may be just a generator. Without --seed, each run tries new cases.
 
     Exit code: 0 no failure found, 1 the solution failed, 2 the command is wrong, 3 the problem
     or the judge is at fault.
@@ -86,8 +109,17 @@ def command(**given: Any) -> int:
 
 def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     languages = load_languages()
-    problem = load_problem(request.problem_name, languages, solution=request.solution)
-    print_warnings(without_outdated_warnings(problem, request.run_options.checker))
+    named = request.problem_name, languages, request.protocol, request.tool_arguments
+    problem = load_problem(*named, needs_tests=False, solution=request.solution)
+    if problem.lack and not (request.gen or problem.generators or problem.generator_programs):
+        raise problem.lack
+    if request.processes:
+        from judge.formats.cms import with_copies
+
+        problem = with_copies(problem, request.processes)
+    problem = with_generators(problem, request.gen, languages, request.run_options)
+    source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
+    problem = common.settled(problem._replace(notes=()), languages, request.run_options)
     submission = prepare(problem, request.solution, (), languages, request.run_options)
     # The brute force may use the same libraries, and it too needs the grader.
     shared = ("no_sandbox", "libraries", "grader")
@@ -100,6 +132,7 @@ def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
         seconds=request.seconds or (None if request.cases else DEFAULT_SECONDS),
         max_size=request.max_size,
         against=brute.source if brute else None,
+        maximize=request.maximize,
     )
 
 
@@ -107,7 +140,8 @@ def _as_json(request: _Request, submission: Submission, search: StressOptions) -
     from judge.report.documents import print_document
     from judge.report.stress_document import stress_document
 
-    state, saved = stress(submission, search, lambda state: None), None
+    warn, saved = _Warner(), None
+    warn(state := stress(submission, search, warn))
     try:
         saved = _save(request, submission, state)
     finally:
@@ -124,18 +158,40 @@ def _on_terminal(request: _Request, submission: Submission, search: StressOption
     console = open_console()
     report.print_heading(console, submission, search)
     with StatusLine(console) as status:
-        state = stress(submission, search, lambda now: status.show(report.status(submission, now)))
-    report.print_result(console, state)
+        warn = _Warner(status.clear)
+
+        def watch(now: StressState) -> None:
+            warn(now)
+            status.show(report.status(submission, search, now))
+
+        warn(state := stress(submission, search, watch))
+    report.print_result(console, submission, search, state)
     if saved := _save(request, submission, state):
         report.print_saved(console, saved)
-    if state.failure:
+    if state.failure or saved:
         print_command(console, "Run it again", _rerun_words(request, search, state, saved))
+    elif state.worst and state.worst.result.transcript:
+        print_command(console, "See it", ["judge", "show"])
     return state
 
 
+class _Warner:
+    """Prints each warning of a search once, as soon as it is known."""
+
+    def __init__(self, make_room: Callable[[], None] | None = None) -> None:
+        self._make_room, self._said = make_room, 0
+
+    def __call__(self, state: StressState) -> None:
+        for warning in state.warnings[self._said :]:
+            if self._make_room:
+                self._make_room()
+            common.warn(warning)
+        self._said = len(state.warnings)
+
+
 def _save(request: _Request, submission: Submission, state: StressState) -> Saved | None:
-    if request.save and state.failure and state.verdict != Verdict.JE:
-        return save(submission.problem, state.failure)
+    if request.save and (found := state.failure or state.worst) and state.verdict != Verdict.JE:
+        return save(submission.problem, found, with_answer=bool(request.against))
     return None
 
 
@@ -147,9 +203,19 @@ def _rerun_words(
         name, choice = "stress", ["--seed", str(search.seed), "--cases", str(state.cases)]
         choice += ["--max-size", str(search.max_size)] if search.max_size is not None else []
         choice += ["--against", str(request.against)] if request.against else []
+        choice += ["--maximize", request.maximize] if request.maximize else []
+        choice += (word for words in request.gen for word in ("--gen", _command_of(words)))
     elif saved and saved.test:
         choice = ["--test", saved.test]
-    elif saved and not request.against:
+    elif saved:
         choice = ["--input", str(saved.path)]
     paths = map(common.path_word, (request.problem_name, str(request.solution)))
-    return ["judge", name, *paths, *choice, *common.option_words(request.run_options)]
+    choice += common.option_words(request.run_options)
+    choice += ["--protocol", request.protocol] if request.protocol else []
+    choice += ["--processes", str(request.processes)] if request.processes else []
+    choice += ["--", *request.tool_arguments] if request.tool_arguments else []
+    return ["judge", name, *paths, *choice]
+
+
+def _command_of(words: tuple[str, ...]) -> str:
+    return " ".join(word if word in (SEED, SIZE) else shlex.quote(word) for word in words)

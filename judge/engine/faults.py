@@ -17,6 +17,7 @@ class Fault(ProblemError):
     """Becomes the verdict JE."""
 
     cut_short = False  # it came only once the solution's output had ended
+    overran = False  # a program ran out of time or memory
     hint = ""  # for the problem's author
 
     def __init__(self, reason: str, message: str, traceback: str = "") -> None:

@@ -9,7 +9,8 @@ from judge.engine.sources import Framed, Generated, Test, TestSource
 SEED, SIZE = "{seed}", "{size}"
 
 _NUMBER = re.compile(r"((?:--?[A-Za-z][\w-]*=)?)(\d{1,18})")
-_TIME_WHEN_LOWERED = 1.0  # arguments that nobody has tried may send it into an endless loop
+_TINY = 16
+_TIME_WHEN_IN_DOUBT = 1.0  # a size that it was not written for may send it into an endless loop
 
 
 class GeneratorProgram(NamedTuple):
@@ -36,9 +37,11 @@ class GeneratorProgram(NamedTuple):
     def generated(self, seed: int, size: int | None = None) -> Generated:
         program = self.call.program
         words = program.arguments
-        if self.is_borrowed and size is not None and size < self.largest_number:
+        is_lowered = self.is_borrowed and size is not None and size < self.largest_number
+        if size is not None and is_lowered:
             words = tuple(_at_most(word, size) for word in words)
-            program = program._replace(limits=program.limits._replace(time=_TIME_WHEN_LOWERED))
+        if size is not None and (is_lowered or (self.takes_size and size <= _TINY)):
+            program = program._replace(limits=program.limits._replace(time=_TIME_WHEN_IN_DOUBT))
         if self.is_borrowed or not words:
             words = (*words, SEED)
         words = tuple(word.replace(SEED, str(seed)).replace(SIZE, str(size)) for word in words)

@@ -123,4 +123,6 @@ class JuryProgram(NamedTuple):
 
     def _require_success(self, ending: Ending, spec: Spec, who: str) -> None:
         if message := describe_failure(ending, spec, who):
-            raise Fault(self.role, message, printable(ending.stderr, multiline=True))
+            fault = Fault(self.role, message, printable(ending.stderr, multiline=True))
+            fault.overran = ending.usage.stopped_for in ("cpu", "memory") or bool(ending.halted_for)
+            raise fault

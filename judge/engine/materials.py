@@ -1,5 +1,8 @@
 """A test's input and answer: read or made, validated, and cached when they are costly."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
 from judge import cache
 from judge.engine.faults import Fault
 from judge.engine.jury_programs import JuryProgram
@@ -12,6 +15,8 @@ from judge.engine.sources import Test
 from judge.engine.trial import Trial
 from judge.files import tidy
 from judge.keys import Content, key
+from judge.languages.program import Program
+from judge.process.spawn import Spec
 from judge.protocol.text import printable
 from judge.protocol.verdict import decide
 from judge.units import GIB
@@ -43,28 +48,37 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
     if problem.reference is None:
         return b""
     reference = JuryProgram(problem.reference, "reference")
-    program = reference.build()
-    limits = problem.limits._replace(
-        time=problem.judge_time, memory=max(2 * GIB, problem.limits.memory)
-    )
+    trial = answering_trial(problem, test, reference.build())
     judges = [(each.build().fingerprint, each.arguments) for each in referee.answering().programs]
     files = {name: Content(path) for name, path in test.files.items()}
-    settings = referee.passes, test.arguments, test.judge_arguments, limits, problem.files
-    trial = Trial(problem._replace(solution_files=None), test, program, limits)
-    name = key(program.fingerprint, judges, settings, files, data)
-    return cache.recall(name, lambda: _solve(reference, trial, data))
+    settings = referee.passes, test.arguments, test.judge_arguments, trial.limits, problem.files
+    name = key(trial.program.fingerprint, judges, settings, files, data)
+    return cache.recall(name, lambda: solve(trial, data, reference.observed))
 
 
-def _solve(reference: JuryProgram, trial: Trial, data: bytes) -> bytes:
+def answering_trial(problem: Problem, test: Test, reference: Program) -> Trial:
+    memory = max(2 * GIB, problem.limits.memory)
+    limits = problem.limits._replace(time=problem.judge_time, memory=memory)
+    return Trial(problem._replace(solution_files=None), test, reference, limits)
+
+
+def solve(
+    trial: Trial,
+    data: bytes,
+    observed: Callable[[Spec], AbstractContextManager[Spec]] = nullcontext,
+) -> bytes:
+    """The answer that a trusted solution gives. Raises Fault."""
     path = trial.program.source.path
     processes = Processes(trial, who=str(path))
-    with reference.observed(processes.spec) as processes.spec, processes:
+    with observed(processes.spec) as processes.spec, processes:
         match = Match(trial.test, data, b"", processes)
         outcome = run_test(trial.problem.referee.answering(), match)
     match.recording.close()
     if any(outcome.facts):
-        message = decide(outcome.facts).message
+        _, reason, message = decide(outcome.facts)
         if outcome.rejection or outcome.fault:
             message = f"{path} cannot make the answer: {message}"
-        raise Fault("reference", message, printable(processes.ending.stderr, multiline=True))
+        fault = Fault("reference", message, printable(processes.ending.stderr, multiline=True))
+        fault.overran = reason in ("cpu-time", "memory-limit")
+        raise fault
     return match.output

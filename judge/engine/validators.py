@@ -28,8 +28,8 @@ class Validator(ABC):
     def validate(self, test: Test, data: bytes) -> None:
         """Raises Fault, or UsageError for an input of the user's own."""
 
-    def can_vouch(self) -> bool:
-        """Whether `vet` examines anything. For workers only."""
+    def can_vouch(self, group: str) -> bool:
+        """Whether `vet` holds a test of this group to all of its constraints. For workers only."""
         return True
 
     def vet(self, test: Test, data: bytes) -> None:
@@ -55,6 +55,9 @@ class PythonValidator(Validator):
         with guarded("validator", self._seconds):
             code = load_module(self.path).texts
         cache.recall(key(code, test.group, data), lambda: self._run(test, data))
+
+    def vet(self, test: Test, data: bytes) -> None:
+        self._run(test, data)  # it is not in the cache, and will not be seen again
 
     def _run(self, test: Test, data: bytes) -> bytes:
         with guarded("validator", self._seconds, test.blame):
@@ -103,12 +106,14 @@ class ProgramValidator(Validator):
     # Each program must take a user's input with the group and arguments of one of these.
     settings: tuple[tuple[str, Mapping[str, tuple[str, ...]]], ...] = ()
     trusts_tests: bool = False
+    is_partial: bool = False  # the package has further ones, which cannot run here
 
     @classmethod
-    def of_package(cls, checks: Sequence[InputCheck], tests: Sequence[Test]) -> Self:
+    def of_package(cls, checks: Sequence[InputCheck], tests: Sequence[Test], stated: int) -> Self:
         told = any(check.testset for check in checks)
         settings = ((test.group * told, test.validator_arguments) for test in tests)
-        return cls(tuple(checks), tuple({repr(it): it for it in settings}.values()), True)
+        distinct = tuple({repr(it): it for it in settings}.values())
+        return cls(tuple(checks), distinct, trusts_tests=True, is_partial=len(checks) < stated)
 
     @property
     def programs(self) -> tuple[JuryProgram, ...]:
@@ -122,8 +127,10 @@ class ProgramValidator(Validator):
             for check in self._checks_for(test):
                 self._require(check, test, data, any_group=bool(test.supplied_as))
 
-    def can_vouch(self) -> bool:
-        return any(self._checks_for(Test("", Given(b""))))
+    def can_vouch(self, group: str) -> bool:
+        due = [check for check in self.checks if not check.groups or group in check.groups]
+        built = list(self._checks_for(Test("", Given(b""), group=group)))
+        return bool(due) and built == due and not self.is_partial
 
     def vet(self, test: Test, data: bytes) -> None:
         for check in self._checks_for(test):

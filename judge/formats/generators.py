@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from judge.engine.generator_programs import SEED, SIZE, GeneratorProgram
-from judge.engine.jury_programs import JuryProgram
+from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.limits import Limits
 from judge.engine.problem import Problem
 from judge.engine.referees.checker import Comparer
@@ -23,7 +23,9 @@ from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import EXECUTABLE, Languages
 from judge.protocol.checkers import Comparison
+from judge.protocol.generators import LARGEST_TEST
 
+_LIMITS = JURY_LIMITS._replace(time=10, output=LARGEST_TEST)
 _TESTLIB = re.compile(rb'#\s*include\s*[<"]testlib\.h')
 _REGISTERS = re.compile(rb"\bregisterGen\s*\(")
 # Every interactor and every solution has some way to hear from another program.
@@ -56,7 +58,7 @@ def generator_at(
     files = {word: os.path.abspath(word) for word in arguments if os.path.isfile(word)}
     source = with_neighbours(with_readable(source, files.values()), lambda path: False)
     arguments = tuple(files.get(word, word) for word in arguments)
-    program = JuryProgram(source, "generator", arguments=arguments)
+    program = JuryProgram(source, "generator", limits=_LIMITS, arguments=arguments)
     return GeneratorProgram(Generated(program, folder=folder))
 
 

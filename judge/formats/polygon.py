@@ -178,15 +178,15 @@ class _Reader:
         return None
 
     def _validator(self, testset: Element, tests: list[Test]) -> ProgramValidator:
-        checks = []
-        for element in self._xml.root.findall("assets/validators/validator"):
+        checks, elements = [], self._xml.root.findall("assets/validators/validator")
+        for element in elements:
             try:
                 program = self._program(element, "validator")
                 find_toolchain(program.source.language)
                 checks.append(InputCheck(program, 0, testset=_name_if_asked(testset, program)))
             except JudgeError as error:
                 self._package.warn(self._xml.place(element), f"the validator is not run: {error}")
-        return ProgramValidator.of_package(checks, tests)
+        return ProgramValidator.of_package(checks, tests, len(elements))
 
     def _file_name(self, attribute: str, standard: str) -> str:
         name = self._judging.get(attribute, "")

@@ -6,12 +6,16 @@ from builtins import int as Int
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
+from judge.protocol import graphs
+from judge.protocol.graphs import TREE_SHAPES, Edge
+
 _Item = TypeVar("_Item")
 _FLOAT_STEPS = 1 << 53
+_PROPOSALS = 6  # for an edge that suits the shape, before any edge will do
 
 
 class Random:
-    """Every method draws through `_below`, where 0 is the simplest choice.
+    """Every method draws through `_below` or `_leaning`, where 0 is the simplest choice.
 
     That lets `judge stress` record the choices, lower them and run the generator again.
     """
@@ -69,8 +73,65 @@ class Random:
         self.shuffle(values)
         return values
 
-    def _below(self, bound: Int) -> Int:
+    def tree(self, n: Int, shape: str | None = None, *, shuffled: bool = True) -> list[Edge]:
+        """The edges of a tree on 1..n. With no `shape`, it varies from call to call.
+
+        Unless `shuffled`, they are (parent, child) for the children 2..n, and each parent is lower.
+        """
+        if n < 1:
+            raise ValueError(f"a tree has at least 1 vertex, got {n}")
+        if shape not in (None, *TREE_SHAPES):
+            raise ValueError(f"the shape must be one of {', '.join(TREE_SHAPES)}; got {shape!r}")
+        return self._labelled(n, self._tree(n, shape), shuffled)
+
+    def graph(
+        self, n: Int, m: Int, *, connected: bool = False, shuffled: bool = True
+    ) -> list[Edge]:
+        """`m` edges on 1..n, with no loop and no pair twice. The shape varies from call to call.
+
+        Unless `shuffled`, each edge is (lower, higher), so that the graph is acyclic if directed.
+        """
+        fewest, most = (n - 1) * connected, n * (n - 1) // 2
+        if n < 1 or not fewest <= m <= most:
+            cause = f"{fewest} to {most} edges, got {m}" if n > 0 else "no vertex"
+            raise ValueError(f"{'a connected' if connected else 'a'} graph on 1..{n} has {cause}")
+        edges, pairs = self._tree(n, None) if connected else [], graphs.Pairs(most)
+        for edge in edges:
+            pairs.take(graphs.number_of(edge))
+        propose = graphs.edge_source(n, m, self._fair)
+        while len(edges) < m:
+            tries = (propose() for _ in range(_PROPOSALS))
+            numbers = (graphs.number_of(edge) for edge in tries if edge[0] != edge[1])
+            wanted = next((each for each in numbers if each not in pairs.taken), None)
+            wanted = self._fair(most) if wanted is None else wanted
+            edges.append(graphs.edge_at(pairs.take(self._leaning(most, wanted))))
+        return self._labelled(n, edges, shuffled)
+
+    def _tree(self, n: Int, shape: str | None) -> list[Edge]:
+        if shape is not None:
+            return list(zip(graphs.parents(n, shape, self._below), range(1, n), strict=True))
+        # The choice is each parent, and not the shape, so any tree can change into any other.
+        varied = ("random", "random", *TREE_SHAPES)
+        proposed = graphs.parents(n, varied[self._fair(len(varied))], self._fair)
+        return [(self._leaning(child, parent), child) for child, parent in enumerate(proposed, 1)]
+
+    def _labelled(self, n: Int, edges: list[Edge], shuffled: bool) -> list[Edge]:
+        if not shuffled:
+            return [(one + 1, other + 1) for one, other in edges]
+        labels = self.permutation(n)
+        self.shuffle(edges)
+        turned = (edge[::-1] if self._below(2) else edge for edge in edges)
+        return [(labels[one], labels[other]) for one, other in turned]
+
+    def _leaning(self, bound: Int, proposed: Int) -> Int:
+        """A choice that any value below `bound` would suit."""
+        return proposed
+
+    def _fair(self, bound: Int) -> Int:
+        """A draw that is never recorded."""
         width = (bound - 1).bit_length()
         while (value := self._bits(width)) >= bound:
             pass
         return value
+
+    _below = _fair

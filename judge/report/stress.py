@@ -1,21 +1,25 @@
 """`judge stress` on a terminal."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rich.console import Console
 
+from judge.engine.results import TestResult
 from judge.engine.submission import Submission
 from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_title
 from judge.report.failure import print_compile_error, print_failure
-from judge.units import format_duration
+from judge.units import KIB, format_duration, format_size
 from judge.workflows.search.cases import Specimen
-from judge.workflows.search.hunt import StressOptions, StressState
 from judge.workflows.search.saving import Saved
+from judge.workflows.search.shapes import DEFAULT_MAX_SIZE
+from judge.workflows.search.state import StressOptions, StressState
 
 _INPUT_LINES = 6
+_MEASURABLE_MS = 20
 
 
 def print_heading(console: Console, submission: Submission, search: StressOptions) -> None:
@@ -25,17 +29,21 @@ def print_heading(console: Console, submission: Submission, search: StressOption
     prose(console, (name, "bold"), details, (f"{against}seed {search.seed}", "dim"))
 
 
-def status(submission: Submission, state: StressState) -> str:
-    failure = state.failure
-    if failure and state.stage == "shrinking":
-        return f"{failure.result.verdict} on case {state.cases}, shrinking: size {failure.size}"
-    if failure:
+def status(submission: Submission, search: StressOptions, state: StressState) -> str:
+    if failure := state.failure:
+        verdict, extent = failure.result.verdict, _bulk(state, failure)
+        if state.stage == "shrinking":
+            return f"{verdict} on case {state.cases}, shrinking: {extent}"
         limit = format_duration(submission.limits.time)
-        return f"{failure.result.verdict} at size {failure.size}, confirming with the full {limit}"
+        return f"{verdict} at {extent}, confirming with the full {limit}"
+    if state.worst:
+        return f"worst so far: {_cost(submission, search, state.worst.result)}; {_extent(state)}"
     return _extent(state) if state.cases else state.stage
 
 
-def print_result(console: Console, state: StressState) -> None:
+def print_result(
+    console: Console, submission: Submission, search: StressOptions, state: StressState
+) -> None:
     if run := state.unbuilt:
         print_compile_error(console, run.message, run.hints, run.compiler_output)
         return
@@ -43,9 +51,16 @@ def print_result(console: Console, state: StressState) -> None:
         _print_failure(console, state, state.failure)
     else:
         _print_success(console, state)
-    if state.brute_gave_up_at is not None:
-        size = state.brute_gave_up_at
-        prose(console, f"The brute force gave out at size {size}, so later cases were smaller.")
+        if state.worst:
+            cost = _cost(submission, search, state.worst.result)
+            _print_case(console, ("Worst input", "bold"), cost, state.worst)
+            for remark in _climb_remarks(search, state, state.worst):
+                prose(console, remark)
+        elif closest := state.closest:
+            used = f"{closest.result.queries} of {closest.result.query_limit}"
+            _print_case(console, "Closest to the query limit", used, closest)
+    for remark in _omissions(search, state):
+        prose(console, remark)
 
 
 def print_saved(console: Console, saved: Saved) -> None:
@@ -59,11 +74,53 @@ def _print_success(console: Console, state: StressState) -> None:
     prose(console, (title, style), f": {_extent(state)}, in {format_duration(state.seconds)}")
     if state.unchecked:
         prose(console, f"Nothing could check {plural(state.unchecked, 'case')}: they only ran.")
-    if closest := state.closest:
-        used = f"{closest.result.queries} of {closest.result.query_limit}"
-        prose(console, f"Closest to the query limit: {used} ({_origin(closest)})")
-        for line in _preview(closest.input, console.width - 4):
-            say(console, f"  {line}")
+
+
+def _print_case(console: Console, title: str | tuple[str, str], cost: str, case: Specimen) -> None:
+    prose(console, title, f": {cost} ({_origin(case)})")
+    for line in _preview(case.input, console.width - 4):
+        say(console, f"  {line}")
+
+
+def _cost(submission: Submission, search: StressOptions, result: TestResult) -> str:
+    limits = submission.limits
+    if search.maximize == "cpu":
+        return f"{format_duration(result.cpu_ms / 1000)} of {format_duration(limits.time)}"
+    if search.maximize == "memory":
+        return f"{format_size(result.memory_kib * KIB)} of {format_size(limits.memory)}"
+    if result.query_limit is None:
+        return plural(result.queries or 0, "query", "queries")
+    return f"{result.queries} of {plural(result.query_limit, 'query', 'queries')}"
+
+
+def _climb_remarks(search: StressOptions, state: StressState, worst: Specimen) -> Iterator[str]:
+    if any(shape.program for shape in state.shapes.values()):
+        yield "Seeds were only sampled: a program has no choices to climb by, as @generator has."
+    if len(state.climbed_at) > 1:
+        first, last = state.climbed_at[0], state.climbed_at[-1]
+        yield (
+            f"It climbed at size {first}, and had time for few cases at size {last}. "
+            "Give it more with --for, or a lower --max-size."
+        )
+    if search.maximize == "queries" and worst.result.query_limit is None:
+        yield "The interactor states no limit to judge."
+    if state.repeats is False:
+        yield "A second run on this input made another number of queries."
+    if search.maximize == "cpu" and worst.result.cpu_ms < _MEASURABLE_MS:
+        yield "Times this short are mostly noise, so larger cases would say more."
+
+
+def _omissions(search: StressOptions, state: StressState) -> Iterator[str]:
+    if size := state.brute_gave_up_at:
+        yield f"The brute force gave out at size {size}, so later cases were smaller."
+    elif size == 0:
+        yield "The brute force gave out on some cases, which were skipped."
+    programs = [shape.program for shape in state.shapes.values() if shape.program]
+    skipped = state.first_skipped
+    if skipped and skipped is not state.failure and not all(it.is_borrowed for it in programs):
+        yield f"The first to be skipped: {printable(skipped.result.message)}"
+    if search.max_size is None and not state.failure and any(it.takes_size for it in programs):
+        yield f"{{size}} goes up to {DEFAULT_MAX_SIZE}, unless --max-size says otherwise."
 
 
 def _print_failure(console: Console, state: StressState, failure: Specimen) -> None:
@@ -92,9 +149,11 @@ def _print_failure(console: Console, state: StressState, failure: Specimen) -> N
 
 def _shrinkage(state: StressState, failure: Specimen) -> str:
     original = state.original or failure
-    text = f" at size {original.size}"
-    if failure.size < original.size:
-        text += f", shrunk to size {failure.size}"
+    if failure.result.verdict == Verdict.JE and failure is state.first_skipped:
+        return ", as did all before it"
+    text = f" at {_bulk(state, original)}"
+    if _bulk(state, failure) != _bulk(state, original):
+        text += f", shrunk to {_bulk(state, failure)}"
     elif failure.input != original.input:
         text += ", and was simplified"
     if state.fully_shrunk or failure.result.verdict == Verdict.JE:
@@ -104,10 +163,22 @@ def _shrinkage(state: StressState, failure: Specimen) -> str:
 
 def _extent(state: StressState) -> str:
     sizes = "" if state.largest is None else f" up to size {state.largest}"
-    return plural(state.cases, "case") + sizes
+    skipped = f" ({state.skipped} of them skipped)" if state.skipped else ""
+    return plural(state.cases, "case") + sizes + skipped
+
+
+def _bulk(state: StressState, specimen: Specimen) -> str:
+    size = state.size_of(specimen)
+    return (
+        plural(len(specimen.input), "byte")
+        if size is None or specimen.is_edited
+        else f"size {size}"
+    )
 
 
 def _origin(specimen: Specimen) -> str:
+    if specimen.command:
+        return printable(specimen.command) + ", then edited" * specimen.is_edited
     return f"{printable(specimen.generator)}, size {specimen.size}"
 
 

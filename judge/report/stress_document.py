@@ -1,11 +1,11 @@
 """The JSON document of `judge stress`. Fields may be added, never changed."""
 
-from judge.engine.results import outline
 from judge.engine.submission import Submission
 from judge.report.documents import SCHEMA
+from judge.report.documents import _test_document as test_document
 from judge.workflows.search.cases import Specimen
-from judge.workflows.search.hunt import StressOptions, StressState
 from judge.workflows.search.saving import Saved
+from judge.workflows.search.state import StressOptions, StressState
 
 
 def stress_document(
@@ -18,10 +18,14 @@ def stress_document(
         "seed": search.seed,
         "cases": state.cases,
         "unchecked": state.unchecked,
+        "skipped": state.skipped,
         "largest_size": state.largest,
         "interrupted": state.interrupted,
         "failure": _failure(state, saved),
-        "closest": _case(state.closest) if state.closest else None,
+        "closest": _case(state, state.closest) if state.closest else None,
+        "maximize": search.maximize,
+        "worst": _worst(state, saved),
+        "warnings": state.warnings,
     }
 
 
@@ -37,18 +41,30 @@ def _failure(state: StressState, saved: Saved | None) -> dict[str, object] | Non
         }
     if state.failure is None or state.original is None:
         return None
-    return _case(state.failure) | {
-        "original_size": state.original.size,
+    return _case(state, state.failure) | {
+        "original_size": state.size_of(state.original),
         "fully_shrunk": state.fully_shrunk,
         "repeats": state.repeats,
         "saved": str(saved.path) if saved else None,
     }
 
 
-def _case(specimen: Specimen) -> dict[str, object]:
-    return {
+def _worst(state: StressState, saved: Saved | None) -> dict[str, object] | None:
+    if state.worst is None:
+        return None
+    return _case(state, state.worst) | {
+        "sampled": bool(state.worst.command),
+        "repeats": None if state.failure else state.repeats,
+        "saved": str(saved.path) if saved and not state.failure else None,
+    }
+
+
+def _case(state: StressState, specimen: Specimen) -> dict[str, object]:
+    """Unlike a failing test's, its `input` is always whole."""
+    return test_document(specimen.result) | {
         "input": specimen.input.decode(errors="replace"),
         "generator": specimen.generator,
-        "size": specimen.size,
-        **outline(specimen.result),
+        "size": state.size_of(specimen),
+        "command": specimen.command or None,
+        "edited": specimen.is_edited,
     }

@@ -199,8 +199,8 @@ class _Reader:
         return self._programs("input_validators") + self._programs("input_format_validators")
 
     def _input_validator(self, tests: tuple[Test, ...]) -> ProgramValidator:
-        checks = []
-        for path in self._input_programs():
+        checks, paths = [], self._input_programs()
+        for path in paths:
             try:
                 if path.suffix in (".ctd", ".viva"):
                     raise UsageError(f"judge does not read {path.suffix} files")
@@ -209,7 +209,7 @@ class _Reader:
                 checks.append(InputCheck(self._jury(source, "validator"), ACCEPTED, path.name))
             except JudgeError as error:
                 self._package.warn(path, f"not run: {str(error).removeprefix(f'{path}: ')}")
-        return ProgramValidator.of_package(checks, tests)
+        return ProgramValidator.of_package(checks, tests, len(paths))
 
     def _reference(self) -> Source | None:
         """An accepted submission, for inputs that have no answer."""

@@ -65,6 +65,7 @@ def _validator(
     uses = [(described, everywhere, ""), *((described, sensitive, name) for name in tables)]
     uses += ((table, "validators", name) for name, table in tables.items())
     checks: dict[str, InputCheck] = {}
+    is_partial = False
     for table, key, subtask in uses:
         for template in table.strings(key):
             command = template.replace("{subtask}", subtask)
@@ -72,9 +73,10 @@ def _validator(
                 check = checks.get(command) or _check(programs, command, subtask)
             except (JudgeError, ValueError) as error:
                 package.warn(table.place(key), f"a validator is not run: {error}")
+                is_partial = True
                 continue
             checks[command] = check._replace(groups=check.groups and (*check.groups, subtask))
-    return ProgramValidator(tuple(checks.values()), trusts_tests=True)
+    return ProgramValidator(tuple(checks.values()), trusts_tests=True, is_partial=is_partial)
 
 
 def _check(programs: Programs, command: str, subtask: str) -> InputCheck:

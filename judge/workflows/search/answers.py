@@ -9,19 +9,21 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NoReturn
 
-from judge.engine.findings import describe_failure
-from judge.engine.materials import answer_of
+from judge.engine.faults import Fault
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.limits import Limits
+from judge.engine.materials import answering_trial, solve
 from judge.engine.problem import Problem
 from judge.engine.sources import Given, Test
-from judge.engine.workroom import WorkingFiles, workroom
+from judge.engine.trial import Trial
 from judge.errors import ProblemError, UsageError
 from judge.files import read_text
-from judge.languages.program import Program
-from judge.process.connection import run_to_end
+from judge.languages.program import Program, Source
 from judge.process.streams import Pipes
 from judge.protocol.text import shorten
 from judge.units import GIB
 
+_TEST = Test("stress", Given(b""))
 _BRUTE_TIME = 2.0
 _FORKED_TIME = 1.0  # past this, the start of a real process no longer matters
 
@@ -32,22 +34,15 @@ class TooSlow(UsageError):
     """The brute force cannot handle a case of this size."""
 
 
-def brute_answer(brute: Program, data: bytes, files: WorkingFiles) -> bytes:
+def brute_answer(problem: Problem, brute: Program, data: bytes) -> bytes:
     """It may use the problem's files or the standard streams, whichever the solution does."""
-    spec, files = brute.spec(_BRUTE_TIME, 2 * GIB), files._replace(strict=False)
-    if any(files):
-        with workroom() as room:
-            files.lay_out(folder := room / "out", data)
-            output, ending = run_to_end(
-                spec._replace(cwd=str(folder), writable=(str(folder),)), data
-            )
-            output = files.output_in(folder) or output
-    else:
-        output, ending = run_to_end(spec, data)
-    if cause := describe_failure(ending, spec, f"--against {brute.source.path}"):
-        error = TooSlow if ending.usage.stopped_for in ("cpu", "memory") else UsageError
-        raise error(f'{cause}, on the input "{shorten(data, 200)}"')
-    return output
+    files = (problem.solution_files or problem.files)._replace(strict=False)
+    limits = Limits(_BRUTE_TIME, 2 * GIB, problem.limits.output)
+    try:
+        return solve(Trial(problem._replace(solution_files=files), _TEST, brute, limits), data)
+    except Fault as fault:
+        error = TooSlow if fault.overran else UsageError
+        raise error(f'--against {fault}, on the input "{shorten(data, 200)}"') from None
 
 
 def reference_answer(problem: Problem, data: bytes, *, doubt: bool) -> bytes:
@@ -57,14 +52,21 @@ def reference_answer(problem: Problem, data: bytes, *, doubt: bool) -> bytes:
     has the last word on the first case, on any error, and whenever there is `doubt`.
     """
     source, quick = problem.reference, None
-    if source and source.language.id == "python" and _fork_agrees.get(source.path, True):
+    assert source is not None
+    if may_fork(source) and _fork_agrees.get(source.path, True):
         quick = _run_forked(source.path, data, problem.limits.output)
         if quick is not None and source.path in _fork_agrees and not doubt:
             return quick
-    answer = answer_of(problem, Test("stress", Given(data)), data)
-    if source and (quick is not None or source.path not in _fork_agrees):
+    reference = JuryProgram(source, "reference").build()
+    answer = solve(answering_trial(problem, _TEST, reference), data)
+    if quick is not None or source.path not in _fork_agrees:
         _fork_agrees[source.path] = quick == answer
     return answer
+
+
+def may_fork(reference: Source) -> bool:
+    """Never a package's, which must stay in its sandbox."""
+    return reference.language.id == "python" and reference.sandbox is None
 
 
 @cache

@@ -1,14 +1,18 @@
 """A case is a call of a generator, with the choices that its random source will make."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableSequence, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.engine.results import TestResult
 from judge.protocol.randomness import Random
 from judge.workflows.search.shapes import Shape
 
+ANY, HIGHEST = -1, 1 << 256  # as given choices: a fair draw, and the last value that is possible
+
+_SHAPES_PER_STEP = 8  # a package may have a hundred commands
+_MOST_SMALL_CASES = 1600
 _NEIGHBOURS_UP_TO = 256  # round sizes up to here are also tried one above and one below
 _SIZE_PER_SMALL_CASE = 128  # a large case is followed by one small one for each this much size
 
@@ -34,6 +38,7 @@ class Case(NamedTuple):
     start: int = 0
     stop: int = 0
     replacement: tuple[int, ...] = ()
+    text: bytes | None = None  # an edited input, in place of what the generator would make
 
 
 class Specimen(NamedTuple):
@@ -45,6 +50,9 @@ class Specimen(NamedTuple):
     input: bytes
     answer: bytes | None
     result: TestResult
+    shuffles: tuple[range, ...] = ()  # the places of the choices that order one list
+    command: str = ""  # if a program made it
+    is_edited: bool = False  # since it was generated
 
 
 class Choices(Random):
@@ -53,20 +61,35 @@ class Choices(Random):
     def __init__(self, case: Case) -> None:
         super().__init__(case.seed)
         self.drawn: list[int] = []
+        self.shuffles: list[range] = []
         self._given = case.base[: case.start] + case.replacement + case.base[case.stop :]
         self._style = case.style
         self._last: dict[int, int] = {}
         # A generator that draws until it gets a new value would never end on constant choices.
         self._constant_until = 2 * len(self._given) + 8 * abs(case.size) + 200
 
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        start = len(self.drawn)
+        super().shuffle(items)
+        self.shuffles.append(range(start, len(self.drawn)))
+
     def _below(self, bound: int) -> int:
         place = len(self.drawn)
-        value = min(self._given[place], bound - 1) if place < len(self._given) else self._new(bound)
+        if place >= len(self._given):
+            value = self._new(bound)
+        elif (value := min(self._given[place], bound - 1)) == ANY:
+            value = self._fair(bound)
         self.drawn.append(value)
         return value
 
+    def _leaning(self, bound: int, proposed: int) -> int:
+        if len(self.drawn) < len(self._given) or self._style in (Style.LOWEST, Style.HIGHEST):
+            return self._below(bound)
+        self.drawn.append(proposed)
+        return proposed
+
     def _new(self, bound: int) -> int:
-        style, fair = self._style, super()._below
+        style, fair = self._style, self._fair
         if style is Style.RUNS:
             if bound not in self._last or fair(4) == 0:
                 self._last[bound] = fair(bound)
@@ -95,16 +118,23 @@ def schedule(shapes: Sequence[Shape], seed: int) -> Iterator[Case]:
     """
     rng, numbers = Random(f"sizes/{seed}"), itertools.count()
     styles = (Style.FAIR, Style.FAIR, Style.RUNS, Style.ENDS)
-    for size, shape in itertools.cycle(itertools.product(_ladder(shapes), shapes)):
-        if not shape.allows(size):
-            continue
+    for size, shape in _steps(shapes, rng):
         yield Case(shape.name, size, rng.choice(styles), f"{seed}/{next(numbers)}")
-        for number in itertools.islice(numbers, 1 + max(size, 0) // _SIZE_PER_SMALL_CASE):
+        between = min(1 + max(size, 0) // _SIZE_PER_SMALL_CASE, _MOST_SMALL_CASES)
+        for number in itertools.islice(numbers, between):
             other = rng.choice(shapes)
             reach = min(other.max_size - other.min_size, 2 + number // 8, 1000)
             above = int((reach + 2) ** rng.float()) - 1
             small = other.min_size + min(above, reach)
             yield Case(other.name, small, rng.choice(styles), f"{seed}/{number}")
+
+
+def _steps(shapes: Sequence[Shape], rng: Random) -> Iterator[tuple[int, Shape]]:
+    for size in itertools.cycle(_ladder(shapes)):
+        fitting = [shape for shape in shapes if shape.allows(size)]
+        if len(fitting) > _SHAPES_PER_STEP:
+            fitting = rng.sample(fitting, _SHAPES_PER_STEP)
+        yield from ((size, shape) for shape in fitting)
 
 
 def _ladder(shapes: Sequence[Shape]) -> list[int]:

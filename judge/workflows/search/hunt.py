@@ -1,14 +1,14 @@
 """The course of a stress test: build, search, shrink, confirm."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import NamedTuple
 
 from judge.engine import history
+from judge.engine.problem import Problem
 from judge.engine.results import RunResult
 from judge.engine.scheduler import Event, judge_all, results_of
 from judge.engine.sources import Given, Test
@@ -19,53 +19,20 @@ from judge.languages.program import CompileFailure, Program, Source
 from judge.process.pool import Pool
 from judge.protocol.verdict import CLEAN, Verdict
 from judge.workflows.search import jobs
-from judge.workflows.search.answers import TooSlow
-from judge.workflows.search.cases import Case, Specimen, schedule
+from judge.workflows.search.cases import Case, Specimen
+from judge.workflows.search.climbing import Climb
+from judge.workflows.search.loop import SearchLoop
+from judge.workflows.search.plans import Sweep
 from judge.workflows.search.scanning import scan, settle
-from judge.workflows.search.shapes import Shape
+from judge.workflows.search.shapes import seed_warnings, shapes_of
 from judge.workflows.search.shrinking import shrink
+from judge.workflows.search.state import StressOptions, StressState
 
-DEFAULT_SECONDS = 15.0
 SHRINK_SECONDS = 15.0
 _PATIENCE = 0.4
 _REPEATS = 3
+_WORST = "worst"
 _TIMED = ("cpu-time", "idle")
-
-
-class StressOptions(NamedTuple):
-    seed: int
-    jobs: int | None
-    cases: int | None = None
-    seconds: float | None = None
-    max_size: int | None = None
-    against: Source | None = None
-
-
-@dataclass
-class StressState:
-    """All that is known so far. It is whole at every moment, so Ctrl-C loses nothing."""
-
-    stage: str = "building"  # then "searching", "shrinking" and "confirming"
-    cases: int = 0
-    seconds: float = 0.0  # of the search alone
-    largest: int | None = None
-    closest: Specimen | None = None
-    brute_gave_up_at: int | None = None
-    unbuilt: RunResult | None = None  # the compile error
-    original: Specimen | None = None
-    failure: Specimen | None = None
-    fully_shrunk: bool = False
-    repeats: bool | None = None  # None if it was not run again
-    interrupted: bool = False
-    unchecked: int = 0  # cases that only ran
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.unbuilt:
-            return Verdict.CE
-        if self.failure:
-            return self.failure.result.verdict
-        return Verdict.RAN if self.unchecked else Verdict.AC
 
 
 class _OutOfTime(Exception):
@@ -84,21 +51,24 @@ def stress(
         if type(interruption) is not KeyboardInterrupt:
             raise  # a request to terminate
         hunt.salvage()
-    if (failure := hunt.state.failure) and failure.result.transcript:
-        test = _test_of(failure, None if submission.problem.reference else failure.answer)
-        history.remember(submission._replace(tests=(test,)), [failure.result])
-    return hunt.state
+    state = hunt.state
+    if (found := state.failure or state.worst) and found.result.transcript:
+        test = _test_of(found, options)
+        history.remember(submission._replace(tests=(test,)), [found.result])
+    return state
 
 
-def _test_of(specimen: Specimen, answer: bytes | None) -> Test:
-    expected = None if answer is None else Given(answer)
-    return Test(jobs.NAME, Given(specimen.input), expected, supplied_as=jobs.NAME)
+def _test_of(specimen: Specimen, options: StressOptions) -> Test:
+    """The worst has a name of its own, since to pass under a failure's name would clear that."""
+    name = _WORST if specimen.result.verdict in CLEAN else jobs.NAME
+    answer = Given(specimen.answer) if options.against and specimen.answer is not None else None
+    return Test(name, Given(specimen.input), answer, supplied_as=name)
 
 
 class _Hunt:
     _pool: Pool
     _setup: jobs.Setup
-    _shapes: list[Shape]
+    _loop: SearchLoop
 
     def __init__(
         self, submission: Submission, options: StressOptions, watch: Callable[[StressState], None]
@@ -109,24 +79,37 @@ class _Hunt:
         self._tick = partial(watch, self.state)
 
     def run(self, pool: Pool) -> None:
-        self._pool, state = pool, self.state
+        self._pool, state, options = pool, self.state, self._options
         if not self._set_up():
             return
-        while (found := self._search()) is not None:
+        climb = None
+        if options.maximize:
+            # With a count of cases to reach, the clock must not choose the size.
+            climb = Climb(
+                options.maximize, options.seed, None if options.cases else options.seconds
+            )
+            state.climbed_at = climb.sizes
+        self._loop = SearchLoop(pool, climb or Sweep(options.seed), options, state, self._tick)
+        while (found := self._loop.run(self._setup)) is not None:
             state.original = state.failure = found
-            state.cases += 1
             if found.result.verdict == Verdict.JE:
                 return
             self._shrink(found)
             if self._confirm():
                 return
             state.original = state.failure = state.repeats = None
+        if climb and state.worst:
+            self._confirm_worst(state.worst, climb)
 
     def salvage(self) -> None:
         """After Ctrl-C: gives the best input so far its evidence, which shrinking does without."""
         state = self.state
         state.interrupted = True
-        if (best := state.failure) and best is not state.original and not best.result.transcript:
+        if (
+            (best := state.failure)
+            and not best.result.transcript
+            and best.result.verdict != Verdict.JE
+        ):
             with contextlib.suppress(KeyboardInterrupt), Pool(1) as pool:
                 again = pool.call(jobs.explained, self._setup, best)
                 alike = jobs.same_failure(again.result, best.result)
@@ -134,13 +117,14 @@ class _Hunt:
 
     def _set_up(self) -> bool:
         submission, options = self._submission, self._options
-        problem = submission.problem.without_tests()  # lighter to send with each batch
-        if problem.referee.interactive and options.against:
-            raise UsageError(f"--against is for batch problems, and {problem.name} is interactive")
-        self._shapes = self._narrowed(self._pool.call(jobs.shapes_of, problem))
+        problem, state = submission.problem, self.state
+        _require_a_fit(problem, options)
+        shapes = shapes_of(self._pool, problem, options.max_size)
         if problem.referee.needs_answer and not (problem.reference or options.against):
             advice = "name a solution with --against FILE"
             raise UsageError(f"{problem.name} has no reference; {advice}")
+        state.shapes = {shape.name: shape for shape in shapes}
+        state.warnings += _missing_answers(problem)
         program = self._build(submission.source)
         if isinstance(program, CompileFailure):
             self.state.unbuilt = self._judge(
@@ -150,64 +134,17 @@ class _Hunt:
         brute = self._build(options.against) if options.against else None
         if isinstance(brute, CompileFailure):
             raise UsageError(f"the solution after --against does not compile:\n{brute.output}")
-        self._setup = jobs.Setup(problem, program, submission.limits, brute, _PATIENCE)
+        state.warnings += seed_warnings(self._pool, shapes, self._tick)
+        patience = math.inf if options.maximize else _PATIENCE
+        light = problem.without_tests()  # it is sent with each batch
+        self._setup = jobs.Setup(
+            light, state.shapes, program, submission.limits, brute, patience, bool(options.maximize)
+        )
         return True
-
-    def _narrowed(self, shapes: list[Shape]) -> list[Shape]:
-        if not shapes:
-            advice = "stress needs a native problem with a function marked @generator"
-            path = self._submission.problem.path
-            raise UsageError(f"{path}: there is nothing to make cases with; {advice}")
-        most, least = self._options.max_size, min(shape.min_size for shape in shapes)
-        if most is None:
-            return shapes
-        if most < least:
-            raise UsageError(f"--max-size {most} is below the smallest size, which is {least}")
-        return [s._replace(max_size=min(s.max_size, most)) for s in shapes if s.min_size <= most]
 
     def _build(self, source: Source) -> Program | CompileFailure:
         self._tick()
         return self._pool.call(build, source)
-
-    def _search(self) -> Specimen | None:
-        """Carries on from the cases already passed."""
-        state, options = self.state, self._options
-        state.stage = "searching"
-        began = time.monotonic() - state.seconds
-        while True:
-            hit, job = None, partial(jobs.search, self._setup)
-            cases = islice(schedule(self._shapes, options.seed), state.cases, options.cases)
-            for sent, batch in scan(self._pool, job, self._in_time(cases, began), self._tick):
-                state.seconds = time.monotonic() - began
-                self._count(sent[: batch.passed], batch.closest)
-                state.unchecked += batch.unchecked
-                hit = batch.hit
-            settle(self._pool)
-            if not isinstance(hit, TooSlow):
-                return hit
-            self._stay_below(sent[batch.passed].size, hit)
-
-    def _in_time(self, cases: Iterator[Case], began: float) -> Iterator[Case]:
-        """Cases under way at the end are let finish, or an endless loop would pass unseen."""
-        for case in cases:
-            yield case
-            if self._options.seconds and time.monotonic() - began >= self._options.seconds:
-                return
-
-    def _count(self, passed: Iterable[Case], closest: Specimen | None) -> None:
-        state = self.state
-        for case in passed:
-            state.cases += 1
-            state.largest = max(case.size, state.largest or 0)
-        rivals = filter(None, (state.closest, closest))
-        state.closest = max(rivals, key=jobs.nearness, default=None)
-
-    def _stay_below(self, size: int, error: TooSlow) -> None:
-        if size <= (least := min(shape.min_size for shape in self._shapes)):
-            raise error
-        self.state.brute_gave_up_at = size
-        self._options = self._options._replace(max_size=max(size * 2 // 3, least))
-        self._shapes = self._narrowed(self._shapes)
 
     def _shrink(self, found: Specimen) -> None:
         state = self.state
@@ -220,8 +157,8 @@ class _Hunt:
                 raise _OutOfTime
 
         def attempt(cases: Iterable[Case], best: Specimen) -> tuple[int, Specimen] | None:
-            place, job = 0, partial(jobs.simplify, self._setup, best)
-            for _, batch in scan(self._pool, job, cases, tick):
+            place, job_for = 0, partial(partial, jobs.simplify, self._setup, best)
+            for batch in scan(self._pool, job_for, cases, tick):
                 place += batch.passed
                 if isinstance(batch.hit, Specimen):
                     state.failure = batch.hit
@@ -231,7 +168,7 @@ class _Hunt:
 
         # A candidate that kills its worker must not cost the failure in hand.
         with contextlib.suppress(_OutOfTime, JudgeError):
-            shrink(found, self._shapes, attempt)
+            shrink(found, self._loop.shapes, attempt)
             state.fully_shrunk = True
         settle(self._pool)
 
@@ -253,7 +190,7 @@ class _Hunt:
     def _reconsider(self, original: Specimen, rerun: Specimen) -> bool:
         """A time-out did not repeat under the full limit."""
         state, hurried = self.state, self._setup
-        if hurried.time_for(rerun.size) < hurried.limits.time:
+        if hurried.time_for(rerun) < hurried.limits.time:
             needed = 3 * max(rerun.result.cpu_ms, rerun.result.wall_ms) / 1000
             self._setup = hurried._replace(patience=max(2 * hurried.patience, needed))
             state.cases -= 1  # it is tried again, with more time
@@ -263,9 +200,33 @@ class _Hunt:
         state.failure, state.repeats, state.fully_shrunk = rerun, True, False
         return rerun.result.verdict not in CLEAN  # as in `run`, the best of several times counts
 
+    def _confirm_worst(self, worst: Specimen, climb: Climb) -> None:
+        """Runs it again for a transcript. Of times, the highest of many is mostly noise."""
+        state = self.state
+        state.stage = "confirming"
+        if self._options.maximize == "cpu":
+            finalists = {each.input: each for each in (worst, *climb.leaders()[:2])}.values()
+            runs = [[self._again(each) for _ in range(_REPEATS)] for each in finalists]
+            medians = [sorted(some, key=_cpu)[_REPEATS // 2] for some in runs]
+            again = state.worst = max(medians, key=_cpu)
+        else:
+            again = self._again(worst)
+            kept = replace(worst.result, name=_WORST, transcript=again.result.transcript)
+            state.worst = worst._replace(result=kept)
+            if self._options.maximize == "queries":
+                state.repeats = again.result.queries == worst.result.queries
+        if again.result.verdict not in CLEAN:
+            state.worst, state.repeats, state.fully_shrunk = worst, False, False
+            state.original = state.failure = again._replace(
+                result=replace(again.result, name=jobs.NAME)
+            )
+
     def _again(self, specimen: Specimen, *, locate: bool = True) -> Specimen:
-        test = _test_of(specimen, specimen.answer if self._options.against else None)
-        submission = self._submission._replace(tests=(test,), failures_to_locate=lambda _: locate)
+        submission = self._submission._replace(
+            tests=(_test_of(specimen, self._options),),
+            failures_to_locate=lambda _: locate,
+            keep_transcript=True,
+        )
         return specimen._replace(result=self._judge(submission).tests[0])
 
     def _judge(self, submission: Submission) -> RunResult:
@@ -275,3 +236,28 @@ class _Hunt:
                 yield event
 
         return next(results_of(watched(judge_all(self._pool, [submission]))))
+
+
+def _cpu(specimen: Specimen) -> int:
+    return specimen.result.cpu_ms
+
+
+def _require_a_fit(problem: Problem, options: StressOptions) -> None:
+    referee = problem.referee
+    if options.against and (referee.interactive or referee.passes > 1):
+        kind = "is interactive" if referee.interactive else "has several passes"
+        raise UsageError(f"--against is for batch problems, and {problem.name} {kind}")
+    if options.maximize == "queries" and not referee.interactive:
+        raise UsageError(f"{problem.name} is not interactive, so it has no queries to maximize")
+
+
+def _missing_answers(problem: Problem) -> list[str]:
+    """A package's interactor may keep its secret in the answer file, which nothing can make."""
+    referee = problem.referee
+    if problem.reference or not referee.programs or not (referee.interactive or referee.passes > 1):
+        return []
+    paths = (test.answer.path for test in problem.tests if test.answer)
+    if not any(path and path.stat().st_size > 2 for path in paths):
+        return []
+    reader = referee.programs[0].source.path.name
+    return [f"generated tests have empty answer files, so a verdict is void if {reader} reads them"]

@@ -2,123 +2,119 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from judge.engine.authored import load_generators
-from judge.engine.faults import Fault, guarded
+from judge.engine.faults import Fault
 from judge.engine.judging import fault_result, judge_test
 from judge.engine.limits import NEAR_MISS, Limits
 from judge.engine.problem import Problem
 from judge.engine.results import TestResult
 from judge.engine.sources import Given, Test
 from judge.engine.trial import Trial
-from judge.errors import JudgeError, UsageError
+from judge.errors import UsageError
 from judge.languages.program import Program
 from judge.process import cores
 from judge.protocol.budget import closeness
-from judge.protocol.generators import Generator
-from judge.protocol.rejections import InvalidData
 from judge.protocol.verdict import CLEAN, Verdict
-from judge.workflows.search.answers import TooSlow, brute_answer, reference_answer
-from judge.workflows.search.cases import Case, Choices, Specimen
-from judge.workflows.search.shapes import Shape
+from judge.workflows.search.answers import TooSlow, brute_answer, may_fork, reference_answer
+from judge.workflows.search.cases import Case, Choices, Specimen, Style
+from judge.workflows.search.shapes import Drawn, Shape, draw, vet
 from judge.workflows.search.shrinking import complexity
 
 NAME = "stress"  # of the test that a failure becomes
-_SMALL = 20  # the size up to which a case gets only `patience`
+_SMALL_SIZE, _SMALL_BYTES = 20, 400  # up to these, a case gets only `patience`
+_UNTRIED = TestResult(name=NAME, verdict=Verdict.RAN)
 
 _dismissed: set[bytes] = set()  # digests of the inputs that did not help this worker to shrink
 
 
 class Setup(NamedTuple):
     problem: Problem
+    shapes: Mapping[str, Shape]
     program: Program
     limits: Limits
     brute: Program | None
     patience: float  # CPU seconds after which a small case is suspected of never ending
+    keeps_all: bool = False  # of the cases that pass, and not only the closest to its limit
+    explain: bool = True
 
-    def time_for(self, size: int) -> float:
-        return min(self.patience * max(size / _SMALL, 1), self.limits.time)
+    def time_for(self, specimen: Specimen) -> float:
+        scale = max(specimen.size / _SMALL_SIZE, len(specimen.input) / _SMALL_BYTES, 1)
+        return min(self.patience * scale, self.limits.time)
 
 
-class Batch(NamedTuple):
+class OutOfReach(NamedTuple):
+    """The brute force or a generator program ran out of time or memory at this size."""
+
+    case: Case
+    error: TooSlow | Fault
+
+
+@dataclass
+class Batch:
     """The cases that led nowhere, and the one after them that ended the batch, if any."""
 
-    passed: int
-    seconds: float
-    hit: Specimen | TooSlow | None = None
-    closest: Specimen | None = None  # to its query limit
+    passed: int = 0
+    seconds: float = 0.0
+    hit: Specimen | OutOfReach | None = None
+    kept: list[Specimen] = field(default_factory=list)
+    largest: int | None = None
     unchecked: int = 0  # of those that passed
-
-
-class _Drawn(Given):
-    """A case's input, whose faults are its generator's."""
-
-    def __init__(self, data: bytes, generator: Generator, size: int) -> None:
-        super().__init__(data)
-        self._cause = f"{generator.place} made an invalid test of size {size}"
-
-    def blame(self, error: InvalidData) -> JudgeError:
-        return Fault("generator", f"{self._cause}: {error}")
-
-
-def shapes_of(problem: Problem) -> list[Shape]:
-    return [Shape(g.name, g.min_size, g.max_size) for g in _generators(problem).values()]
+    skipped: list[Specimen] = field(default_factory=list)  # likewise: they were no valid tests
 
 
 def search(setup: Setup, cases: Sequence[Case]) -> Batch:
     """Stops at the first failure."""
-    began, generators = time.monotonic(), _generators(setup.problem)
-    passes: list[Specimen] = []
-    hit: Specimen | TooSlow | None = None
+    began, batch = time.monotonic(), Batch()
     with cores.claim():
         for case in cases:
-            choices, data = Choices(case), b""
-            try:
-                source = _generate(setup.problem, generators[case.generator], case, choices)
-                data = source.data
-                specimen = _judge(setup, case, choices, source, explain=True)
-            except Fault as fault:
-                result = fault_result(NAME, fault)
-                specimen = Specimen(case.generator, case.size, (), data, None, result)
-            except TooSlow as error:
-                hit = error
+            shape, outcome = setup.shapes[case.generator], _attempt(setup, case)
+            if isinstance(outcome, OutOfReach):
+                batch.hit = outcome
+            elif shape.program and outcome.result.reason == "generator":
+                batch.skipped.append(outcome)
+            elif outcome.result.verdict in CLEAN:
+                batch.kept.append(outcome)
+            else:
+                batch.hit = outcome
+            if batch.hit:
                 break
-            if specimen.result.verdict not in CLEAN:
-                hit = specimen
-                break
-            passes.append(specimen)
-    limited = (each for each in passes if each.result.query_limit is not None)
-    closest = max(limited, key=nearness, default=None)
-    unchecked = sum(each.result.verdict == Verdict.RAN for each in passes)
-    return Batch(len(passes), time.monotonic() - began, hit, closest, unchecked)
+            batch.passed += 1
+    sized = (each for each in batch.kept if setup.shapes[each.generator].is_sized)
+    batch.largest = max((each.size for each in sized), default=None)
+    batch.unchecked = sum(each.result.verdict == Verdict.RAN for each in batch.kept)
+    if not setup.keeps_all and batch.kept:
+        batch.kept = [max(batch.kept, key=nearness)]
+    batch.seconds = time.monotonic() - began
+    return batch
 
 
 def simplify(setup: Setup, best: Specimen, cases: Sequence[Case]) -> Batch:
     """Stops at the first case that is simpler than `best` and fails the same way."""
-    began, generators = time.monotonic(), _generators(setup.problem)
+    began, setup = time.monotonic(), setup._replace(explain=False)
     with cores.claim():
         for place, case in enumerate(cases):
-            choices = Choices(case)
             try:
-                source = _generate(setup.problem, generators[case.generator], case, choices)
-                data = source.data
-                if not _is_worth_a_run(setup, best, case, choices, data):
+                specimen, drawn = _make(setup, case, best)
+                digest = _digest(setup, drawn.data)
+                is_simpler = complexity(specimen) < complexity(best) and drawn.data != best.input
+                if not is_simpler or digest in _dismissed:
                     continue
-                specimen = _judge(setup, case, choices, source, explain=False)
+                _dismissed.add(digest)
+                specimen = _judge(setup, specimen, drawn)
             except (Fault, UsageError):
                 continue  # it says nothing about the solution
             if _fails_alike(setup, specimen, best.result):
+                _dismissed.remove(digest)  # this batch may be dropped for an earlier one
                 return Batch(place, time.monotonic() - began, specimen)
-            _dismissed.add(_digest(setup, data))
     return Batch(len(cases), time.monotonic() - began)
 
 
 def explained(setup: Setup, specimen: Specimen) -> Specimen:
     """Judged again, this time with evidence and a transcript."""
-    result = _run(setup, specimen.size, Given(specimen.input, NAME), specimen.answer, explain=True)
-    return specimen._replace(result=result)
+    return _run(setup._replace(explain=True), specimen, Given(specimen.input, NAME))
 
 
 def nearness(specimen: Specimen) -> float:
@@ -129,46 +125,63 @@ def same_failure(one: TestResult, other: TestResult) -> bool:
     return (one.verdict, one.reason) == (other.verdict, other.reason)
 
 
-def _generators(problem: Problem) -> dict[str, Generator]:
-    with guarded("generator", problem.judge_time):
-        return load_generators(problem.generators) if problem.generators else {}
+def _attempt(setup: Setup, case: Case) -> Specimen | OutOfReach:
+    specimen = Specimen(case.generator, case.size, (), b"", None, _UNTRIED)
+    try:
+        specimen, drawn = _make(setup, case)
+        return _judge(setup, specimen, drawn)
+    except TooSlow as error:
+        return OutOfReach(case, error)
+    except Fault as fault:
+        if fault.overran and fault.finding.reason == "generator":
+            return OutOfReach(case, fault)
+        return specimen._replace(result=fault_result(NAME, fault))
 
 
-def _generate(problem: Problem, generator: Generator, case: Case, choices: Choices) -> Given:
-    with guarded("generator", problem.judge_time):
-        return _Drawn(generator.generate(choices, case.size, {}), generator, case.size)
+def _make(setup: Setup, case: Case, best: Specimen | None = None) -> tuple[Specimen, Drawn]:
+    if best and case.text is not None:
+        edited = best._replace(input=case.text, answer=None, is_edited=True)
+        return edited, Drawn(case.text, NAME, "an edit made an invalid test")
+    shape = setup.shapes[case.generator]
+    choices = Choices(case._replace(style=Style.FAIR) if shape.program else case)
+    drawn = draw(setup.problem, shape, case.size, choices)
+    specimen = Specimen(
+        case.generator,
+        case.size,
+        tuple(choices.drawn),
+        drawn.data,
+        None,
+        _UNTRIED,
+        tuple(choices.shuffles),
+        command=drawn.name if shape.program else "",
+    )
+    return specimen, drawn
 
 
-def _judge(setup: Setup, case: Case, choices: Choices, source: Given, *, explain: bool) -> Specimen:
-    problem, data, answer = setup.problem, source.data, None
-    if problem.validator:
-        problem.validator.validate(Test(NAME, source), data)
+def _judge(setup: Setup, specimen: Specimen, drawn: Drawn) -> Specimen:
+    problem, data = setup.problem, drawn.data
+    vet(problem, setup.shapes[specimen.generator], drawn)
     if setup.brute is not None:
-        answer = brute_answer(setup.brute, data, problem.solution_files or problem.files)
-    elif problem.referee.reads_answer and problem.reference:
-        answer = reference_answer(problem, data, doubt=False)
-    result = _run(setup, case.size, source, answer, explain=explain)
-    if result.verdict in (Verdict.WA, Verdict.JE) and setup.brute is None and answer is not None:
-        quick, answer = answer, reference_answer(problem, data, doubt=True)
+        return _run(
+            setup, specimen._replace(answer=brute_answer(problem, setup.brute, data)), drawn
+        )
+    if not (problem.referee.reads_answer and problem.reference):
+        return _run(setup, specimen, drawn)
+    quick = reference_answer(problem, data, doubt=False)
+    specimen = _run(setup, specimen._replace(answer=quick), drawn)
+    if specimen.result.verdict in (Verdict.WA, Verdict.JE) and may_fork(problem.reference):
+        answer = reference_answer(problem, data, doubt=True)
         if answer != quick:
-            result = _run(setup, case.size, source, answer, explain=explain)
-    return Specimen(case.generator, case.size, tuple(choices.drawn), data, answer, result)
+            return _run(setup, specimen._replace(answer=answer), drawn)
+    return specimen
 
 
-def _run(
-    setup: Setup, size: int, source: Given, answer: bytes | None, *, explain: bool
-) -> TestResult:
+def _run(setup: Setup, specimen: Specimen, source: Given) -> Specimen:
     problem = setup.problem._replace(validator=None, tidy_input=False)
-    limits = setup.limits._replace(time=setup.time_for(size))
-    test = Test(NAME, source, None if answer is None else Given(answer))
-    return judge_test(Trial(problem, test, setup.program, limits, explain=explain))
-
-
-def _is_worth_a_run(
-    setup: Setup, best: Specimen, case: Case, choices: Choices, data: bytes
-) -> bool:
-    simpler = complexity(case.size, tuple(choices.drawn)) < complexity(best.size, best.choices)
-    return simpler and data != best.input and _digest(setup, data) not in _dismissed
+    limits = setup.limits._replace(time=setup.time_for(specimen))
+    test = Test(NAME, source, None if specimen.answer is None else Given(specimen.answer))
+    trial = Trial(problem, test, setup.program, limits, explain=setup.explain)
+    return specimen._replace(result=judge_test(trial))
 
 
 def _digest(setup: Setup, data: bytes) -> bytes:
@@ -179,5 +192,5 @@ def _digest(setup: Setup, data: bytes) -> bytes:
 def _fails_alike(setup: Setup, specimen: Specimen, wanted: TestResult) -> bool:
     result = specimen.result
     # Shrinking would otherwise end at the very edge of the time limit, where nothing repeats.
-    narrow = result.cpu_ms < round(setup.time_for(specimen.size) * NEAR_MISS * 1000)
+    narrow = result.cpu_ms < round(setup.time_for(specimen) * NEAR_MISS * 1000)
     return same_failure(result, wanted) and not (result.verdict == Verdict.TLE and narrow)

@@ -1,4 +1,4 @@
-"""`--save`: keeps a failing input as a test."""
+"""`--save`: keeps the failing or the worst input as a test."""
 
 import itertools
 from pathlib import Path
@@ -18,21 +18,25 @@ class Saved(NamedTuple):
     test: str | None  # its name among the problem's tests, if it has become one
 
 
-def save(problem: Problem, failure: Specimen) -> Saved:
+def save(problem: Problem, found: Specimen, *, with_answer: bool) -> Saved:
     """Never overwrites, and does not save the same input twice."""
     bundled = problem.path.resolve().parent == bundled_root() / "problems"
-    if bundled or not (problem.path / "problem.toml").is_file():
-        return Saved(_write(Path(), f"{problem.name}-stress-", failure.input), None)
-    root = problem.path / "tests"
-    if problem.groups:
+    root, is_test = (
+        problem.path / "tests",
+        not bundled and (problem.path / "problem.toml").is_file(),
+    )
+    if not is_test:
+        path = _write(Path(), f"{problem.name}-stress-", found.input)
+    elif problem.groups:
         with Pool(1) as pool:
-            group = pool.call(_widest_group, problem, failure.input)
-        path = _write(root / group, "stress-", failure.input)
+            group = pool.call(_widest_group, problem, found.input)
+        path = _write(root / group, "stress-", found.input)
     else:
-        path = _write(root / "stress", "", failure.input)
-    if problem.reference is None and failure.answer and not path.with_suffix(".ans").exists():
-        path.with_suffix(".ans").write_bytes(failure.answer)
-    return Saved(path, path.relative_to(root).with_suffix("").as_posix())
+        path = _write(root / "stress", "", found.input)
+    with_answer &= not (is_test and problem.reference)
+    if with_answer and found.answer and not path.with_suffix(".ans").exists():
+        path.with_suffix(".ans").write_bytes(found.answer)
+    return Saved(path, path.relative_to(root).with_suffix("").as_posix() if is_test else None)
 
 
 def _widest_group(problem: Problem, data: bytes) -> str:

@@ -4,9 +4,7 @@ Order is what makes the result the same for any number of workers.
 """
 
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 
 from judge.errors import JudgeError
@@ -16,30 +14,35 @@ from judge.workflows.search.jobs import Batch
 
 _BATCH_SECONDS = 0.05  # long enough to hide the round trip, short enough to waste little
 _LARGEST_BATCH = 64
-Job = Callable[[Sequence[Case]], Batch]
+Jobs = Callable[[Sequence[Case]], Callable[[], Batch]]
 
 
 def scan(
-    executor: Executor, job: Job, cases: Iterable[Case], tick: Callable[[], None]
-) -> Generator[tuple[Sequence[Case], Batch], None, None]:
-    """Ends after the first batch with a hit. `tick` is called at least ten times a second."""
-    waiting, size = iter(cases), 1
-    sent: deque[list[Case]] = deque()
+    executor: Executor,
+    job_for: Jobs,
+    cases: Iterable[Case],
+    tick: Callable[[], None],
+    batch_size: int | None = None,
+) -> Generator[Batch, None, None]:
+    """Ends after the first batch with a hit. `tick` is called at least ten times a second.
+
+    With no `batch_size`, batches grow as far as the cases are quick.
+    """
+    waiting, size = iter(cases), batch_size or 1
 
     def batches() -> Iterator[Callable[[], Batch]]:
         while some := list(islice(waiting, size)):
-            sent.append(some)
-            yield partial(job, some)
+            yield job_for(some)
 
     for batch in executor.in_order(batches()):
         if isinstance(batch, JudgeError):
             raise batch
         if batch:
-            yield sent.popleft(), batch
+            yield batch
             if batch.hit is not None:
                 return
             affordable = int(_BATCH_SECONDS * batch.passed / max(batch.seconds, 1e-6))
-            size = max(min(2 * size, affordable, _LARGEST_BATCH), 1)
+            size = batch_size or max(min(2 * size, affordable, _LARGEST_BATCH), 1)
         tick()
 
 

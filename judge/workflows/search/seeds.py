@@ -52,8 +52,13 @@ def seeded_tests(
     The executor must be idle and local. `watch` is told how many are ready.
     """
     shapes = shapes_of(executor, problem, max_size)
-    warnings, light = seed_warnings(executor, shapes), problem.without_tests()
     tests: list[Test] = []
+
+    def tick() -> None:
+        if watch:
+            watch(len(tests))
+
+    warnings, light = seed_warnings(executor, shapes, tick), problem.without_tests()
     faults: list[JudgeError] = []
     seeds = count(1)
     while missing := wanted - len(tests):
@@ -64,8 +69,7 @@ def seeded_tests(
                 faults.append(made)
             elif made:
                 tests.append(made)
-            if watch:
-                watch(len(tests))
+            tick()
         if faults and (problem.generators or len(faults) >= _HOPELESS + len(tests)):
             raise faults[0]
     if faults:

@@ -1,6 +1,6 @@
 """The generators that a search draws from, be they functions or programs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +33,7 @@ class Shape(NamedTuple):
     max_size: int
     program: GeneratorProgram | None = None  # or else it is a function of the problem's
     is_sized: bool = True  # or else its one size is 0, and means nothing
+    is_vouched_for: bool = False  # a validator examines what the program prints
 
     def allows(self, size: int) -> bool:
         return self.min_size <= size <= self.max_size
@@ -80,8 +81,8 @@ def shapes_of(executor: Executor, problem: Problem, max_size: int | None) -> lis
     light = problem.without_tests()
     shapes = executor.call(_function_shapes, light) if problem.generators else []
     if programs := problem.generator_programs() if problem.generator_programs else []:
-        can_lower = programs[0].is_borrowed and has_validator(executor, light)
-        shapes += (_shape_of(each, max_size, can_lower=can_lower) for each in programs)
+        vouched = executor.call(_vouched_groups, light, {each.group for each in programs})
+        shapes += (_shape_of(each, max_size, each.group in vouched) for each in programs)
     if not shapes:
         advice = "name a program with --gen FILE, or write a function marked @generator"
         raise UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
@@ -93,15 +94,16 @@ def shapes_of(executor: Executor, problem: Problem, max_size: int | None) -> lis
 def narrowed(shapes: list[Shape], most: int | None) -> list[Shape]:
     if most is None:
         return shapes
-    if most < (least := min(shape.min_size for shape in shapes)):
+    if most < (least := min(shape.min_size for shape in shapes if shape.is_sized)):
         raise UsageError(f"--max-size {most} is below the smallest size, which is {least}")
-    return [s._replace(max_size=min(s.max_size, most)) for s in shapes if s.min_size <= most]
+    kept = (shape for shape in shapes if shape.min_size <= most)
+    return [shape._replace(max_size=min(shape.max_size, most)) for shape in kept]
 
 
 def draw(problem: Problem, shape: Shape, size: int, rng: Random) -> Drawn:
     """For workers only. Raises Fault. A program takes only its seed from `rng`."""
     if shape.program:
-        return run(shape, size, rng.int(1, 2**31 - 1))
+        return run(shape, size, rng.int(1, 10**9))
     function = functions_of(problem)[shape.name]
     with guarded("generator", problem.judge_time):
         data = function.generate(rng, size, {})
@@ -126,7 +128,9 @@ def vet(problem: Problem, shape: Shape, drawn: Drawn) -> None:
         problem.validator.vet(Test("stress", drawn, group=group), drawn.data)
 
 
-def seed_warnings(executor: Executor, shapes: Sequence[Shape]) -> list[str]:
+def seed_warnings(
+    executor: Executor, shapes: Sequence[Shape], tick: Callable[[], None]
+) -> list[str]:
     """Builds each program, and names those that ignore their seed. Raises Fault."""
     by_file: dict[Path, list[Shape]] = {}
     for shape in shapes:
@@ -137,6 +141,7 @@ def seed_warnings(executor: Executor, shapes: Sequence[Shape]) -> list[str]:
         if isinstance(found, JudgeError):
             raise found
         warnings += filter(None, [found])
+        tick()
     return warnings
 
 
@@ -149,17 +154,18 @@ def _function_shapes(problem: Problem) -> list[Shape]:
     return [Shape(g.name, g.min_size, g.max_size) for g in functions_of(problem).values()]
 
 
-def has_validator(executor: Executor, problem: Problem) -> bool:
-    return bool(problem.validator and executor.call(problem.validator.can_vouch))
+def _vouched_groups(problem: Problem, groups: set[str]) -> set[str]:
+    return {group for group in groups if problem.validator and problem.validator.can_vouch(group)}
 
 
-def _shape_of(program: GeneratorProgram, max_size: int | None, *, can_lower: bool) -> Shape:
+def _shape_of(program: GeneratorProgram, max_size: int | None, is_vouched_for: bool) -> Shape:
     """Only a validator can tell whether a borrowed command may have lower numbers."""
+    shape = Shape(program.name, 1, 1, program, is_vouched_for=is_vouched_for)
     if program.takes_size:
-        return Shape(program.name, 1, DEFAULT_MAX_SIZE if max_size is None else max_size, program)
-    if can_lower and program.largest_number:
-        return Shape(program.name, 1, program.largest_number, program)
-    return Shape(program.name, 0, 0, program, is_sized=False)
+        return shape._replace(max_size=DEFAULT_MAX_SIZE if max_size is None else max_size)
+    if program.is_borrowed and is_vouched_for and program.largest_number:
+        return shape._replace(max_size=program.largest_number)
+    return shape._replace(min_size=0, max_size=0, is_sized=False)
 
 
 def _try_seeds(shapes: Sequence[Shape]) -> str:
@@ -176,7 +182,9 @@ def _try_seeds(shapes: Sequence[Shape]) -> str:
             data = run(shape, size, seed).data
             if not seen and run(shape, size, seed).data != data:
                 return f"{name} ignores its seed: one seed gave two inputs, so no case repeats"
-        except Fault:
+        except Fault as fault:
+            if fault.overran:
+                return ""
             continue
         repeats += (place := f"{shape.name}/{size}") in seen
         if seen.setdefault(place, data) != data:

@@ -1,4 +1,4 @@
-"""Proposes simpler cases. Each goes through the generator again, so each is a valid test.
+"""Proposes simpler cases. Each goes through the generator again or past a validator, so is valid.
 
 Hypothesis shrinks the same way, but it tries one candidate at a time and gives up on a test of
 more than a few thousand choices.
@@ -9,23 +9,71 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from judge.workflows.search import trimming
 from judge.workflows.search.cases import Case, Specimen, Style, landmarks
 from judge.workflows.search.shapes import Shape
+from judge.workflows.search.trimming import halvings
 
 # A pass gives groups of candidates. After a success it resumes at the same group.
-_Pass = Callable[[Specimen], Iterator[list[Case]]]
+_Pass = Callable[[Specimen], Iterator[Iterable[Case]]]
 # Returns the first candidate that fails the same way and is simpler, with its place.
 Attempt = Callable[[Iterable[Case], Specimen], tuple[int, Specimen] | None]
 
 _TINY = 16  # sizes at which a run costs no more than its start
+_FEW_SEEDS, _MANY_SEEDS = 8, 256  # for each smaller size, and for the size in hand
 
 
-def complexity(size: int, choices: tuple[int, ...]) -> tuple[int, int, tuple[int, ...]]:
-    return size, len(choices), choices
+def complexity(specimen: Specimen) -> tuple[int, int, Sequence[int]]:
+    if specimen.command:  # a program's seed says nothing
+        return 0, len(specimen.input), specimen.input
+    return specimen.size, len(specimen.choices), specimen.choices
 
 
 def shrink(best: Specimen, shapes: Sequence[Shape], attempt: Attempt) -> Specimen:
     """Runs until no pass finds anything simpler."""
+    own = next(shape for shape in shapes if shape.name == best.generator)
+    if own.program:
+        return _shrink_printed(best, own, attempt)
+    return _shrink_drawn(best, [shape for shape in shapes if not shape.program], attempt)
+
+
+def _shrink_printed(best: Specimen, shape: Shape, attempt: Attempt) -> Specimen:
+    """By smaller sizes and other seeds, and on the text only if a validator sees each edit."""
+    sizes = _smaller_sizes(best.size, [shape])
+    if found := attempt(_reseeded(shape, sizes, range(_FEW_SEEDS)), best):
+        best = found[1]
+    trimmed = best = _trimmed(best, shape, attempt)
+    sizes = _smaller_sizes(best.size, [shape])[-4:]
+    cases = list(_reseeded(shape, sizes, range(_FEW_SEEDS, 3 * _FEW_SEEDS)))
+    seeds = range(_MANY_SEEDS // 4 if shape.is_sized or best.is_edited else _MANY_SEEDS)
+    cases += (Case(shape.name, best.size, seed=f"again/{seed}") for seed in seeds)
+    while found := attempt(cases, best):
+        cases, best = cases[found[0] + 1 :], found[1]
+    return best if best is trimmed else _trimmed(best, shape, attempt)
+
+
+def _reseeded(shape: Shape, sizes: Iterable[int], seeds: range) -> Iterator[Case]:
+    for size in sizes:
+        for seed in seeds if size <= _TINY else seeds[:2]:
+            yield Case(shape.name, size, seed=f"{size}/{seed}")
+
+
+def _trimmed(best: Specimen, shape: Shape, attempt: Attempt) -> Specimen:
+    while shape.is_vouched_for:
+        before = best
+        for edits in trimming.PASSES:
+            best = _exhaust(partial(_edited, edits), best, attempt)
+        if best is before:
+            break
+    return best
+
+
+def _edited(edits: trimming.Edits, best: Specimen) -> Iterator[Iterable[Case]]:
+    for texts in edits(trimming.rows_of(best.input)):
+        yield (Case(best.generator, best.size, text=trimming.text_of(rows)) for rows in texts)
+
+
+def _shrink_drawn(best: Specimen, shapes: Sequence[Shape], attempt: Attempt) -> Specimen:
     lowest = {shape.name: shape.min_size for shape in shapes}
     passes: list[_Pass] = [
         partial(_resized, shapes=shapes),
@@ -55,17 +103,18 @@ def _exhaust(groups: _Pass, best: Specimen, attempt: Attempt) -> Specimen:
         first, best = owners[found[0]], found[1]
 
 
-def _flatten(groups: Iterator[list[Case]], first: int, owners: list[int]) -> Iterator[Case]:
+def _flatten(groups: Iterator[Iterable[Case]], first: int, owners: list[int]) -> Iterator[Case]:
     for number, group in islice(enumerate(groups), first, None):
-        owners += [number] * len(group)
-        yield from group
+        for case in group:
+            owners.append(number)
+            yield case
 
 
 def _smaller_sizes(size: int, shapes: Sequence[Shape]) -> list[int]:
     """Ascending, and no bisection: a fault at 100 need not show at 99, 101 or 150."""
     least = min(shape.min_size for shape in shapes)
     sizes = {*range(least, least + _TINY), *landmarks(shapes), size // 3}
-    sizes |= {size - step for step in _halvings(size // 2)}
+    sizes |= {size - step for step in halvings(size // 2)}
     return sorted(each for each in sizes if least <= each < size)
 
 
@@ -93,7 +142,7 @@ def _reshaped(best: Specimen, shapes: Sequence[Shape]) -> Iterator[list[Case]]:
 
 
 def _zeroed(best: Specimen) -> Iterator[list[Case]]:
-    for width in _halvings(len(best.choices)):
+    for width in halvings(len(best.choices)):
         for start in range(0, len(best.choices), width):
             block = best.choices[start : start + width]
             yield [_edit(best, start, width, (0,) * len(block))] if any(block) else []
@@ -104,12 +153,12 @@ def _shortened(best: Specimen, lowest: dict[str, int]) -> Iterator[list[Case]]:
     count, spare = len(best.choices), best.size - lowest[best.generator]
     share = count / max(best.size, 1)
     shares = sorted({math.floor(share), math.ceil(share)} - {0})
-    for items in _halvings(min(spare, best.size // 2 + 1)):
+    for items in halvings(min(spare, best.size // 2 + 1)):
         for start in range(0, count, items):
             widths = (items * each for each in shares)
             yield [_edit(best, start, width)._replace(size=best.size - items) for width in widths]
     # A generator may also draw a length of its own, just before the items.
-    for width in _halvings(count // 2):
+    for width in halvings(count // 2):
         for start in range(0, count, width):
             group = [_edit(best, start, width)]
             if width <= 2 and best.choices[start]:
@@ -119,16 +168,10 @@ def _shortened(best: Specimen, lowest: dict[str, int]) -> Iterator[list[Case]]:
 
 def _lowered(best: Specimen) -> Iterator[list[Case]]:
     for place, value in enumerate(best.choices):
-        lower = {0, 1, 2, *(value - step for step in _halvings(value))}
+        lower = {0, 1, 2, *(value - step for step in halvings(value))}
         yield [_edit(best, place, 1, (each,)) for each in sorted(lower) if each < value]
 
 
 def _edit(best: Specimen, start: int, width: int, replacement: tuple[int, ...] = ()) -> Case:
     case = Case(best.generator, best.size, base=best.choices)
     return case._replace(start=start, stop=start + width, replacement=replacement)
-
-
-def _halvings(number: int) -> Iterator[int]:
-    while number > 0:
-        yield number
-        number //= 2

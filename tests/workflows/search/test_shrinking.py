@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.workflows.search.cases import Case, Choices, Shape, Specimen, Style, schedule
+from judge.workflows.search.cases import Case, Choices, Specimen, Style, schedule
+from judge.workflows.search.shapes import Shape
 from judge.workflows.search.shrinking import complexity, shrink
 
 
@@ -18,7 +19,7 @@ def shrunk(make, fails, size, seed=0):
 
     def attempt(cases, best):
         for place, each in enumerate(map(specimen, cases)):
-            simpler = complexity(each.size, each.choices) < complexity(best.size, best.choices)
+            simpler = complexity(each) < complexity(best)
             if simpler and each.input != best.input and fails(each.input):
                 return place, each
         return None

@@ -1,0 +1,159 @@
+"""`--maximize`: each round changes the costliest inputs so far, and keeps what costs no less."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from judge.engine.results import TestResult
+from judge.protocol.randomness import Random
+from judge.workflows.search.cases import Case, Specimen, Style
+from judge.workflows.search.mutations import mutated, stretched
+from judge.workflows.search.plans import Plan
+from judge.workflows.search.shapes import Shape
+
+MEASURES: Mapping[str, Callable[[TestResult], int]] = {
+    "queries": lambda result: result.queries or 0,
+    "cpu": lambda result: result.cpu_ms,
+    "memory": lambda result: result.memory_kib,
+}
+
+_ROUND = 8  # whatever the number of workers, so that it cannot change the course
+_STEPS_WANTED = 400  # the cases for which a size must leave time
+_FIRST_SIZE, _GROWTH = 16, 4
+_EARLY_SHARE = 0.5  # of the time, after which it moves on to the largest size
+_STYLES = (Style.FAIR, Style.RUNS, Style.LOWEST, Style.HIGHEST, Style.ENDS, Style.FAIR)
+_SEEDS = 1000  # a program has no choices to run out of
+_WARMTH = 0.0
+P, H = 400, 0.3
+
+
+@dataclass
+class _Foothold:
+    """Where the climb of one shape stands."""
+
+    specimen: Specimen
+    cost: float
+    record: float
+    loss: float = 0.0  # of a typical step that goes down
+    idle: int = 0  # cases since the record
+
+
+class Climb(Plan):
+    def __init__(self, measure: str, seed: int, seconds: float | None) -> None:
+        """With no `seconds` to fit in, the course depends on nothing but the results."""
+        self.sizes: list[int] = []  # at which it has climbed
+        self._cost, self._is_noisy = MEASURES[measure], measure == "cpu"
+        self._rng, self._budget = Random(f"climb/{seed}"), seconds
+        self._footholds: dict[str, _Foothold] = {}
+        self._shapes: Sequence[Shape] = ()
+        self._seconds = 0.0
+        self._rounds = self._course()
+
+    def next_round(self, shapes: Sequence[Shape], cases: int, seconds: float) -> Iterable[Case]:
+        if self._shapes and shapes != self._shapes:  # some sizes have proved out of reach
+            self._rounds = self._course()
+            self.sizes.clear()
+            self._footholds.clear()
+        self._shapes, self._seconds = shapes, seconds
+        return next(self._rounds, ())
+
+    def learn(self, passed: Specimen) -> None:
+        cost = self._cost(passed.result)
+        hold = self._footholds.setdefault(passed.generator, _Foothold(passed, cost, cost))
+        hold.idle = 0 if cost > hold.record else hold.idle + 1
+        hold.record = max(hold.record, cost)
+        if self._is_noisy and passed.input == hold.specimen.input:
+            hold.cost = hold.record = (hold.cost + cost) / 2
+            return
+        if (loss := hold.cost - cost) > 0:
+            hold.loss += (loss - hold.loss) / 20
+        phase = hold.idle % P / P
+        warmth = _WARMTH * (1 - phase / H) if hold.idle >= P and phase < H else 0
+        if loss <= -warmth * hold.loss * math.log(1 - self._rng.float()):
+            hold.specimen, hold.cost = passed, cost
+
+    def leaders(self) -> list[Specimen]:
+        return [hold.specimen for hold in self._ranked()]
+
+    def _course(self) -> Iterator[list[Case]]:
+        largest = max(shape.max_size for shape in self._shapes)
+        if self._budget and any(shape.is_sized and not shape.program for shape in self._shapes):
+            size = yield from self._affordable(largest, self._budget)
+            if size < largest:
+                yield from self._climb(size, self._budget * _EARLY_SHARE)
+        yield from self._climb(largest, math.inf)
+
+    def _affordable(self, largest: int, budget: float) -> Generator[list[Case], None, int]:
+        """Times a round at growing sizes. A case is taken to cost at most the size's square."""
+        least = min(shape.min_size for shape in self._shapes)
+        size, allowed = min(max(least, _FIRST_SIZE), largest), budget / _STEPS_WANTED * _ROUND
+        while size < largest:
+            began, sized = self._seconds, self._sized(size)
+            yield [self._fresh(*sized[turn % len(sized)]) for turn in range(_ROUND)]
+            room = allowed * _EARLY_SHARE / max(self._seconds - began, 1e-6)
+            if room < 1.5:
+                break
+            size = min(int(size * min(room, _GROWTH)), largest)
+        return size
+
+    def _climb(self, size: int, until: float) -> Iterator[list[Case]]:
+        self.sizes.append(size)
+        earlier, sized = self._ranked(), self._sized(size)
+        order = {hold.specimen.generator: rank for rank, hold in enumerate(earlier)}
+        sized.sort(key=lambda each: order.get(each[0].name, len(order)))
+        self._footholds = {}
+        survey = [*self._carried(earlier, {shape.name: at for shape, at in sized})]
+        survey += (self._fresh(shape, at, style) for style in _STYLES for shape, at in sized)
+        for start in range(0, len(survey), _ROUND):
+            if self._seconds < until:
+                yield survey[start : start + _ROUND]
+        while self._seconds < until and (cases := self._steps(sized)):
+            yield cases
+
+    def _carried(self, earlier: list[_Foothold], sizes: Mapping[str, int]) -> Iterator[Case]:
+        """The best inputs of a smaller size, for a start."""
+        for best in (hold.specimen for hold in earlier[:2] if not hold.specimen.command):
+            yield Case(best.generator, sizes[best.generator], Style.FAIR, "", best.choices)
+            if len(best.choices) >= best.size // 2 > 0 and not best.shuffles:
+                yield stretched(best, sizes[best.generator])
+
+    def _steps(self, sized: list[tuple[Shape, int]]) -> list[Case]:
+        """Most go to the costliest shapes, unless their choices seem to be used up."""
+        if not self._footholds:  # nothing valid yet
+            return [self._fresh(*self._rng.choice(sized)) for _ in range(_ROUND)]
+        holds = [hold for hold in self._ranked() if hold.specimen.choices]
+        if not holds:
+            return []
+        weights = []
+        for rank, hold in enumerate(holds):
+            room = _SEEDS if hold.specimen.command else 10 * len(hold.specimen.choices)
+            weights.append(1 / ((1 + rank) * (1 + hold.idle / room)) ** 2)
+        sums, cases = list(accumulate(weights)), []
+        if self._is_noisy:
+            best = holds[0].specimen
+            # Measured again, or one slow moment of the machine would hold the top for ever.
+            cases.append(Case(best.generator, best.size, base=best.choices))
+        while len(cases) < _ROUND:
+            hold = holds[bisect_left(sums, self._rng.float(0, sums[-1]))]
+            cases.append(self._step(hold))
+        return cases
+
+    def _step(self, hold: _Foothold) -> Case:
+        parent = hold.specimen
+        if parent.command:
+            return Case(parent.generator, parent.size, Style.FAIR, self._seed())
+        return mutated(parent, self._rng)
+
+    def _ranked(self) -> list[_Foothold]:
+        return sorted(self._footholds.values(), key=lambda hold: -hold.record)
+
+    def _sized(self, size: int) -> list[tuple[Shape, int]]:
+        return [(it, min(size, it.max_size)) for it in self._shapes if it.min_size <= size]
+
+    def _fresh(self, shape: Shape, size: int, style: Style = Style.FAIR) -> Case:
+        return Case(shape.name, size, style, self._seed())
+
+    def _seed(self) -> str:
+        return str(self._rng.int(0, 1 << 60))

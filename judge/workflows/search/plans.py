@@ -1,0 +1,34 @@
+"""Which cases a search tries, round by round."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from judge.workflows.search.cases import Case, Specimen, schedule
+from judge.workflows.search.shapes import Shape
+
+
+class Plan(ABC):
+    @abstractmethod
+    def next_round(self, shapes: Sequence[Shape], cases: int, seconds: float) -> Iterable[Case]:
+        """Cases that do not depend on each other, given how many have been tried, in how long.
+
+        A round that is cut short is not taken up again. An empty one ends the search.
+        """
+
+    @abstractmethod
+    def learn(self, passed: Specimen) -> None:
+        """Called in the order of the cases."""
+
+
+class Sweep(Plan):
+    """One endless round, from small cases to large ones."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def next_round(self, shapes: Sequence[Shape], cases: int, seconds: float) -> Iterable[Case]:
+        return islice(schedule(shapes, self._seed), cases, None)
+
+    def learn(self, passed: Specimen) -> None:
+        pass
