@@ -12,13 +12,11 @@ import click
 from rich.console import Console
 
 from judge import cache
-from judge.cli import common, options
+from judge.cli import batches, common, options
 from judge.engine.limits import Limits
-from judge.errors import UsageError
 from judge.formats.locate import known_problems
 from judge.languages.table import Languages, load_languages
 from judge.process.pool import Pool
-from judge.process.sandbox import missing_protections
 from judge.report.check import Report, github
 from judge.report.check.artifacts import Artifacts, make_folder
 from judge.report.check.document import JsonReport
@@ -69,7 +67,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.seed
 @options.jobs
 @options.time_limit
-@click.option("--no-cache", is_flag=True, help="Neither use nor keep builds, tests or results.")
+@batches.no_cache
 @click.option(
     "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
 )
@@ -98,7 +96,7 @@ def command(**given: Any) -> int:
     )
     request = _Request(**given, run_options=run_options)
     if not run_options.no_sandbox:
-        _require_sandbox()
+        batches.require_sandbox()
     with cache.set_aside() if request.no_cache else contextlib.nullcontext():
         tally = _check(request)
     cache.prune_if_due()
@@ -127,14 +125,6 @@ def _check(request: _Request) -> Tally:
     if not request.as_json:
         print_summary(console, tally)
     return tally
-
-
-def _require_sandbox() -> None:
-    if names := ", ".join(protection.name for protection in missing_protections()):
-        raise UsageError(
-            f'the sandbox here lacks: {names}. See "judge doctor". '
-            "If you trust every solution, run again with --no-sandbox."
-        )
 
 
 def _plan(request: _Request, languages: Languages) -> Plan:

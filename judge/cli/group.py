@@ -15,6 +15,7 @@ _COMMANDS = (
     "debug",
     "play",
     "stress",
+    "compare",
     "check",
     "new",
     "receive",

@@ -25,6 +25,13 @@ def source_at(path: Path, languages: Languages, chosen: str | None = None) -> So
     return Source(path, language_of(path, languages, chosen))
 
 
+def has_main(folder: Path, languages: Languages) -> bool:
+    """Whether the folder is plainly one program, and not a collection of them."""
+    files = (path for path in folder.iterdir() if path.stem.lower() in _ENTRY_NAMES)
+    is_project = os.path.isfile(folder / "Cargo.toml")
+    return is_project or any(by_extension(path, languages) for path in files)
+
+
 def _folder_source(folder: Path, languages: Languages, chosen: str | None) -> Source:
     files = [
         path

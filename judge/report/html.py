@@ -46,10 +46,10 @@ def write_page(
 
 def _page(transcript: Transcript, snapshots: Sequence[Snapshot], note: str) -> bytes:
     header = transcript.header
-    script, style = _asset("charts.js") + _asset("player.js"), _asset("style.css")
+    script, style = asset("charts.js") + asset("player.js"), asset("style.css")
     data = _data(transcript, snapshots) if header.interactive else None
-    text = Template(_asset("page.html")).substitute(
-        policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
+    text = Template(asset("page.html")).substitute(
+        policy=policy_for(script, style),
         style=style,
         script=script,
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
@@ -62,7 +62,7 @@ def _page(transcript: Transcript, snapshots: Sequence[Snapshot], note: str) -> b
             f"<div><dt>{name}</dt><dd>{it}</dd></div>" for name, it in _figures(header)
         ),
         where="".join(_where(header.where)),
-        player=_asset("player.html") if header.interactive else "",
+        player=asset("player.html") if header.interactive else "",
         listings="".join(_listings(transcript)),
     )
     return text.encode()
@@ -165,8 +165,13 @@ def _line(text: str, width: int = 200) -> str:
     return escape(shorten(text, width))
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def policy_for(script: str, style: str) -> str:
+    """Lets a page run these two, and load nothing."""
+    return f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}"
 
 
 def _digest(text: str) -> str:

@@ -1,0 +1,240 @@
+import contextlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+from rich.console import Console
+
+from judge import cache
+from judge.cli import batches, common, options
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
+from judge.engine.submission import select_tests
+from judge.errors import UsageError
+from judge.files import save
+from judge.formats.locate import load_problem
+from judge.languages.table import Languages, load_languages
+from judge.process.pool import Pool
+from judge.protocol.text import plural, printable
+from judge.report.check.terminal import Remarks
+from judge.report.compare.document import comparison_document, spreadsheet
+from judge.report.compare.terminal import print_matrix
+from judge.report.console import open_console, prose
+from judge.report.documents import print_document
+from judge.report.failure import print_command
+from judge.report.progress import StatusLine
+from judge.workflows.check.outcomes import Tally, Working
+from judge.workflows.check.venue import ThisMachine
+from judge.workflows.compare.entries import find_entries
+from judge.workflows.compare.matrix import Matrix
+from judge.workflows.compare.runner import Contest, with_tests
+from judge.workflows.compare.sizes import measure
+from judge.workflows.prepare import RunOptions
+from judge.workflows.supplied import supplied_tests
+
+_SEEDS = 100  # with --gen alone
+
+
+class _Request(NamedTuple):
+    problem_name: str
+    solutions: tuple[Path, ...]
+    tool_arguments: tuple[str, ...]
+    globs: tuple[str, ...]
+    inputs: tuple[Path, ...]
+    seed: int | None
+    seeds: int | None
+    gen: tuple[tuple[str, ...], ...]
+    jobs: int | None
+    protocol: str | None
+    processes: int | None
+    no_cache: bool
+    as_json: bool
+    csv: Path | None
+    html: Path | None
+    run_options: RunOptions
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [path for path in (self.csv, self.html) if path]
+
+    @property
+    def is_seeded(self) -> bool:
+        return bool(self.seeds or self.gen)
+
+
+class _Command(click.Command):
+    """What follows `--` is for the interactor, as in `judge run`, and is no further solution."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:end])
+        ctx.params["tool_arguments"] = tuple(args[end + 1 :])
+        return rest
+
+
+@click.command("compare", cls=_Command)
+@options.problem
+@click.argument("solutions", nargs=-1, required=True, type=options.PATH, metavar="SOLUTION...")
+@options.test
+@options.inputs
+@options.seed
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    help=f"Use N generated cases instead of the tests. Default with --gen: {_SEEDS}.",
+)
+@options.gen
+@options.jobs
+@options.time_limit
+@options.memory_limit
+@options.strict_limits
+@options.checking
+@options.lang
+@options.protocol
+@options.processes
+@options.defines
+@options.grader
+@batches.no_cache
+@options.as_json
+@click.option("--csv", type=options.PATH, metavar="FILE", help="Write a row for each solution.")
+@click.option("--html", type=options.PATH, metavar="FILE", help="Write a page with charts.")
+@options.no_sandbox
+def command(**given: Any) -> int:
+    """Judge several solutions on every test, side by side.
+
+    Each SOLUTION is a source file, a folder with a main file, or a folder of solutions. Each may
+    read only itself. What follows -- goes to an interactor such as Code Jam's testing tool.
+
+    Exit code: 0 all were judged, whatever their verdicts, 2 one cannot be judged or the command
+    is wrong, 3 the problem or the judge is at fault.
+    """
+    run_options = RunOptions(
+        **{name: given.pop(name) for name in RunOptions._fields if name in given}
+    )
+    request = _Request(**given, run_options=run_options)
+    _check_request(request)
+    console = open_console(stderr=request.as_json)
+    with cache.set_aside() if request.no_cache else contextlib.nullcontext():
+        matrix = _compare(request, console)
+    cache.prune_if_due()
+    tally, remarks = Tally(), Remarks(open_console(stderr=True))
+    for contender in matrix.contenders:
+        tally.add(contender.check)
+        remarks.add(contender.check)
+    if request.as_json:
+        print_document(comparison_document(matrix))
+    else:
+        _print(console, request, matrix, tally)
+    remarks.finish(tally)
+    return tally.exit_code
+
+
+def _check_request(request: _Request) -> None:
+    if request.is_seeded and (request.globs or request.inputs or request.seed is not None):
+        option = "--seeds" if request.seeds else "--gen"
+        cause = "replaces the tests, so it cannot go with --test, --input or --seed"
+        raise UsageError(f"{option} {cause}")
+    if request.inputs and request.globs:
+        raise UsageError("--input replaces the tests, so it cannot go with --test")
+    if request.csv and request.html and request.csv.resolve() == request.html.resolve():
+        raise UsageError("--csv and --html name the same file")
+    if not request.run_options.no_sandbox:
+        batches.require_sandbox()
+
+
+def _compare(request: _Request, console: Console) -> Matrix:
+    languages, run_options = load_languages(), request.run_options
+    problem = _load(request, languages)
+    found = find_entries(problem, request.solutions, languages, request.outputs)
+    for output in request.outputs:
+        data = (it.path for test in problem.tests for it in (test.input, test.answer) if it)
+        read = (problem.path, *request.inputs, *request.solutions, *filter(None, data))
+        common.require_writable(output, *read, *(entry.path for entry in found))
+    minimizes = bool(problem.grading and problem.grading.minimizes)
+    problem = common.settled(problem, languages, run_options)
+    common.warn_if_stack_is_small(run_options.memory_limit or problem.limits.memory)
+    contenders = []
+    with Pool(request.jobs) as pool, StatusLine(console) as status:
+        problem, tests = _tests(request, problem, languages, pool, status)
+        sizes = measure(pool, tests) if request.html else []
+        contest = Contest(problem, tests, found, ThisMachine(pool), languages, run_options)
+        if not request.no_cache:
+            contest.use_cache(request.outputs)
+        with contextlib.closing(contest.events()) as events:
+            for event in events:
+                if isinstance(event, Working):
+                    status.show(event.text)
+                else:
+                    contenders.append(event)
+    matrix = Matrix(problem, tests, contenders, minimizes=minimizes, is_seeded=request.is_seeded)
+    if request.csv:
+        save(request.csv, spreadsheet(matrix))
+    if request.html:
+        from judge.report.compare.page import page
+
+        save(request.html, page(matrix, sizes))
+    return matrix
+
+
+def _load(request: _Request, languages: Languages) -> Problem:
+    named = request.problem_name, languages, request.protocol, request.tool_arguments
+    has_other_tests = bool(request.inputs or request.is_seeded)
+    problem = load_problem(*named, needs_tests=not has_other_tests, solution=request.solutions[0])
+    if request.processes:
+        from judge.formats.cms import with_copies
+
+        problem = with_copies(problem, request.processes)
+    return problem._replace(notes=()) if has_other_tests else problem
+
+
+def _tests(
+    request: _Request, problem: Problem, languages: Languages, pool: Pool, status: StatusLine
+) -> tuple[Problem, tuple[Test, ...]]:
+    if request.is_seeded:
+        from judge.workflows.search.seeds import seeded_tests
+        from judge.workflows.search.shapes import with_generators
+
+        count = request.seeds or _SEEDS
+        problem = with_generators(problem, request.gen, languages, request.run_options)
+        tests, warnings = seeded_tests(
+            pool, problem, count, watch=lambda ready: status.show(f"making case {ready}/{count}")
+        )
+        status.clear()
+        for warning in warnings:
+            common.warn(warning)
+        return with_tests(problem, tests)
+    if request.inputs:
+        tests = supplied_tests(problem, request.inputs, common.warn)
+    else:
+        tests = select_tests(problem, request.globs, request.seed)
+    common.warn_if_unseeded(request.seed, tests)
+    return with_tests(problem, tests) if request.inputs else (problem, tests)
+
+
+def _print(console: Console, request: _Request, matrix: Matrix, tally: Tally) -> None:
+    counts = plural(len(matrix.contenders), "solution"), plural(len(matrix.tests), "test")
+    cached = f"  ({tally.cached} from the cache)" if tally.cached else ""
+    name = printable(matrix.problem.name)
+    prose(console, (name, "bold"), f"  {' on '.join(counts)}", (cached, "dim"))
+    print_matrix(console, matrix)
+    if failing := next((each for each in matrix.ran if each.killers), None):
+        test = matrix.tests[failing.killers[0]]
+        if words := _rerun_words(request, failing.check.entry.path, test):
+            console.print()
+            print_command(console, "Look into a failure", words)
+
+
+def _rerun_words(request: _Request, solution: Path, test: Test) -> list[str]:
+    """Nothing, for an input that is in no file."""
+    words = ["judge", "run", *map(common.path_word, (request.problem_name, str(solution)))]
+    if request.is_seeded or test.supplied_as:
+        if not (path := Path(test.supplied_as or test.input.path or "")).is_file():
+            return []
+        words += ["--input", common.path_word(path)]
+    else:
+        words += ["--test", test.name]
+    named = {"seed": request.seed, "protocol": request.protocol, "processes": request.processes}
+    words += (word for name, it in named.items() if it for word in (f"--{name}", str(it)))
+    words += common.option_words(request.run_options)
+    return [*words, "--", *request.tool_arguments] if request.tool_arguments else words

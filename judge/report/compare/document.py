@@ -1,0 +1,115 @@
+"""The JSON document and the spreadsheet of a comparison."""
+
+import csv
+import io
+import re
+
+from judge.engine.results import plain_number
+from judge.protocol.text import printable
+from judge.report.documents import SCHEMA, run_document
+from judge.workflows.compare.advice import Advice, Pace, advise
+from judge.workflows.compare.matrix import Contender, Matrix, points_of
+from judge.workflows.compare.pairing import Pairing, Standing, pair
+
+# In some countries a spreadsheet splits the line at semicolons.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
+
+
+def comparison_document(matrix: Matrix) -> dict[str, object]:
+    contenders, pairing = matrix.contenders, pair(matrix)
+    return {
+        "schema": SCHEMA,
+        "solutions": [
+            run_document(each.run) | {"cached": each.check.cached}
+            for each in contenders
+            if each.run
+        ],
+        "errors": [
+            {"path": _path(each), "message": each.check.message}
+            for each in contenders
+            if not each.run
+        ],
+        "tests": [
+            {"name": test.name, "kills": list(map(_path, victims))}
+            for test, victims in zip(matrix.tests, matrix.victims, strict=True)
+        ],
+        "time_limits": list(map(_advice, advise(matrix))),
+        "seeds": pairing and _pairing(pairing),
+    }
+
+
+def spreadsheet(matrix: Matrix) -> bytes:
+    """A row for each solution. The columns do not depend on the results."""
+    figures = "verdict", "points", "queries", "cpu_ms"
+    head = ["solution", "verdict", "reason", "message", "score", "passed"]
+    head += "queries", "cpu_ms", "memory_kib"
+    head += (f"{test.name} {figure}" for test in matrix.tests for figure in figures)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in (head, *(_row(matrix, each) for each in matrix.contenders)):
+        writer.writerow([*map(_inert, row), *[None] * (len(head) - len(row))])
+    return text.getvalue().encode()
+
+
+def _row(matrix: Matrix, contender: Contender) -> list[object]:
+    if (run := contender.run) is None:
+        return [_path(contender), None, None, contender.check.message]
+    score = matrix.score(contender)
+    row: list[object] = [run.solution, run.verdict, run.reason, run.message, _rounded(score)]
+    row += contender.passed, *map(contender.most, ("queries", "cpu_ms", "memory_kib"))
+    for result in contender.results:
+        row += result.verdict, _rounded(points_of(result)), result.queries, result.cpu_ms
+    return row
+
+
+def _inert(cell: object) -> object:
+    return _FORMULA.sub(r"\1'", printable(cell)) if isinstance(cell, str) else cell
+
+
+def _path(contender: Contender) -> str:
+    return str(contender.check.entry.path)
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else plain_number(value)
+
+
+def _advice(advice: Advice) -> dict[str, object]:
+    return {
+        "languages": list(advice.languages),
+        "limit_ms": round(advice.limit * 1000),
+        "advised_ms": advice.advised and round(advice.advised * 1000),
+        "slowest_right": advice.right and _pace(advice.right),
+        "fastest_slow": advice.slow and _pace(advice.slow),
+    }
+
+
+def _pace(pace: Pace) -> dict[str, object]:
+    return {
+        "solution": _path(pace.contender),
+        "test": pace.test,
+        "cpu_ms": round(pace.seconds * 1000),
+        "stopped": pace.was_stopped,
+    }
+
+
+def _pairing(pairing: Pairing) -> dict[str, object]:
+    return {
+        "measure": pairing.measure,
+        "lower_is_better": pairing.lower_is_better,
+        "solutions": list(map(_standing, pairing.standings)),
+    }
+
+
+def _standing(standing: Standing) -> dict[str, object]:
+    return {
+        "solution": _path(standing.contender),
+        "mean": standing.mean,
+        "failed": len(standing.contender.killers),
+        "wins": standing.wins,
+        "losses": standing.losses,
+        "ties": standing.ties,
+        "pairs": standing.pairs,
+        "difference": standing.difference,
+        "interval": standing.interval,
+    }

@@ -1,0 +1,260 @@
+"""The matrix on a terminal. Whatever is too wide for it goes on in a further band."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from judge.engine.results import TestResult
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import Verdict
+from judge.report.compare import wording
+from judge.report.console import prose, say, verdict_style
+from judge.workflows.compare.matrix import Matrix
+from judge.workflows.compare.pairing import pair
+
+_GAP = "  "
+_NARROWEST_LABEL, _WIDEST_LABEL = 16, 26
+_MOST_IN_DETAIL, _MOST_SEEDS_IN_DETAIL = 120, 20  # tests
+_MOST_KILLS, _MOST_NAMED, _MOST_BANDS = 20, 8, 8
+_PIPE_WIDTH = 100
+_MARKS = {Verdict.AC: ".", Verdict.RAN: "?"}
+_PARTIAL = "~"
+
+
+def print_matrix(console: Console, matrix: Matrix) -> None:
+    printer = _Printer(console, matrix)
+    if matrix.ran and not printer.details():
+        printer.strips()
+    printer.table(wording.groups_table(matrix))
+    printer.table(wording.summary_table(matrix), verdicts=True)
+    if matrix.has_scores and matrix.minimizes:
+        prose(console, ("A lower score is better.", "dim"))
+    printer.kills()
+    if pairing := pair(matrix):
+        printer.paragraph(wording.pairing_caption(pairing))
+        printer.table(wording.pairing_table(pairing))
+        printer.paragraph(wording.pairing_conclusion(pairing))
+    for advice in wording.limit_advice(matrix):
+        printer.paragraph(advice)
+
+
+class _Printer:
+    def __init__(self, console: Console, matrix: Matrix) -> None:
+        self._console, self._matrix = console, matrix
+        self._width = console.width if console.is_terminal else _PIPE_WIDTH
+
+    def paragraph(self, text: str) -> None:
+        if text:
+            self._console.print()
+            prose(self._console, text)
+
+    def table(self, rows: list[wording.Cells], *, verdicts: bool = False) -> None:
+        """With `verdicts`, those are its second column."""
+        if not rows:
+            return
+        longest, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+        room = self._width - sum(width + len(_GAP) for width in widths)
+        label = min(longest, room if room >= _NARROWEST_LABEL else _WIDEST_LABEL)
+        for band in _bands([width + len(_GAP) for width in widths], self._width - label):
+            self._console.print()
+            for row in rows:
+                line = Text(self._label(row[0], label), "dim" if row is rows[0] else "")
+                for at in band:
+                    cell, is_verdict = row[at + 1], verdicts and at == 0
+                    padding = " " * (widths[at] - cell_len(cell))
+                    line.append(_GAP + ("" if is_verdict else padding))
+                    line.append(cell, _style(cell) if is_verdict and row is not rows[0] else "")
+                    line.append(padding if is_verdict else "")
+                line.rstrip()
+                say(self._console, line)
+
+    def details(self) -> bool:
+        """A row for each test, with every figure, if the solutions fit side by side."""
+        matrix = self._matrix
+        most = _MOST_SEEDS_IN_DETAIL if matrix.is_seeded else _MOST_IN_DETAIL
+        if len(matrix.tests) > most or len(matrix.ran) > self._width // 12:
+            return False
+        columns = [_aligned([self._figures(it) for it in each.results]) for each in matrix.ran]
+        names = [printable(test.name) for test in matrix.tests]
+        label = min(max(map(cell_len, (*names, "test"))), _WIDEST_LABEL)
+        widths = [len(column[0]) for column in columns]
+        spare = (self._width - label - sum(widths)) // len(columns) - 3
+        if spare < 0:
+            return False
+        labels = [printable(each.label) for each in matrix.ran]
+        widths = [
+            max(w, min(cell_len(it), w + spare)) for w, it in zip(widths, labels, strict=True)
+        ]
+        heads = [_cut(each, width) for each, width in zip(labels, widths, strict=True)]
+        if len(set(heads)) < len(heads):
+            return False
+        self._console.print()
+        say(self._console, ("   ".join((_cut("test", label), *heads)).rstrip(), "dim"))
+        for place, name in enumerate(names):
+            line = Text(self._label(name, label))
+            for column, width in zip(columns, widths, strict=True):
+                cell = column[place].ljust(width)
+                line.append("   ").append(cell[:3], _style(cell)).append(cell[3:])
+            line.rstrip()
+            say(self._console, line)
+        return True
+
+    def strips(self) -> None:
+        """A row for each solution that fails a test, and a mark for each test."""
+        matrix = self._matrix
+        marks = {each: list(map(_mark, each.results)) for each in matrix.ran}
+        flawed = [each for each in matrix.ran if set(marks[each]) != {"."}]
+        if not flawed:
+            return
+        label = min(max(cell_len(printable(each.label)) for each in flawed), _WIDEST_LABEL)
+        slots = _slots([test.name for test in matrix.tests])
+        room = max(self._width - label - len(_GAP), 10)
+        size = -(-len(slots) // -(-len(slots) // room))  # bands of equal length
+        bands = [slots[start : start + size] for start in range(0, len(slots), size)]
+        for band in bands[:_MOST_BANDS]:
+            self._console.print()
+            for heading in filter(str.strip, (self._folders(band), _ruler(band))):
+                say(self._console, (" " * label + _GAP + heading.rstrip(), "dim"))
+            for each in flawed:
+                line = Text(self._label(printable(each.label), label) + _GAP)
+                for at in band:
+                    mark = " " if at is None else marks[each][at]
+                    plain = at is None or mark == "."
+                    line.append(
+                        mark, "dim" if plain else verdict_style(each.results[at or 0].verdict)
+                    )
+                say(self._console, line)
+        seen = {_mark(it): it.verdict.value for each in flawed for it in each.results}
+        seen |= {_PARTIAL: "part of the points"} if _PARTIAL in seen else {}
+        legend = _GAP.join(f"{mark} {meaning}" for mark, meaning in sorted(seen.items()))
+        if others := len(matrix.ran) - len(flawed):
+            legend += f"{_GAP}Not shown: {plural(others, 'solution')} with no failure."
+        if bands[_MOST_BANDS:]:
+            legend += f"{_GAP}--html and --csv have the further tests."
+        prose(self._console, (legend, "dim"))
+
+    def kills(self) -> None:
+        matrix, kills = self._matrix, wording.kills(self._matrix)
+        if not kills:
+            return
+        rows = [("tests", "kill")]
+        width = min(self._width * 2 // 5, max(len(self._tests(at, 999)) for at, _ in kills))
+        for places, victims in kills[:_MOST_KILLS]:
+            names = [printable(each.label) for each in victims]
+            room = self._width - max(width, 5) - len(_GAP)
+            everyone = len(victims) == len(matrix.ran) > 2
+            rows.append((self._tests(places, width), "all" if everyone else _some(names, room)))
+        self._console.print()
+        for row in rows:
+            line = set_cell_size(row[0], max(width, 5)) + _GAP + row[1]
+            say(self._console, (line, "dim" if row is rows[0] else ""))
+        if rest := sum(len(places) for places, _ in kills[_MOST_KILLS:]):
+            more = f"--html and --csv have {plural(rest, 'more test')} that kill."
+            prose(self._console, (more, "dim"))
+        if sole := wording.sole_killers(matrix):
+            listed = _some(sole, _MOST_NAMED * 40)
+            prose(self._console, ("Killed by one test only: ", "bold"), f"{listed}.")
+        if matrix.harmless and not matrix.is_seeded:
+            ends = ([matrix.tests[at].name for at in it] for it in wording.spans(matrix.harmless))
+            names = [printable(" to ".join(dict.fromkeys(each))) for each in ends]
+            title = f"Kill none ({plural(len(matrix.harmless), 'test')}): "
+            prose(self._console, (title, "bold"), f"{_some(names, _MOST_NAMED * 40)}.")
+
+    def _tests(self, places: list[int], width: int) -> str:
+        """The first by its number and name, and how many more there are."""
+        number = f"{places[0] + 1:>{len(str(len(self._matrix.tests)))}} "
+        more = f" +{len(places) - 1}" if places[1:] else ""
+        name = printable(self._matrix.tests[places[0]].name)
+        return number + _cut(name, max(width - len(number + more), 1)).rstrip() + more
+
+    def _figures(self, result: TestResult) -> list[str]:
+        points = wording.points(result) if self._matrix.has_points else ""
+        queries = "" if result.queries is None else f"{result.queries} q"
+        return [result.verdict.ljust(3), points, queries, wording.cpu_time(result.cpu_ms)]
+
+    def _folders(self, band: Sequence[int | None]) -> str:
+        """Each group's name, as much of it as fits above its tests."""
+        text = ""
+        for is_gap, run in groupby(band, lambda place: place is None):
+            places = list(run)
+            name = "" if is_gap else _folder(self._matrix.tests[places[0] or 0].name)
+            has_gaps = None in band or len({_folder(it.name) for it in self._matrix.tests}) == 1
+            text += set_cell_size(printable(name.rpartition("/")[2]) * has_gaps, len(places))
+        return text
+
+    def _label(self, text: str, width: int) -> str:
+        """A pipe loses nothing."""
+        return (
+            text if cell_len(text) > width and not self._console.is_terminal else _cut(text, width)
+        )
+
+
+def _cut(text: str, width: int) -> str:
+    """Exactly this wide. Names differ at both ends, so the middle gives way."""
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    head = set_cell_size(text, width // 4)
+    tail = text[-width:]
+    while tail and cell_len(head + tail) >= width:
+        tail = tail[1:]
+    return set_cell_size(f"{head}…{tail}", width)
+
+
+def _some(names: Sequence[str], width: int) -> str:
+    """As many as fit, and the number of the others."""
+    for count in range(min(len(names), width), 0, -1):
+        rest = f" and {len(names) - count} more" if names[count:] else ""
+        if cell_len(text := ", ".join(names[:count]) + rest) <= width:
+            return text
+    return _cut(names[0], max(width - len(rest), 1)) + rest
+
+
+def _bands(widths: Sequence[int], room: int) -> Iterator[list[int]]:
+    band: list[int] = []
+    for place, width in enumerate(widths):
+        if band and sum(widths[at] for at in band) + width > room:
+            yield band
+            band = []
+        band.append(place)
+    yield band
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [" ".join(it.rjust(w) for it, w in zip(row, widths, strict=True) if w) for row in rows]
+
+
+def _folder(name: str) -> str:
+    return name.rpartition("/")[0]
+
+
+def _slots(names: Sequence[str]) -> list[int | None]:
+    """Each test's place, with a None between two groups unless those are tiny."""
+    groups = [list(run) for _, run in groupby(range(len(names)), lambda at: _folder(names[at]))]
+    gap = [None] if len(groups) * 2 <= len(names) else []
+    return [slot for group in groups for slot in (*gap, *group)][len(gap) :]
+
+
+def _ruler(band: Sequence[int | None]) -> str:
+    """A number begins above its test."""
+    text = ""
+    for column, place in enumerate(band):
+        if place is not None and (not text or (place + 1) % 5 == 0):
+            number = f"{place + 1} "
+            if len(text) <= column <= len(band) - len(number) + 1:
+                text = text.ljust(column) + number
+    return text
+
+
+def _mark(result: TestResult) -> str:
+    if result.verdict == Verdict.AC and result.score < 1:
+        return _PARTIAL
+    return _MARKS.get(result.verdict, result.verdict[0])
+
+
+def _style(cell: str) -> str:
+    word = cell.split()[0]
+    return verdict_style(Verdict(word)) if word in Verdict.__members__ else "bold red"

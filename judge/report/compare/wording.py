@@ -1,0 +1,172 @@
+"""What the terminal and the page say in the same words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from judge.engine.results import TestResult
+from judge.protocol.text import plural, printable
+from judge.protocol.verdict import Verdict
+from judge.units import KIB, format_duration
+from judge.workflows.compare.advice import Advice, Pace, advise
+from judge.workflows.compare.matrix import Contender, Matrix, points_of
+from judge.workflows.compare.pairing import CONFIDENCE, Pairing
+
+Cells = list[str]
+
+_MEASURES = {"points": "Points", "queries": "Queries", "cpu_ms": "CPU time in ms"}
+
+
+def number(value: float | None, sign: str = "") -> str:
+    """All the whole digits, and at least five digits in all."""
+    if value is None:
+        return ""
+    return f"{value:{sign}.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:{sign}.5g}"
+
+
+def cpu_time(ms: int | None) -> str:
+    return "" if ms is None else f"{ms} ms" if ms < 1000 else f"{ms / 1000:.2f} s"
+
+
+def points(result: TestResult) -> str:
+    return number(points_of(result))
+
+
+def verdict_of(contender: Contender) -> str:
+    run = contender.run
+    if run is None:
+        return "not judged"
+    return f"{run.verdict} {run.reason}" if run.verdict == Verdict.WA else run.verdict
+
+
+def summary_table(matrix: Matrix) -> list[Cells]:
+    """The headings, and a row for each solution. Its figures are the most of any test."""
+    rows = [["solution", "verdict", "passed", "score", "queries", "cpu", "memory"]]
+    for each in matrix.contenders:
+        memory = each.most("memory_kib")
+        rows.append(
+            [
+                printable(each.label),
+                verdict_of(each),
+                f"{each.passed}/{len(matrix.tests)}" if each.results else "",
+                number(matrix.score(each)),
+                number(each.most("queries")),
+                cpu_time(each.most("cpu_ms")),
+                "" if memory is None else f"{memory / KIB:.0f} MiB",
+            ]
+        )
+    return _without_empty_columns(rows)
+
+
+def groups_table(matrix: Matrix) -> list[Cells]:
+    """The points in each group of which every test has run. Empty if there is none."""
+    runs = [(each.label, each.run) for each in matrix.ran if each.run]
+    groups = [group for group in runs[0][1].groups if group.complete] if runs else []
+    if len(groups) < 2:
+        return []
+    rows = [["points by group", *(printable(group.name) for group in groups)]]
+    for label, run in runs:
+        scores = (number(group.score) for group in run.groups if group.complete)
+        rows.append([printable(label), *scores])
+    return rows
+
+
+def kills(matrix: Matrix) -> list[tuple[list[int], list[Contender]]]:
+    """The places of the tests that kill the same solutions, with those solutions."""
+    alike = defaultdict(list)
+    for place, victims in enumerate(matrix.victims):
+        if victims:
+            alike[tuple(victims)].append(place)
+    return [(places, list(victims)) for victims, places in alike.items()]
+
+
+def spans(places: Sequence[int]) -> list[tuple[int, int]]:
+    """The first and the last of each run of neighbours."""
+    runs = (list(run) for _, run in groupby(enumerate(places), lambda it: it[1] - it[0]))
+    return [(run[0][1], run[-1][1]) for run in runs]
+
+
+def sole_killers(matrix: Matrix) -> list[str]:
+    """The solutions that would pass but for one test."""
+    return [
+        printable(f"{each.label} by {matrix.tests[each.killers[0]].name}")
+        for each in matrix.ran
+        if len(each.killers) == 1 < len(matrix.tests)
+    ]
+
+
+def limit_advice(matrix: Matrix) -> Iterator[str]:
+    advice = advise(matrix)
+    for each in advice:
+        whose = f" for {', '.join(each.languages)}" if advice[1:] else ""
+        sentences = [f"The time limit{whose} is {format_duration(each.limit)}."]
+        if each.right:
+            sentences.append(f"The slowest right solution is {_pace(each.right)}.")
+        if each.slow:
+            sentences.append(f"The fastest slow one is {_pace(each.slow)}.")
+        yield printable(" ".join((*sentences, _conclusion(each))))
+
+
+def _pace(pace: Pace) -> str:
+    time = format_duration(pace.contender.overtime if pace.was_stopped else pace.seconds)
+    return f"{pace.contender.label}, {'stopped at ' * pace.was_stopped}{time} on {pace.test}"
+
+
+def _conclusion(advice: Advice) -> str:
+    if advice.advised:
+        return f"A limit of {format_duration(advice.advised)} lies well between them."
+    if advice.right and advice.slow:
+        return "No limit tells them apart safely on these tests."
+    return "None is too slow." if advice.right else "No right solution shows what is needed."
+
+
+def pairing_table(pairing: Pairing) -> list[Cells]:
+    interval = f"{CONFIDENCE:.0%} interval"
+    rows = [["solution", "mean", "failed", "wins", "losses", "difference", interval]]
+    for each in pairing.standings:
+        is_first = each is pairing.standings[0]
+        rows.append(
+            [
+                printable(each.contender.label),
+                number(each.mean),
+                str(len(each.contender.killers) or ""),
+                *(("", "") if is_first else (str(each.wins), str(each.losses))),
+                number(each.difference, "+"),
+                " to ".join(number(end, "+") for end in each.interval or ()),
+            ]
+        )
+    return _without_empty_columns(rows)
+
+
+def pairing_caption(pairing: Pairing) -> str:
+    first = pairing.standings[0].contender
+    seeds = plural(len(first.results), "seed")
+    better = "lower" if pairing.lower_is_better else "higher"
+    text = f"{_MEASURES[pairing.measure]} over {seeds}; {better} is better."
+    if pairing.standings[1:]:
+        text += f" Each is paired with {printable(first.label)}."
+    if any(each.contender.killers for each in pairing.standings):
+        lost = "is a loss, and is left out of the figures"
+        text += f" A failed case {lost if pairing.lower_is_better else 'earns 0'}."
+    return text
+
+
+def pairing_conclusion(pairing: Pairing) -> str:
+    """Only what the intervals bear out."""
+    first, *others = pairing.standings
+    named = defaultdict(list)
+    for each in others:
+        low, high = each.interval or (0, 0)
+        title = "Not shown to differ from"
+        if pairing.lower_is_better and each.contender.killers:
+            title = "Fails cases, so it is not ranked against"
+        elif low > 0 or high < 0:
+            title = "Better than" if (high < 0) == pairing.lower_is_better else "Worse than"
+        named[title].append(each.contender.label)
+    label = first.contender.label
+    return printable(" ".join(f"{title} {label}: {', '.join(it)}." for title, it in named.items()))
+
+
+def _without_empty_columns(rows: list[Cells]) -> list[Cells]:
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    return list(map(list, zip(*columns, strict=True)))

@@ -1,0 +1,1 @@
+"""`judge compare`: many solutions of one problem, on every test."""

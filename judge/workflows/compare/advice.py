@@ -1,0 +1,79 @@
+"""Advises a time limit between the slowest right solution and the fastest slow one."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from judge.engine.jury_solutions import ACCEPTED, TIMED_OUT
+from judge.protocol.verdict import Verdict
+from judge.workflows.check.expectations import Declared
+from judge.workflows.compare.matrix import Contender, Matrix
+
+_MARGIN = 1.2  # on each side. Any less, and noise decides.
+_SHORTEST = 0.02  # seconds, below which a time is only the start of a process
+
+
+class Pace(NamedTuple):
+    """A solution's slowest test."""
+
+    contender: Contender
+    test: str
+    seconds: float
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.seconds >= round(self.contender.overtime, 3)
+
+
+class Advice(NamedTuple):
+    limit: float  # that these solutions had
+    languages: tuple[str, ...]  # theirs
+    right: Pace | None  # the slowest
+    slow: Pace | None  # the fastest
+    advised: float | None  # if there is room between the two
+
+
+def advise(matrix: Matrix) -> list[Advice]:
+    """One for each time limit in use, since some languages may have an allowance."""
+    by_limit = defaultdict(list)
+    for contender in matrix.ran:
+        by_limit[contender.limits.time].append(contender)
+    advice = (_advice(limit, by_limit[limit]) for limit in sorted(by_limit))
+    return [each for each in advice if each.right or each.slow]
+
+
+def _advice(limit: float, contenders: list[Contender]) -> Advice:
+    paces: dict[bool | None, list[Pace]] = defaultdict(list)
+    for each in contenders:
+        worst = max(each.results, key=lambda result: result.cpu_ms)
+        paces[_is_right(each)].append(Pace(each, worst.name, worst.cpu_ms / 1000))
+    right = max(paces[True], key=lambda pace: pace.seconds, default=None)
+    slow = min(paces[False], key=lambda pace: pace.seconds, default=None)
+    advised = None
+    if right and slow and not right.was_stopped:
+        advised = between(right.seconds, min(slow.seconds, slow.contender.overtime))
+    languages = sorted({each.run.language for each in contenders if each.run})
+    return Advice(limit, tuple(languages), right, slow, advised)
+
+
+def between(low: float, high: float) -> float | None:
+    """A round time with about the same margin on both sides, if both margins can be had."""
+    low = max(low, _SHORTEST)
+    rounded = (float(f"{math.sqrt(low * high):.{digits}g}") for digits in (1, 2, 3))
+    return next((time for time in rounded if low * _MARGIN <= time <= high / _MARGIN), None)
+
+
+def _is_right(contender: Contender) -> bool | None:
+    """False if it is too slow, and None if it is wrong. What its author says comes first."""
+    failures = {result.verdict for result in contender.results} - {Verdict.AC}
+    entry = contender.check.entry
+    demands = entry.jury.demands if entry.jury else ()
+    declared = entry.expectation.verdict if isinstance(entry.expectation, Declared) else None
+    if declared == Verdict.TLE or any((it.overall or it.required) <= TIMED_OUT for it in demands):
+        # One that crashes or is rejected in good time does not show how slow it is.
+        return False if Verdict.TLE in failures or not failures else None
+    if failures - {Verdict.TLE}:
+        return None
+    whole = (it for it in demands if it.scope in ("", "secret") and it.tests is None)
+    meant_to_pass = any(it.times or it.permitted == ACCEPTED for it in whole)
+    return meant_to_pass or not failures

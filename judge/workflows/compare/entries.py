@@ -1,0 +1,89 @@
+"""Finds the solutions under the paths that the user gave. They may be strangers'."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from judge.engine.problem import Problem
+from judge.errors import JudgeError, UsageError
+from judge.languages.sources import has_main, source_at
+from judge.languages.table import Languages
+from judge.workflows.check.discovery import (
+    Entry,
+    children_of,
+    files_of,
+    is_no_solution,
+    require_a_solution,
+    require_plain,
+)
+from judge.workflows.check.expectations import WRONG, Declared, declared_in
+from judge.workflows.check.jury import JuryExpectation
+
+_DEEPEST = 20
+
+
+def find_entries(
+    problem: Problem, paths: Sequence[Path], languages: Languages, outputs: Sequence[Path] = ()
+) -> list[Entry]:
+    """In the order given. `outputs` are this command's own. Raises UsageError for a mistyping."""
+    finder, entries = _Finder(problem, languages, outputs), dict[str, Entry]()
+    for path in paths:
+        if not os.path.lexists(path):
+            raise UsageError(f"{path}: no such file or folder")
+        if not (found := list(finder.walk(path, 0))):
+            raise UsageError(f"{path}: it holds no solution")
+        for entry in found:
+            entries.setdefault(os.path.abspath(entry.path), entry)
+    shared = os.path.commonpath([os.path.dirname(path) for path in entries])
+    return [each._replace(label=os.path.relpath(path, shared)) for path, each in entries.items()]
+
+
+class _Finder:
+    def __init__(self, problem: Problem, languages: Languages, outputs: Sequence[Path]) -> None:
+        self._problem, self._languages = problem, languages
+        data = (each.path for test in problem.tests for each in (test.input, test.answer) if each)
+        self._not_solutions = {os.path.abspath(path) for path in (*data, *outputs) if path}
+        self._jury = {}
+        with contextlib.suppress(JudgeError):  # `judge check` reports it
+            self._jury = {each.path: each for each in problem.jury(languages)}
+
+    def walk(self, path: Path, depth: int) -> Iterator[Entry]:
+        entry = Entry(path, self._problem.name, self._problem.path, "")
+        if jury := self._jury.get(path.parent.resolve() / path.name):
+            yield entry._replace(expectation=JuryExpectation(jury), jury=jury)
+            return
+        try:
+            # A link to a folder is the user's own if they name it.
+            if depth or not path.is_dir():
+                require_plain(path)
+            if depth and self._is_passed_over(path):
+                return
+            if not path.is_dir() or has_main(path, self._languages):
+                require_a_solution(path, self._languages) if depth else files_of(path)
+                yield entry._replace(expectation=self._expectation(path))
+                return
+            if depth > _DEEPEST:
+                raise UsageError(f"{path}: this is over {_DEEPEST} folders deep")
+            children = children_of(path)
+        except UsageError as error:
+            yield entry._replace(error=str(error))
+        except OSError as error:
+            yield entry._replace(error=f"{path}: {(error.strerror or str(error)).lower()}")
+        else:
+            for child in children:
+                yield from self.walk(child, depth + 1)
+
+    def _is_passed_over(self, path: Path) -> bool:
+        is_known = os.path.abspath(path) in self._not_solutions
+        # A package's solutions lie among their descriptions.
+        is_description = path.name == "submissions.yaml" or path.suffix == ".desc"
+        return is_known or is_description or is_no_solution(path, self._languages)
+
+    def _expectation(self, path: Path) -> Declared:
+        """It only tells the slow solutions from the right ones, so none is needed."""
+        try:
+            main = source_at(path, self._languages).path
+            return declared_in(main, wrong=path.absolute().parent.name == WRONG)
+        except UsageError:
+            return Declared()

@@ -1,0 +1,105 @@
+"""Compares each solution with the first, case by case, so that a hard case misleads no one."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import NormalDist, fmean, stdev
+from typing import NamedTuple
+
+from judge.engine.results import TestResult
+from judge.protocol.verdict import CLEAN
+from judge.workflows.compare.matrix import Contender, Matrix, points_of
+
+CONFIDENCE = 0.95
+
+
+class Standing(NamedTuple):
+    contender: Contender
+    cases: int  # that have a value
+    mean: float | None
+    wins: int = 0  # against the first, as is the rest
+    losses: int = 0
+    ties: int = 0
+    pairs: int = 0  # cases in which both have a value
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+
+
+class Pairing(NamedTuple):
+    measure: str  # "points", "queries" or "cpu_ms"
+    lower_is_better: bool
+    standings: list[Standing]  # of the solutions that ran
+
+
+def pair(matrix: Matrix) -> Pairing | None:
+    """None unless the tests are a sample of seeds, which the interval presumes."""
+    if not (matrix.is_seeded and matrix.ran):
+        return None
+    measure = "points" if matrix.has_points else "queries" if matrix.has_queries else "cpu_ms"
+    lower = measure != "points" or matrix.minimizes
+
+    def value(result: TestResult) -> float | None:
+        if result.verdict not in CLEAN:
+            return None if lower else 0.0  # no value is bad enough where less is better
+        return points_of(result) if measure == "points" else getattr(result, measure)
+
+    values = [list(map(value, each.results)) for each in matrix.ran]
+    standings = [
+        standing(each, own, values[0] if place else (), lower=lower)
+        for place, (each, own) in enumerate(zip(matrix.ran, values, strict=True))
+    ]
+    return Pairing(measure, lower, standings)
+
+
+def standing(
+    contender: Contender,
+    own: Sequence[float | None],
+    first: Sequence[float | None],
+    *,
+    lower: bool,
+) -> Standing:
+    """A case with no value loses to any that has one."""
+    known = [value for value in own if value is not None]
+    cases = list(zip(own, first, strict=False))
+    ranks = [[-math.inf if x is None else -x if lower else x for x in case] for case in cases]
+    wins, losses = sum(a > b for a, b in ranks), sum(a < b for a, b in ranks)
+    gaps = [a - b for a, b in cases if a is not None and b is not None]
+    return Standing(
+        contender,
+        len(known),
+        fmean(known) if known else None,
+        wins,
+        losses,
+        len(cases) - wins - losses,
+        len(gaps),
+        fmean(gaps) if gaps else None,
+        interval_of(gaps),
+    )
+
+
+def interval_of(sample: Sequence[float]) -> tuple[float, float] | None:
+    """Student's, for the mean."""
+    if len(sample) < 2:
+        return None
+    reach = student(len(sample) - 1) * stdev(sample) / math.sqrt(len(sample))
+    return fmean(sample) - reach, fmean(sample) + reach
+
+
+@cache
+def student(freedom: int) -> float:
+    """The t within which `CONFIDENCE` of Student's distribution lies."""
+    low, high = NormalDist().inv_cdf((1 + CONFIDENCE) / 2), 100.0
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _within(middle, freedom) < CONFIDENCE else (low, middle)
+    return high
+
+
+def _within(t: float, freedom: int) -> float:
+    """P(|T| < t), which for whole degrees of freedom is a finite series."""
+    angle, is_odd = math.atan(t / math.sqrt(freedom)), freedom % 2
+    total, term = 0.0, math.cos(angle) if is_odd else 1.0
+    for power in range(is_odd, freedom - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    return (angle + math.sin(angle) * total) * 2 / math.pi if is_odd else math.sin(angle) * total
