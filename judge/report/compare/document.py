@@ -41,7 +41,7 @@ def comparison_document(matrix: Matrix) -> dict[str, object]:
 def spreadsheet(matrix: Matrix) -> bytes:
     """A row for each solution. The columns do not depend on the results."""
     figures = "verdict", "points", "queries", "cpu_ms"
-    head = ["solution", "verdict", "reason", "message", "score", "passed"]
+    head: list[object] = ["solution", "verdict", "reason", "message", "score", "passed"]
     head += "queries", "cpu_ms", "memory_kib"
     head += (f"{test.name} {figure}" for test in matrix.tests for figure in figures)
     text = io.StringIO()
