@@ -98,8 +98,8 @@ def simulate(
         rejection = error
     except InvalidData as error:
         raise UsageError(f"the test is invalid: {error}") from None
-    session.dialogue.take_outbox()
-    queries, limit = session.budget.tightest()
+    session.take_unsent()
+    queries, limit = session.count()
     assert isinstance(session.interactor, interactor)
     return Simulation(
         verdict=Verdict.WA if rejection else Verdict.AC,

@@ -75,6 +75,7 @@ def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
         output_truncated=len(output or b"") > _OUTPUT_KEPT,
         queries=match.queries,
         query_limit=match.query_limit,
+        query_limits=match.keyword_counts,
         cpu_ms=round(usage.cpu * 1000),
         wall_ms=round(usage.wall * 1000),
         memory_kib=usage.memory_kib,

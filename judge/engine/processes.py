@@ -45,10 +45,9 @@ class Processes(Solutions):
 
     @property
     def ending(self) -> Ending:
-        """That of the first copy to fail, or else the last, with the figures of the costliest."""
+        """That of the `suspect`, with the figures of the costliest copy."""
         endings = [copy.ending for copy in self._running if copy.ending]
-        failed = (copy.ending for copy in self._running if any(copy.facts))
-        ending = next(failed, None) or endings[-1]
+        ending = self._running[self.suspect].ending or endings[-1]
         usage = ending.usage._replace(
             cpu=max(each.usage.cpu for each in endings),
             wall=sum(each.usage.wall for each in endings),
@@ -62,10 +61,10 @@ class Processes(Solutions):
         return self._running[-1].peer
 
     def launch(self, given: bytes | None, index: int | None) -> Copy:
-        spec, who = self.spec, self._who
+        spec = self.spec
         if index is not None:
-            spec, who = spec._replace(argv=(*spec.argv, str(index))), f"copy {index} of {who}"
-        copy = _Running(self._trial, spec, self.streams, given, self._on_stderr, who)
+            spec = spec._replace(argv=(*spec.argv, str(index)))
+        copy = _Running(self._trial, spec, self.streams, given, self._on_stderr, self._who)
         if index is not None:
             copy.team = [*self._running]
             for other in self._running:
@@ -147,7 +146,8 @@ class _Running(Copy):
     def _end(self, ending: Ending) -> None:
         spent = max((each.ending.usage.cpu for each in self.team if each.ending), default=0)
         ending = ending._replace(usage=ending.usage._replace(cpu=ending.usage.cpu + spent))
+        who = self._who if self.number is None else f"copy {self.number} of {self._who}"
         with self.resources:
             self.ending = ending
-            self.facts = findings.gather(ending, self._spec, self._limits, self._who)
+            self.facts = findings.gather(ending, self._spec, self._limits, who)
             self.output_file = self._files.output_in(Path(self._spec.cwd or ""))

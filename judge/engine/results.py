@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Frame, Where
 from judge.protocol.rejections import Difference
@@ -67,6 +68,7 @@ class TestResult:
     output_truncated: bool = False
     queries: int | None = None
     query_limit: int | None = None
+    query_limits: tuple[KeywordCount, ...] = ()  # of single commands
     cpu_ms: int = 0
     wall_ms: int = 0
     memory_kib: int = 0
@@ -132,6 +134,7 @@ def outline(test: TestResult) -> Mapping[str, object]:
         "hints": list(test.hints),
         "queries": test.queries,
         "query_limit": test.query_limit,
+        "query_limits": [each._asdict() for each in test.query_limits],
         "cpu_ms": test.cpu_ms,
         "wall_ms": test.wall_ms,
         "memory_kib": test.memory_kib,

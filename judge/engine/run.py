@@ -38,8 +38,10 @@ def run_test(referee: Referee, match: Match) -> Outcome:
         pass
     # What the solution does after this cannot matter, unless its output had simply ended.
     settled = (objection := rejection or fault) is not None and not objection.cut_short
+    # The others are not shown the end of their input, which might crash them too.
+    at_fault = None if opinion else match.solutions.in_turn
     for copy in copies:
-        (copy.stop if settled else copy.wait)()
+        (copy.stop if settled or at_fault not in (None, copy) else copy.wait)()
     facts = findings.merged(facts, *(copy.facts for copy in copies))
     # An interactor that chokes on the end of the output is not why a failed solution ended it.
     if fault and (settled or not any(facts)):

@@ -1,13 +1,14 @@
 """The solution's side of a test, as a referee sees it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from judge.errors import JudgeError, UsageError
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.shortages import explained
 from judge.process.tree import is_portable
+from judge.protocol.dialogue import Channel
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted
 from judge.protocol.script import Script
@@ -21,6 +22,7 @@ class Copy(ABC):
 
     facts = Facts()  # what went wrong in it, once it has ended
     index: int | None = None  # its argument, where it is one of a team
+    number: int | None = None  # by which messages tell it from the others that are live
     saw_end = False  # an interactor program was shown the end of its output
     jammed = False  # both sides kept writing until their pipes were full
     output_file: bytes | None = None  # what it wrote to a file that counts in place of stdout
@@ -65,11 +67,20 @@ class Solutions(ABC):
 
     def __init__(self) -> None:
         self.copies: list[Copy] = []
+        self.in_turn: Copy | None = None  # the only one of several that the referee waited for
 
     @property
     def waits(self) -> int:
         """Grows for as long as a copy keeps the referee waiting."""
         return 0
+
+    @property
+    def suspect(self) -> int:
+        """The place of the copy that failed, or else of the one in turn, or else of the last."""
+        copies = self.copies
+        if failed := [copy for copy in copies if any(copy.facts)]:
+            return copies.index(min(failed, key=lambda copy: [fact is None for fact in copy.facts]))
+        return copies.index(self.in_turn) if self.in_turn else len(copies) - 1
 
     def start(self, given: bytes | None = None, *, index: int | None = None) -> Copy:
         """With `given`, that is the copy's whole input.
@@ -80,8 +91,16 @@ class Solutions(ABC):
             copy = self.launch(given, index)
         except OSError as error:  # it must not pass for a crash of the interactor that called
             raise JudgeError(f"cannot start the solution: {explained(error)}") from None
-        copy.index = index
+        copy.index = copy.number = index
         self.copies.append(copy)
+        return copy
+
+    def start_beside(self) -> Copy:
+        """A further copy, while the latest is still live."""
+        latest = self.copies[-1]
+        latest.number = latest.number or 0
+        copy = self.start()
+        copy.number = latest.number + 1
         return copy
 
     @abstractmethod
@@ -110,7 +129,7 @@ class Solutions(ABC):
                 interactor.end_input()
 
 
-class Scripted(Solutions, Copy):
+class Scripted(Solutions):
     """A solution whose output is known beforehand."""
 
     def __init__(self, script: Script) -> None:
@@ -118,11 +137,19 @@ class Scripted(Solutions, Copy):
         self._script = script
 
     def launch(self, given: bytes | None, index: int | None) -> Copy:
-        self._script.start()
-        return self
+        return _ScriptedCopy(self._script.start(), self.before_reading)
+
+    def before_reading(self) -> None:
+        """Called each time the referee waits for a copy."""
+
+
+class _ScriptedCopy(Copy):
+    def __init__(self, channel: Channel, before_reading: Callable[[], None]) -> None:
+        self._channel, self._before_reading = channel, before_reading
 
     def exchange(self, data: bytes | bytearray) -> bytes:
-        return self._script.exchange(data)
+        self._before_reading()
+        return self._channel.exchange(data)
 
     def close_input(self) -> None:
-        self._script.close_input()
+        self._channel.close_input()

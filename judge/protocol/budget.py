@@ -1,14 +1,26 @@
 """Counts queries against their limit."""
 
+from typing import NamedTuple
+
 from judge.protocol.rejections import QueryLimit
 
 _UNLIMITED = 1 << 62
 
 
+class KeywordCount(NamedTuple):
+    """How often a command was used, against its own limit."""
+
+    keyword: str
+    queries: int
+    limit: int
+
+
 class Budget:
     """The count of the current case. Of the finished ones, it keeps the tightest."""
 
-    def __init__(self) -> None:
+    def __init__(self, keyword: str | None = None) -> None:
+        """With a `keyword`, it is the count of that command alone."""
+        self._keyword = keyword
         self.limit: int | None = None
         self.left = _UNLIMITED  # counted down, so that a query costs one comparison
         self.began_after = 0  # the number of the last query before this count
@@ -29,6 +41,8 @@ class Budget:
         self.left -= cost
         if self.left < 0:
             count = "is" if self.spent == query_number else f"brings the count to {self.spent},"
+            if self._keyword is not None:
+                count = f'brings the count of "{self._keyword}" to {self.spent},'
             raise QueryLimit(
                 f"query {query_number} {count} over the limit of {self.limit}{self._label}"
             )

@@ -30,6 +30,7 @@ class Command(NamedTuple):
     function: Callable[..., object]
     cost: int
     ends: bool
+    multiline: bool
     replies: bool | None  # None where the method has no return annotation
     usage: str
     parsers: tuple[Parser, ...]
@@ -45,24 +46,27 @@ class Command(NamedTuple):
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
 
 
-def query(keyword: str, *, cost: int = 1) -> Callable[[_Method], _Method]:
-    """Handles each line that starts with `keyword`. What the method returns is the reply."""
-    return _declare(keyword, cost, ends=False)
+def query(keyword: str, *, cost: int = 1, multiline: bool = False) -> Callable[[_Method], _Method]:
+    """Handles each line that starts with `keyword`. What the method returns is the reply.
+
+    With `multiline`, the arguments may run on over further lines.
+    """
+    return _declare(keyword, cost, False, multiline)
 
 
-def answer(keyword: str, *, cost: int = 0) -> Callable[[_Method], _Method]:
+def answer(keyword: str, *, cost: int = 0, multiline: bool = False) -> Callable[[_Method], _Method]:
     """Like `query`, but the line is free and ends `serve`."""
-    return _declare(keyword, cost, ends=True)
+    return _declare(keyword, cost, True, multiline)
 
 
-def _declare(keyword: str, cost: int, *, ends: bool) -> Callable[[_Method], _Method]:
+def _declare(keyword: str, cost: int, ends: bool, multiline: bool) -> Callable[[_Method], _Method]:
     if not isinstance(keyword, str):
         raise TypeError('give the word that starts the line, as in @query("?")')
     if type(cost) is not int or cost < 0:
         raise TypeError("cost must be a whole number; for one that varies, call self.spend")
 
     def mark(method: _Method) -> _Method:
-        setattr(method, _MARK, [*getattr(method, _MARK, ()), (keyword, cost, ends)])
+        setattr(method, _MARK, [*getattr(method, _MARK, ()), (keyword, cost, ends, multiline)])
         return method
 
     return mark
@@ -80,9 +84,9 @@ def _collect(interactor: type) -> tuple[Command, ...]:
         members.update(vars(base))
     found: dict[tuple[bytes, ...], Command] = {}
     for function in filter(inspect.isfunction, members.values()):
-        for keyword, cost, ends in getattr(function, _MARK, ()):
+        for keyword, *settings in getattr(function, _MARK, ()):
             try:
-                command = _describe(function, keyword, cost, ends)
+                command = _describe(function, keyword, *settings)
             except (TypeError, NameError) as error:
                 raise AuthorMistake(function, str(error)) from None
             if command.keyword in found:
@@ -97,7 +101,9 @@ def command_for(commands: tuple[Command, ...], words: list[bytes]) -> Command | 
     return max(fitting, key=lambda command: len(command.keyword), default=None)
 
 
-def _describe(function: Callable[..., object], keyword: str, cost: int, ends: bool) -> Command:
+def _describe(
+    function: Callable[..., object], keyword: str, cost: int, ends: bool, multiline: bool
+) -> Command:
     hints = typing.get_type_hints(function, include_extras=True)
     declared = list(inspect.signature(function).parameters.values())
     if not declared or declared[0].name in hints.keys() - {"self"}:
@@ -106,6 +112,8 @@ def _describe(function: Callable[..., object], keyword: str, cost: int, ends: bo
     for parameter in declared[1:]:
         name, annotation = parameter.name, hints.get(parameter.name)
         if parameter.kind is parameter.VAR_POSITIONAL:
+            if multiline:
+                raise TypeError(f"*{name} ends with its line, so with multiline use a list")
             rest = parameters.parser(f"each of {name}", annotation)
             words.append(f"{name}…")
         elif parameter.kind > parameter.VAR_POSITIONAL or parameter.default is not parameter.empty:
@@ -120,6 +128,7 @@ def _describe(function: Callable[..., object], keyword: str, cost: int, ends: bo
         function=function,
         cost=cost,
         ends=ends,
+        multiline=multiline,
         replies=hints["return"] is not type(None) if "return" in hints else None,
         usage=" ".join(words),
         parsers=tuple(parsers),

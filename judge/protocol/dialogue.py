@@ -1,6 +1,6 @@
 """The interactor's end of the conversation: buffers replies, cuts lines, records both."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from typing import NoReturn, Protocol
 
 from judge.protocol.reader import Reader
@@ -43,12 +43,16 @@ class Dialogue(Reader):
         self.recording = recording
         self.outbox = bytearray()
         self.listener = listener
-        self.within_line = False  # a command's arguments may not run on into the next line
+        self.within_query = False  # a command's arguments are being read
+        self.multiline = False  # and they may run on into the next line
+        self.copy: int | None = None  # the one in turn, once there are several
+        self._earlier_copy: int | None = None  # that wrote the last query before this turn
+        self._turn_began = 0  # after this query
         self.concluded = False  # the interactor is done with this run of the solution
         self.serving = False
         self._start = start
         self._unterminated = False
-        self._lines = self._open_lines()
+        self._lines: Generator[bytes, None, None] = self._open_lines()
 
     @property
     def lines_read(self) -> int:
@@ -57,6 +61,10 @@ class Dialogue(Reader):
     @property
     def query_number(self) -> int:
         return self._line_number - self._blank_lines
+
+    @property
+    def who(self) -> str:
+        return "the solution" if self.copy is None else f"copy {self.copy} of the solution"
 
     def send(self, line: bytes) -> None:
         self.outbox += line
@@ -68,11 +76,11 @@ class Dialogue(Reader):
                 self.listener("judge", self.query_number, text)
 
     def serve(self, quick: Mapping[bytes, Handler], careful: Handler, expected: str) -> None:
-        """The hot loop. It returns when serving is over or a handler has restarted the solution.
+        """The hot loop. It returns when serving is over or a handler has changed the channel.
 
         `quick` has handlers by a line's first word, and `careful` takes any other line.
         """
-        self.require_line_end()
+        self.end_line()
         outbox = self.outbox
         mark = self.recording.recent_order.append
         handler_for = quick.get
@@ -107,10 +115,6 @@ class Dialogue(Reader):
         """The next token on this line, or nothing."""
         return self._tokens[-1] if self._line_has_token() else b""
 
-    def require_line_end(self) -> None:
-        if token := self.peek():
-            self.reject(f"expected the line to end, got {quote(token)}")
-
     def conclude(self, is_query: Callable[[bytes], bool]) -> None:
         """Ends the solution's input and requires that it writes nothing more."""
         self.concluded = True
@@ -133,9 +137,24 @@ class Dialogue(Reader):
             self.recording.solution.recent += b"\n"
         self.recording.mark_restart(self._line_number)
         self.concluded = self._unterminated = False
+        self.copy = None
         self._lines = self._open_lines()
         if self.listener:
             self.listener("restart", self.query_number, b"")
+
+    def turn_to(self, copy: int, channel: Channel) -> None:
+        """Goes on with another copy. What was read ahead of the last one is forgotten."""
+        if self.query_number > self._turn_began:
+            self._earlier_copy = self.copy or 0
+        self.copy, self.channel, self._turn_began = copy, channel, self.query_number
+        if self._unterminated:
+            self.recording.solution.recent += b"\n"
+        self.recording.mark_turn(self._line_number, copy)
+        self._unterminated = False
+        self._lines.close()
+        self._lines = self._open_lines()
+        if self.listener:
+            self.listener("turn", copy, b"")
 
     def take_outbox(self) -> bytes:
         """What was sent after the last read, recorded and handed over for delivery."""
@@ -145,7 +164,9 @@ class Dialogue(Reader):
         return data
 
     def place(self) -> str:
-        return f"query {self.query_number} {quote(self._line.strip())}"
+        copy = self.copy if self.query_number > self._turn_began else self._earlier_copy
+        writer = "" if copy is None else f" of copy {copy}"
+        return f"query {self.query_number} {quote(self._line.strip())}{writer}"
 
     def blame(self, error: WrongAnswer, *, cut_short: bool) -> WrongAnswer:
         """Notes whether the fault may be only that the output stops in mid-token."""
@@ -153,21 +174,21 @@ class Dialogue(Reader):
         return error
 
     def _trailing(self, text: str) -> ExtraOutput:
-        error = ExtraOutput(f"the solution wrote {text} after the end of the dialogue")
+        error = ExtraOutput(f"{self.who} wrote {text} after the end of the dialogue")
         error.cut_short = True
         return error
 
-    def _open_lines(self) -> Iterator[bytes]:
+    def _open_lines(self) -> Generator[bytes, None, None]:
         lines = self._receive()
         return self._announce(lines, self.listener) if self.listener else lines
 
-    def _announce(self, lines: Iterator[bytes], listener: Listener) -> Iterator[bytes]:
+    def _announce(self, lines: Iterator[bytes], listener: Listener) -> Generator[bytes, None, None]:
         for line in lines:
             if line.strip():
-                listener("solution", self.query_number + 1, line)
+                listener("solution", self.query_number + (not self.within_query), line)
             yield line
 
-    def _receive(self) -> Iterator[bytes]:
+    def _receive(self) -> Generator[bytes, None, None]:
         # Runs once a query, so it works on locals.
         exchange = self.channel.exchange
         outbox = self.outbox
@@ -205,7 +226,13 @@ class Dialogue(Reader):
             yield bytes(partial)
 
     def _next_line(self) -> bool:
-        return not self.within_line and super()._next_line()
+        if not self.within_query:
+            return super()._next_line()
+        if not self.multiline or not super()._next_line():
+            return False
+        self._blank_lines += 1  # like those, it has no number of its own
+        self.recording.continued.append(self.query_number)
+        return True
 
     def _error(self, cause: str, *, cut_short: bool = False) -> Exception:
         return self.blame(BadQuery(cause).at(self.place()), cut_short=cut_short)
@@ -219,10 +246,14 @@ class Dialogue(Reader):
         return ExtraOutput(cause).at(self.place())
 
     def _exhausted(self, expected: str) -> NoReturn:
-        if self.within_line:
+        if self.within_query and not self.multiline:
             raise self._error(f"expected {expected}, but the line ends", cut_short=True)
         count = self.query_number
         when = f"after {plural(count, 'query', 'queries')}" if count else "before its first query"
-        error = EarlyExit(f"the solution ended {when}; the judge expected {expected}")
-        error.when = f"the solution ended {when}"
+        if self.within_query:
+            when = f"in the middle of query {count}"
+        elif self.copy is not None:
+            when = f"after query {count}" if count else "before the first query"
+        error = EarlyExit(f"{self.who} ended {when}; the judge expected {expected}")
+        error.when = f"{self.who} ended {when}"
         raise error

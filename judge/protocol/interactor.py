@@ -3,13 +3,14 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from judge.protocol.budget import Budget
+from judge.protocol.budget import Budget, KeywordCount
 from judge.protocol.commands import AuthorMistake, commands_of
+from judge.protocol.copies import Copies
 from judge.protocol.dialogue import Channel, Dialogue
 from judge.protocol.randomness import Random
-from judge.protocol.reader import Reader
+from judge.protocol.reader import Reader, TestReader
 from judge.protocol.recording import Listener, Recording
 from judge.protocol.rejections import EarlyExit, WrongAnswer
 from judge.protocol.server import Server
@@ -28,6 +29,7 @@ class Interactor:
     _dialogue: Dialogue
     _budget: Budget
     _server: Server
+    _judge_copies: Copies  # a name that no released problem can be using
 
     def interact(self, test: Reader) -> float | None:
         """Plays one test. Return to accept, with a score from 0 to 1 if it is not full marks."""
@@ -65,9 +67,13 @@ class Interactor:
         """Makes `serve` return once the current command has had its reply."""
         self._dialogue.serving = False
 
-    def limit_queries(self, limit: int, *, label: str = "") -> None:
-        """Starts a new count. `label` is how the statement writes the limit, such as `2N`."""
-        self._budget.begin(math.floor(limit), label, self._dialogue.query_number)
+    def limit_queries(self, limit: int, *, label: str = "", keyword: str | None = None) -> None:
+        """Starts a new count. `label` is how the statement writes the limit, such as `2N`.
+
+        With a `keyword`, it is a count of that command's uses, beside the count of all queries.
+        """
+        budget = self._budget if keyword is None else self._server.budget_for(keyword)
+        budget.begin(math.floor(limit), label, self._dialogue.query_number)
 
     def spend(self, cost: int = 1) -> None:
         """Counts a query, and rejects the solution if that takes it over the limit."""
@@ -75,8 +81,12 @@ class Interactor:
 
     def restart(self) -> None:
         """Lets the solution finish, then starts it again with no memory of this pass."""
-        self._dialogue.conclude(self._server.is_query)
-        self._dialogue.restart()
+        self._judge_copies.conclude(self._server.is_query)
+        self._judge_copies.restart()
+
+    def talk_to(self, copy: int) -> None:
+        """Turns to this copy of the solution, and starts it if it is new. The first is copy 0."""
+        self._judge_copies.talk_to(operator.index(copy))
 
 
 class Session:
@@ -89,16 +99,22 @@ class Session:
         start: Callable[[], Channel],
         recording: Recording | None = None,
         listener: Listener | None = None,
+        *,
+        parameters: Mapping[str, Any] = Reader.parameters,
+        start_beside: Callable[[], Channel] | None = None,
     ) -> None:
+        """`start_beside` starts a copy while others are live, if that takes more than `start`."""
         self.dialogue = Dialogue(start, recording or Recording(), listener)
+        self.copies = Copies(self.dialogue, start_beside or start)
         self.budget = Budget()
         self.commands = commands_of(rules)
         self.interactor = interactor = rules()
         interactor._dialogue = self.dialogue
         interactor._budget = self.budget
-        interactor._server = Server(interactor, self.dialogue, self.budget)
+        interactor._server = self._server = Server(interactor, self.dialogue, self.budget)
+        interactor._judge_copies = self.copies
         interactor.random = Random(b" ".join(test[:65536].split()))
-        self._test = Reader(test)
+        self._test = TestReader(test, parameters)
 
     def run(self) -> float | None:
         """The score from 0 to 1, if the interactor names one.
@@ -110,7 +126,7 @@ class Session:
         try:
             score = checked_score(interactor.interact(self._test), interactor.interact)
             self._test.end()
-            self.dialogue.conclude(interactor._server.is_query)
+            self.copies.conclude(self._server.is_query)
         except WrongAnswer as error:
             if isinstance(error, EarlyExit) and (cause := interactor.explain_early_exit()):
                 error.args = (f"{error.when}; {cause}",)
@@ -118,6 +134,20 @@ class Session:
                 self.dialogue.send(encode_line(interactor.error_reply))
             raise
         return score
+
+    def count(self) -> tuple[int, int | None]:
+        """Queries and their limit. Where the interactor counts nothing, every line is a query."""
+        spent, limit = self.budget.tightest()
+        is_counted = spent or limit is not None or self.commands
+        return (spent, limit) if is_counted else (self.dialogue.query_number, None)
+
+    def keyword_counts(self) -> tuple[KeywordCount, ...]:
+        counts = ((name, it.tightest()) for name, it in self._server.keyword_budgets.items())
+        return tuple(KeywordCount(name, spent, limit or 0) for name, (spent, limit) in counts)
+
+    def take_unsent(self) -> bytes:
+        """The interactor's last words, for the copy that it talked to last."""
+        return self.copies.take_unsent()
 
     def unread(self) -> tuple[int, bytes] | None:
         """The line and the token at which the test goes on, if it does."""

@@ -4,9 +4,11 @@ import math
 import re
 from builtins import float as Float
 from builtins import int as Int
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from io import BytesIO
-from typing import NoReturn
+from types import MappingProxyType
+from typing import Any, NoReturn
 
 from judge.protocol.rejections import EarlyExit, ExtraOutput, InvalidData, WrongAnswer
 from judge.protocol.text import quote, shorten
@@ -38,6 +40,9 @@ class Reader:
 
     `name` is what an error message calls the value.
     """
+
+    parameters: Mapping[str, Any] = MappingProxyType({})
+    """Of a test: what `problem.toml` sets for its group."""
 
     def __init__(self, text: str | bytes = b"") -> None:
         self._lines: Iterator[bytes] = BytesIO(text.encode() if isinstance(text, str) else text)
@@ -123,6 +128,11 @@ class Reader:
         """Whether only white space is left. On a solution, this waits for its next line."""
         return not self._has_token()
 
+    def end_line(self) -> None:
+        """Requires that the line ends here. In a validator, its layout must also be exact."""
+        if self._line_has_token():
+            self.reject(f"expected the line to end, got {quote(self._tokens[-1])}")
+
     def end(self) -> None:
         """Requires that only white space is left."""
         if self._has_token():
@@ -188,6 +198,16 @@ class Reader:
 
     def _exhausted(self, expected: str) -> NoReturn:
         self.reject(f"expected {expected}, but the file ends")
+
+
+class TestReader(Reader):
+    """A test's input."""
+
+    __test__ = False  # or pytest would try to collect it
+
+    def __init__(self, text: bytes, parameters: Mapping[str, Any]) -> None:
+        super().__init__(text)
+        self.parameters = MappingProxyType(deepcopy(dict(parameters)))  # each test has its own
 
 
 class AnswerReader(Reader):

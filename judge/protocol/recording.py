@@ -8,6 +8,7 @@ from typing import IO
 
 SPILL_AT = 1 << 20
 # Told of each line as the referee handles it: who spoke, the query's number, the text.
+# A "turn" has the number of the copy that the judge turns to.
 Listener = Callable[[str, int, bytes], None]
 
 
@@ -43,6 +44,19 @@ class Tape:
         whole.writelines(self.blocks())
         return whole.getvalue()
 
+    def since(self, offset: int) -> bytes:
+        if self._store is None or offset >= self._stored:
+            return bytes(self.recent[offset - self._stored :])
+        self._store.seek(offset)
+        return self._store.read() + self.recent
+
+    def cut(self, size: int) -> None:
+        """Takes this many bytes off its end."""
+        if self._store is not None and size > len(self.recent):
+            self._stored -= size - len(self.recent)
+            self._store.truncate(self._stored)
+        del self.recent[max(len(self.recent) - size, 0) :]
+
     def close(self) -> None:
         if self._store is not None:
             self._store.close()
@@ -56,6 +70,9 @@ class Recording:
         self.judge = Tape(open_store)
         self.recent_order = array("I")
         self.restarts: list[tuple[int, int]] = []  # lines of each side before each later pass
+        # Four for each turn to a copy: the lines of each side before it, the pass and the copy.
+        self.turns = array("I")
+        self.continued = array("I")  # for each further line of a query, that query's number
         self._order = Tape(open_store)
 
     @property
@@ -72,6 +89,9 @@ class Recording:
 
     def mark_restart(self, solution_lines: int) -> None:
         self.restarts.append((solution_lines, len(self.order) // 4))
+
+    def mark_turn(self, solution_lines: int, copy: int) -> None:
+        self.turns.extend((solution_lines, len(self.order) // 4, len(self.restarts), copy))
 
     def close(self) -> None:
         for tape in (self.solution, self.judge, self._order):

@@ -1,13 +1,12 @@
 """A channel with no process behind it: the solution's output is known beforehand."""
 
 from collections.abc import Iterable
-from typing import Self
 
 from judge.protocol.rejections import Halted
 
 
 class Script:
-    """Plays the chunks of each pass in turn.
+    """Has the chunks of each run of the solution, in the order in which they start.
 
     After the last chunk the output ends, or with `pause` the session halts where it stands.
     """
@@ -16,13 +15,21 @@ class Script:
         self._passes = list(passes)
         self._pause = pause
 
-    def start(self) -> Self:
-        self._chunks = filter(None, self._passes.pop(0) if self._passes else ())
-        return self
+    @property
+    def halts(self) -> bool:
+        return self._pause and not self._passes
+
+    def start(self) -> "_Run":
+        return _Run(self, self._passes.pop(0) if self._passes else ())
+
+
+class _Run:
+    def __init__(self, script: Script, chunks: Iterable[bytes]) -> None:
+        self._script, self._chunks = script, filter(None, chunks)
 
     def exchange(self, data: bytes | bytearray) -> bytes:
         chunk = next(self._chunks, b"")
-        if not chunk and self._pause and not self._passes:
+        if not chunk and self._script.halts:
             raise Halted
         return chunk
 

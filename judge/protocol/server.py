@@ -1,6 +1,6 @@
 """The loop behind `Interactor.serve`: read a line, check it, call the method, reply."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from types import CodeType
 from typing import Any
 
@@ -17,6 +17,7 @@ class Server:
         self._dialogue = dialogue
         self._budget = budget
         self._commands = commands_of(type(interactor))
+        self.keyword_budgets: dict[str, Budget] = {}
         first_words = [command.keyword[:1] for command in self._commands]
         self._quick = {
             command.keyword[0]: self._quick_handler(command)
@@ -30,6 +31,27 @@ class Server:
 
     def is_query(self, word: bytes) -> bool:
         return any(each.keyword[:1] == (word,) and not each.ends for each in self._commands)
+
+    def budget_for(self, keyword: str) -> Budget:
+        """The count of one command. Only from now on does that command pay for keeping it."""
+        words = tuple(keyword.encode().split())
+        command = next((each for each in self._commands if each.keyword == words), None)
+        if command is None:
+            raise ValueError(f'no method marked with @query has the keyword "{keyword}"')
+        if command.name not in self.keyword_budgets:
+            budget = self.keyword_budgets[command.name] = Budget(command.name)
+            dialogue, method = self._dialogue, command.function
+
+            @wraps(method)
+            def counting(*arguments: object) -> object:
+                budget.spend(1, dialogue.query_number)
+                return method(*arguments)
+
+            counted = command._replace(function=counting)
+            self._commands = tuple(counted if it is command else it for it in self._commands)
+            if words and words[0] in self._quick:
+                self._quick[words[0]] = self._quick_handler(counted)
+        return self.keyword_budgets[command.name]
 
     def serve(self) -> None:
         if not self._commands:
@@ -48,13 +70,13 @@ class Server:
             cut = any(b" ".join(each.keyword).startswith(started) for each in self._commands)
             raise dialogue.blame(error, cut_short=cut)
         dialogue.reread(len(command.keyword))
-        dialogue.within_line = True
+        dialogue.within_query, dialogue.multiline = True, command.multiline
         try:
             arguments = [parse(dialogue, interactor) for parse in command.parsers]
             while command.rest and dialogue.peek():
                 arguments.append(command.rest(dialogue, interactor))
         finally:
-            dialogue.within_line = False
+            dialogue.within_query = False
         if surplus := dialogue.peek():
             dialogue.reject(f'expected only "{command.usage}", but {quote(surplus)} follows')
         self._budget.spend(command.cost, dialogue.query_number)
@@ -65,7 +87,7 @@ class Server:
                 raise AuthorMistake(command.function, f"returned {reply}; {advice}")
             dialogue.serving = False
         elif dialogue.serving:
-            dialogue.require_line_end()
+            dialogue.end_line()
         return reply
 
     @cached_property

@@ -3,18 +3,21 @@
 import json
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from judge.protocol.exchanges import Exchanges
+from judge.protocol.budget import KeywordCount
+from judge.protocol.exchanges import Exchanges, packed, unpacked
 from judge.protocol.places import Frame, Where
 from judge.protocol.recording import Recording
 from judge.protocol.rejections import Difference
 from judge.protocol.verdict import Verdict
 
-VERSION = 1
+VERSION = 2
 MAGIC = b"judge-transcript "
-_SECTIONS = ("input", "answer", "solution", "judge", "order")
+_SECTIONS = ("input", "answer", "solution", "judge", "order", "turns", "continued")
+_SECTIONS_OF = {1: _SECTIONS[:5], 2: _SECTIONS}
+_MOST_RUNS = 1 << 16
 _LARGEST_NUMBER = (1 << 63) - 1
 _MOST_LINES = 20  # of source
 _KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
@@ -51,6 +54,8 @@ class Header(NamedTuple):
     traceback: str
     points: float | None = None
     where: Where = Where()
+    keyword_counts: tuple[KeywordCount, ...] = ()
+    group: str = ""
 
 
 class Transcript(NamedTuple):
@@ -65,10 +70,13 @@ def encode(
 ) -> Iterator[bytes]:
     """The file, block by block, so that a long dialogue is never in memory at once."""
     tapes = recording.solution, recording.judge, recording.order
-    sizes = dict(zip(_SECTIONS, (len(test), len(answer), *map(len, tapes)), strict=True))
+    later = packed(recording.turns), packed(recording.continued)
+    version = 2 if any(later) else 1  # the oldest that can hold it
+    lengths = len(test), len(answer), *map(len, tapes), *map(len, later)
+    sizes = dict(zip(_SECTIONS_OF[version], lengths, strict=False))
     layout = {"sections": sizes, "restarts": recording.restarts}
-    head = b"%s%d\n%s\n" % (MAGIC, VERSION, json.dumps({**header, **layout}).encode())
-    parts: list[Iterable[bytes]] = [(head, test, answer), *(tape.blocks() for tape in tapes)]
+    head = b"%s%d\n%s\n" % (MAGIC, version, json.dumps({**header, **layout}).encode())
+    parts: list[Iterable[bytes]] = [(head, test, answer), *(it.blocks() for it in tapes), later]
     checksum = 0
     for part in parts:
         for block in part:
@@ -96,28 +104,49 @@ def decode(data: bytes) -> Transcript:
     if data[-10:] != b"\n%08x\n" % zlib.crc32(memoryview(data)[:-10]):
         raise DamagedTranscript("the transcript is cut off or was changed")
     try:
-        return _decode_body(data, len(first) + 1)
+        return _decode_body(data, len(first) + 1, max(int(version), 1))
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, DamagedTranscript) else "it is not JSON"
         raise DamagedTranscript(f"the transcript's header is invalid: {cause}") from None
 
 
-def _decode_body(data: bytes, start: int) -> Transcript:
+def _decode_body(data: bytes, start: int, version: int) -> Transcript:
     offset = data.index(b"\n", start) + 1
     fields = _checked(json.loads(data[start:offset]), dict, "it")
     sections = []
     for name in _SECTIONS:
-        size = _field(_field(fields, "sections", dict), name, int)
+        is_stored = name in _SECTIONS_OF[version]
+        size = _field(_field(fields, "sections", dict), name, int) if is_stored else 0
         sections.append(data[offset : offset + size])
         offset += size
     if offset > len(data) - 10:
         raise DamagedTranscript("the sections are longer than the file")
-    test, answer, solution, judge, order = sections
-    if len(order) % 4:
-        raise DamagedTranscript('the size of "order" must be a multiple of 4')
-    return Transcript(
-        _header(fields), test, answer, Exchanges(solution, judge, order, _restarts(fields))
-    )
+    test, answer, solution, judge, order, turns, continued = sections
+    for name, section, unit in (
+        ("order", order, 4),
+        ("turns", turns, 16),
+        ("continued", continued, 4),
+    ):
+        if len(section) % unit:
+            raise DamagedTranscript(f'the size of "{name}" must be a multiple of {unit}')
+    restarts, marks, numbers = _restarts(fields), unpacked(turns), unpacked(continued)
+    _check_turns(marks, len(restarts))
+    exchanges = Exchanges(solution, judge, order, restarts, marks, numbers)
+    if numbers and not (_is_sorted(numbers) and numbers[0] > 0 and numbers[-1] <= exchanges.count):
+        raise DamagedTranscript('"continued" must name queries, in order')
+    return Transcript(_header(fields), test, answer, exchanges)
+
+
+def _check_turns(turns: Sequence[int], last_pass: int) -> None:
+    if not all(_is_sorted(turns[column::4]) for column in range(3)):
+        raise DamagedTranscript("the turns are out of order")
+    highest = dict(sorted(zip(turns[2::4], turns[3::4], strict=True)))  # copy, by pass
+    if turns and (turns[-2] > last_pass or sum(highest.values()) > _MOST_RUNS):
+        raise DamagedTranscript("a turn names a pass or a copy that there cannot be")
+
+
+def _is_sorted(numbers: Sequence[int]) -> bool:
+    return list(numbers) == sorted(numbers)
 
 
 def _header(fields: dict[str, Any]) -> Header:
@@ -145,7 +174,15 @@ def _header(fields: dict[str, Any]) -> Header:
         traceback=_field(fields, "traceback", str),
         points=_points(test.get("points")),
         where=_where(fields),
+        keyword_counts=tuple(map(_keyword_count, _optional(test, "query_limits", list) or ())),
+        group=_optional(fields, "group", str) or "",
     )
+
+
+def _keyword_count(item: object) -> KeywordCount:
+    fields = _checked(item, dict, "a query limit")
+    queries, limit = _field(fields, "queries", int), _field(fields, "limit", int)
+    return KeywordCount(_field(fields, "keyword", str), queries, limit)
 
 
 def _where(fields: dict[str, Any]) -> Where:

@@ -17,14 +17,19 @@ def row_parts(row: Row, digits: int, marked: int | None, width: int | None = Non
     data = row.text.strip()
     text = printable(data) if width is None else shorten(data, width)
     margin = " " * (digits + 3)
+    judge, solution = "judge   ", "solution"
+    if row.copy is not None:
+        judge, solution = f"to copy {row.copy:<2}", f"   copy {row.copy:<2}"
     if row.speaker == "judge":
-        return (f"{margin}judge    < ", "dim"), (text, "cyan")
+        return (f"{margin}{judge} < ", "dim"), (text, "cyan")
     if row.speaker == "stderr":
         return (f"{margin}stderr     ", "dim"), (text, "yellow")
     if row.speaker == "restart":
         return ((f"{margin}(the solution is started again)", "dim"),)
+    if row.speaker == "turn":
+        return ((f"{margin}(the judge turns to copy {row.number})", "dim"),)
     if row.speaker == "blank":
         return ((f"✗ {'':{digits}} solution > (a blank line)", "bold red"),)
     if row.number == marked:
-        return ((f"✗ {row.number:>{digits}} solution > {text}", "bold red"),)
-    return (f"  {row.number:>{digits}} solution > ", "dim"), (text, "")
+        return ((f"✗ {row.number:>{digits}} {solution} > {text}", "bold red"),)
+    return (f"  {row.number:>{digits}} {solution} > ", "dim"), (text, "")

@@ -79,6 +79,7 @@ def transcript_document(
         "schema": SCHEMA,
         **{name: fields[name] for name in _HEADER_FIELDS},
         "reason": header.reason or None,
+        "query_limits": [each._asdict() for each in header.keyword_counts],
         "difference": header.difference and header.difference._asdict(),
         **_where_fields(header.where),
         "input": _text(transcript.input),
@@ -94,10 +95,11 @@ def _where_fields(where: Where) -> dict[str, object]:
 
 
 def _exchanges(rows: Iterable[Row]) -> Iterator[dict[str, object]]:
-    for speaker, number, text in rows:
+    for speaker, number, text, copy in rows:
         if speaker != "restart":
             side = "judge" if speaker == "judge" else "solution"
-            yield {"query": number, "from": side, "text": _text(text.rstrip(b"\r"))}
+            fields = {"query": number, "from": side, "text": _text(text.rstrip(b"\r"))}
+            yield fields if copy is None else fields | {"copy": copy}
 
 
 def _hidden(excerpts: Sequence[Excerpt]) -> list[dict[str, object]]:

@@ -18,7 +18,7 @@ _MOST_BLOCKS = 1001
 _MOST_CHARACTERS = 40_000_000  # which a browser has to hold once it has unpacked them
 _LONGEST_LINE = 300
 _LONGEST_RECORD = 600
-_RESTART = "\x01"  # no line has this or a tab, since they are made printable
+_RESTART, _COPY = "\x01", "\x02"  # no line has these or a tab, since they are made printable
 
 
 def packed_dialogue(exchanges: Exchanges, focus: int) -> dict[str, object]:
@@ -30,7 +30,7 @@ def packed_dialogue(exchanges: Exchanges, focus: int) -> dict[str, object]:
     for index in wanted[:_MOST_BLOCKS]:
         rows = exchanges.rows(index * _BLOCK, (index + 1) * _BLOCK - 1)
         groups = groupby(rows, attrgetter("number"))
-        records = {number: _record(number, group) for number, group in groups}
+        records = {number: _record(group) for number, group in groups}
         text = "\n".join(({0: ""} | records if index == 0 else records).values())
         block = _pack(text)
         size, characters = size + len(block), characters + len(text)
@@ -54,15 +54,20 @@ def packed_snapshots(snapshots: Sequence[Snapshot]) -> str:
         snapshots = [*snapshots[: -1 : 1 + len(packed) // _SNAPSHOT_BYTES], snapshots[-1]]
 
 
-def _record(number: int, rows: Iterator[Row]) -> str:
-    """The query and its replies, with tabs between them."""
-    record = "" if number else "\t"
-    for speaker, _, text in rows:
-        record += _RESTART if speaker == "restart" else shorten(text.strip(), _LONGEST_LINE)
+def _record(rows: Iterator[Row]) -> str:
+    """The query and its replies, with tabs between them. A copy's lines start with its number."""
+    record = ""
+    for speaker, _, text, copy in rows:
+        line = _RESTART if speaker == "restart" else shorten(text.strip(), _LONGEST_LINE)
+        if speaker == "solution" and record:
+            record += f" ⏎ {line}"
+        else:
+            record += (
+                "\t" * (speaker != "solution") + ("" if copy is None else f"{copy}{_COPY}") + line
+            )
         if len(record) > _LONGEST_RECORD:
             return record[:_LONGEST_RECORD] + "…"
-        record += "\t"
-    return record[:-1]
+    return record
 
 
 def _changes(before: dict[str, Bars | str], after: dict[str, Bars | str]) -> dict[str, object]:

@@ -80,6 +80,9 @@ class _Keyboard(Solutions, Copy):
         self.lines = 0
         self._typed, self._ask, self._is_over = typed, ask, False
 
+    def start_beside(self) -> Copy:
+        raise UsageError(ONE_COPY_ONLY)
+
     def launch(self, given: bytes | None, index: int | None) -> Copy:
         if index is not None:
             raise UsageError(ONE_COPY_ONLY)

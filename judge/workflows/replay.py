@@ -65,10 +65,9 @@ class _Observed(Scripted):
         self._due = first
         self._observe = observe
 
-    def exchange(self, data: bytes | bytearray) -> bytes:
+    def before_reading(self) -> None:
         if (session := self.match.session) and session.dialogue.query_number >= self._due:
             self.look()
-        return self._script.exchange(data)
 
     def look(self) -> None:
         session = self.match.session

@@ -121,7 +121,7 @@ def test_text_stays_text(here):
         (b"", "not a judge transcript"),
         (VERSION_1.read_bytes()[:-30], "cut off"),
         (VERSION_1.read_bytes().replace(b"\n", b"\r\n"), "line ends were converted"),
-        (b"judge-transcript 2\n", "upgrade judge"),
+        (b"judge-transcript 3\n", "upgrade judge"),
         (sealed(b"judge-transcript 1\n" + b"[" * 100_000 + b"\n"), "not JSON"),
         (rewritten(test={"verdict": "OK"}), '"verdict" must be one of'),
         (rewritten(marked_query="3"), '"marked_query" must be a whole number'),

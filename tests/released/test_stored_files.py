@@ -6,6 +6,8 @@ from tests.released.observe import RELEASES, outcome, recorded, shown
 from tests.support import needs, ruling
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+# 1.0.0 reported 0 queries for an interactor that counts none; now they are the solution's lines.
+CORRECTED = {"run relay programs/forgets.py": {"tests": ["1 WA wrong-answer 0 2 None"]}}
 
 
 def each_command(name):
@@ -26,7 +28,7 @@ def test_all_that_was_shown_is_still_shown_in_order(contest, command, then):
 
 @each_command("runs")
 def test_a_problem_gives_the_same_verdicts_and_scores(contest, command, then):
-    assert outcome(contest, command) == then
+    assert outcome(contest, command) == then | CORRECTED.get(command, {})
 
 
 @each_release

@@ -73,7 +73,7 @@ def _scene(failure: Failure) -> Scene:
     mute = (each for each in failure.commands if each.replies is False and not each.ends)
     copies, usage = match.solutions.copies, ending.usage
     return Scene(
-        copy=next((place for place, copy in enumerate(copies) if any(copy.facts)), len(copies) - 1),
+        copy=match.solutions.suspect,
         indexed=copies[0].index is not None,
         given=None if match.given is match.input else match.given,
         status=usage.status,

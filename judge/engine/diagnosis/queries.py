@@ -66,10 +66,11 @@ def _tally(failure: Failure) -> str:
     names: dict[bytes, str | None] = {}
     by_first_word = all(len(command.keyword) == 1 for command in failure.commands)
     seen: set[int] = set()
-    repeats, example = 0, b""
+    repeats, example, number = 0, b"", 0
     for row in failure.exchanges.rows(first, failure.match.marked_query):
-        if row.speaker != "solution":
-            continue
+        if row.speaker != "solution" or row.number == number:
+            continue  # a further line of a query is no query
+        number = row.number
         words = row.text.split()
         if not by_first_word or words[0] not in names:
             command = failure.command_of(row.text)

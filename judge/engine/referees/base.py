@@ -4,12 +4,15 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from judge.engine.authored import describe_crash
 from judge.engine.jury_programs import JuryProgram
+from judge.engine.parameters import Parameters
 from judge.engine.solutions import Solutions
 from judge.engine.sources import Test
+from judge.protocol.budget import KeywordCount
 from judge.protocol.checkers import Comparison
 from judge.protocol.interactor import Session
 from judge.protocol.recording import Listener, Recording
@@ -45,6 +48,7 @@ class Match:
         self.session: Session | None = None  # of a Python interactor
         self.queries: int | None = None
         self.query_limit: int | None = None
+        self.keyword_counts: tuple[KeywordCount, ...] = ()
         self.marked_query: int | None = None  # the one that was rejected
         self.rejected_a_line = False  # but did not say which
         self.concluded = False  # the interactor had finished with this pass
@@ -89,6 +93,7 @@ class Referee(ABC):
     refuses_inputs = ""  # why it plays only the tests that it came with
     passes = 1  # at most, where that is known beforehand
     path: Path | None = None  # of the author's Python file
+    parameters: Parameters = MappingProxyType({})  # for the author's Python code
     comparison: Comparison | None = None  # if that is all that it does
 
     @property

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from judge.engine.authored import load_function
 from judge.engine.faults import guarded
+from judge.engine.parameters import parameters_of
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.protocol.checkers import Comparison
 from judge.protocol.interactor import checked_score
-from judge.protocol.reader import AnswerReader, OutputReader, Reader
+from judge.protocol.reader import AnswerReader, OutputReader, TestReader
 
 
 class Comparer(Referee):
@@ -34,7 +35,8 @@ class PythonChecker(Referee):
         output = OutputReader(match.output)
         with guarded("checker", self._seconds, match.test.blame, lambda: output.lines_read):
             check = load_function(self.path, "check", "test", "output", "answer")
-            returned = check(Reader(match.input), output, AnswerReader(match.answer))
+            test = TestReader(match.input, parameters_of(self.parameters, match.test.group))
+            returned = check(test, output, AnswerReader(match.answer))
             score = checked_score(returned, check)
             output.end()
         return Opinion(score, 1)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from judge.engine.authored import load_interactor
 from judge.engine.faults import guarded
+from judge.engine.parameters import parameters_of
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.protocol.interactor import Session
 from judge.protocol.rejections import EarlyExit, WrongAnswer
@@ -21,7 +22,15 @@ class PythonInteractor(Referee):
         solutions = match.solutions
         with guarded("interactor", self._seconds):
             rules = load_interactor(self.path)
-            session = Session(rules, match.input, solutions.start, match.recording, match.listener)
+            session = Session(
+                rules,
+                match.input,
+                solutions.start,
+                match.recording,
+                match.listener,
+                parameters=parameters_of(self.parameters, match.test.group),
+                start_beside=solutions.start_beside,
+            )
         dialogue, match.session = session.dialogue, session
 
         def progress() -> tuple[int, int]:
@@ -34,6 +43,9 @@ class PythonInteractor(Referee):
             match.marked_query = None if isinstance(error, EarlyExit) else dialogue.query_number
             raise
         finally:
-            solutions.copies[-1].unsent = dialogue.take_outbox()
-            match.queries, match.query_limit = session.budget.tightest()
+            copy = solutions.copies[session.copies.run]
+            copy.unsent = session.take_unsent()
+            solutions.in_turn = None if copy.number is None else copy
+            match.queries, match.query_limit = session.count()
+            match.keyword_counts = session.keyword_counts()
             match.concluded = match.input_ended = dialogue.concluded

@@ -74,6 +74,9 @@ class Debuggee(Solutions, Copy):
         self.copies.clear()
         self._recorder = Recorder(Recording(), self._note)
 
+    def start_beside(self) -> Copy:
+        raise UsageError(ONE_COPY_ONLY)
+
     def launch(self, given: bytes | None, index: int | None) -> Copy:
         if index is not None:
             raise UsageError(ONE_COPY_ONLY)
