@@ -21,6 +21,7 @@ int main() {
 """
 UNLIMITED = "import sys\nsys.setrecursionlimit(10**9)\n"
 DEADLOCK = "ILE deadlock"
+SHELL = 'format = 1\n[languages.sh]\nextensions = [".sh"]\nrun = ["sh", "{source}"]\n'
 
 HINTS = {
     "python flush": Case(
@@ -38,7 +39,25 @@ HINTS = {
         name="sol.c",
     ),
     "unsynced streams": Case(UNSYNCED, DEADLOCK, '"get 1" but did not flush it', name="sol.cpp"),
-    "java writer": Case(JAVA_WRITER, DEADLOCK, "No rerun could tell", name="Flag.java"),
+    "java writer": Case(
+        JAVA_WRITER,
+        DEADLOCK,
+        '"get 1" but did not flush it, so it never arrived. Call flush() on your writer',
+        name="Flag.java",
+    ),
+    "java writer that is never flushed": Case(
+        JAVA_WRITER.replace("while (", 'out.println("Sorted!"); while (low > 1 && '),
+        "WA early-exit",
+        '"Sorted!", but ended without flushing it',
+        name="Flag.java",
+    ),
+    "a language that cannot be asked": Case(
+        "read n; read n",
+        DEADLOCK,
+        "No rerun could tell",
+        name="sol.sh",
+        files={"judge.toml": SHELL},
+    ),
     "endl redefined": Case(
         UNSYNCED.replace("int main", "#define endl '\\n'\nint main"),
         DEADLOCK,

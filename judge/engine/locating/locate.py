@@ -1,5 +1,7 @@
 """Asks the question that fits the failure. This is a job of its own, after the verdict."""
 
+import contextlib
+import re
 import time
 from collections import Counter
 from dataclasses import replace
@@ -16,6 +18,7 @@ from judge.protocol.verdict import Verdict
 from judge.units import KIB, format_duration, format_size
 
 _OUT_OF_STEP = Verdict.WA, Verdict.RTE, Verdict.ILE
+_THREAD_DIED = re.compile(r"(?m)^(?:Exception in thread |thread '.* panicked at )")
 _DEEP = 60  # frames; a stack is cut off at not many more
 _SMALL_TEST = 16 * KIB
 _SAMPLED_FOR = 0.5, 3.0  # seconds, on a small test and on any other
@@ -55,6 +58,12 @@ def profile(trial: Trial, result: TestResult) -> Profile:
 
 
 def _rejection(inquiry: Inquiry) -> Where:
+    # An exception in any thread but the first leaves the exit code at 0.
+    stderr, judged = inquiry.result.evidence.stderr, inquiry.trial.program
+    has_crashed = _THREAD_DIED.search(stderr) and not inquiry.scene.rejected_a_line
+    if has_crashed and not inquiry.result.evidence.marked_query:
+        if frames := inquiry.code.frames(inquiry.inspector.crash(stderr, judged)):
+            return inquiry.code.where(frames, "one of its threads crashed here")
     if inquiry.result.reason == "early-exit" and not inquiry.inspector.flushes_at_exit:
         inquiry.hints += hints.of_lost_output(_lost_output(inquiry))
     where, index = inquiry.result.evidence.where, None
@@ -83,10 +92,20 @@ def _lost_output(inquiry: Inquiry) -> bytes:
 
 
 def _crash(inquiry: Inquiry) -> Where:
+    inspector, code, result = inquiry.inspector, inquiry.code, inquiry.result
+    if not (frames := code.frames(inspector.crash(result.evidence.stderr, inquiry.trial.program))):
+        return _crash_again(inquiry)
+    if not inspector.crash_has_callers:
+        with contextlib.suppress(NoLine):
+            if (again := _crash_again(inquiry).frames) and again[0][:2] == frames[0][:2]:
+                frames = again
+    is_memory = result.verdict == Verdict.MLE
+    return code.where(frames, "it ran out of memory here" if is_memory else "it crashed here")
+
+
+def _crash_again(inquiry: Inquiry) -> Where:
     inspector, code, judged = inquiry.inspector, inquiry.code, inquiry.trial.program
     stderr, is_memory = inquiry.result.evidence.stderr, inquiry.result.verdict == Verdict.MLE
-    if frames := code.frames(inspector.crash(stderr, judged)):
-        return code.where(frames, "it ran out of memory here" if is_memory else "it crashed here")
 
     def plan(again: Rerun) -> tuple[str, bool, str]:
         return again.play(inquiry.patience), again.has_caught_up, again.take_stderr()
@@ -106,7 +125,8 @@ def _crash(inquiry: Inquiry) -> Where:
     elif (
         state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
     ):
-        remark = "it crashed here" if status < 0 else f"it exited here, with code {status}"
+        has_crashed = status < 0 or inspector.crash(said, inquiry.program)
+        remark = "it crashed here" if has_crashed else f"it exited here, with code {status}"
     else:
         raise inquiry.not_repeated()
     frames = inquiry.stacks([said])[0]

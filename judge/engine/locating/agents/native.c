@@ -4,8 +4,10 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -19,7 +21,7 @@
 #define NO_THROW
 #endif
 
-enum { MOST_FRAMES = 64, MOST_STEPS = 1000 };
+enum { MOST_FRAMES = 64, MOST_STEPS = 1000, SPARE_STACK = 1 << 17 };
 static uintptr_t base, low, high;
 static int errors;
 
@@ -82,8 +84,33 @@ void setbuf(FILE *file, char *buffer) NO_THROW {
     if (!buffer) setbuffer(file, NULL, 0);
 }
 
+struct task {
+    void *(*work)(void *), *data;
+};
+
+static void *with_spare_stack(void *given) {
+    char stack[SPARE_STACK / 4];  // at the bottom of the thread's own, far from where that ends
+    stack_t spare = {stack, 0, sizeof stack};
+    struct task task = *(struct task *)given;
+    free(given);
+    sigaltstack(&spare, NULL);
+    void *result = task.work(task.data);
+    spare.ss_flags = SS_DISABLE;
+    sigaltstack(&spare, NULL);
+    return result;
+}
+
+// Solutions start a thread for its large stack, and overflow that too.
+int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*work)(void *), void *data)
+    NO_THROW {
+    __typeof__(&pthread_create) real = (__typeof__(real))dlsym(RTLD_NEXT, "pthread_create");
+    struct task *task = (struct task *)malloc(sizeof *task);
+    task->work = work, task->data = data;
+    return real(thread, how, with_spare_stack, task);
+}
+
 __attribute__((constructor)) static void start(void) {
-    static char stack[1 << 17];  // for when the solution's own has overflowed
+    static char stack[SPARE_STACK];  // for when the solution's own has overflowed
     stack_t spare = {stack, 0, sizeof stack};
     struct sigaction action;
     int numbers[] = {SIGWINCH, SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};

@@ -1,3 +1,11 @@
 """How to ask each language "where are you?". Each module here has an `INSPECTOR`."""
 
-MODULES = {"python": "python", "cpp": "native"}  # by the language's family
+MODULES = {  # by the language's family
+    "python": "python",
+    "cpp": "native",
+    "java": "jvm",
+    "kotlin": "jvm",
+    "rust": "rust",
+    "go": "go",
+    "javascript": "node",
+}

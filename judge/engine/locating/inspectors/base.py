@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judge.engine.locating.inspectors import MODULES
 from judge.languages.build import build
-from judge.languages.program import Program
+from judge.languages.program import Program, Source
 from judge.languages.table import Language
 from judge.process.spawn import Spec
 from judge.protocol.places import Frame
@@ -26,6 +26,7 @@ class Inspector:
     """This one serves the languages that cannot be asked."""
 
     flushes_at_exit = True
+    crash_has_callers = True  # or else `crash` is only what is left if a rerun fails
     question: int = signal.SIGWINCH
     sample_every = 0.015  # seconds
     pause_ms = 0  # that may pass between two parts of one answer
@@ -73,6 +74,19 @@ def rebuilt(program: Program, *flags: str, readable: Sequence[Path] = ()) -> Pro
     if not isinstance(built, Program):
         raise NoLine("No line is given, because the debug build failed.")
     return built
+
+
+def built_agent(source: Source) -> Path:
+    """What its language would run."""
+    agent = build(source)
+    if not isinstance(agent, Program):
+        raise NoLine("No line is given, because judge's own helper does not compile here.")
+    return Path(agent.argv[0])
+
+
+def eagerness(eager: bool) -> dict[str, str]:
+    """The variables that tell an agent to let each write leave at once."""
+    return {"JUDGE_EAGER": "1"} if eager else {}
 
 
 def reading(spec: Spec, path: Path, **env: str) -> Spec:

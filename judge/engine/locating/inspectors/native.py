@@ -8,8 +8,16 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from judge.engine.locating.inspectors.base import AGENTS, Inspector, NoLine, Stack, reading, rebuilt
-from judge.languages.build import build
+from judge.engine.locating.inspectors.base import (
+    AGENTS,
+    Inspector,
+    NoLine,
+    Stack,
+    built_agent,
+    eagerness,
+    reading,
+    rebuilt,
+)
 from judge.languages.program import Program, Source
 from judge.languages.table import load_languages
 from judge.process.connection import run_to_end
@@ -54,8 +62,7 @@ class Native(Inspector):
     agent_language = ""  # by default, the solution's
 
     def build(self, program: Program) -> Program:
-        if is_portable() or not shutil.which("addr2line"):
-            raise NoLine("No line is given, because that needs Linux, with binutils' addr2line.")
+        require_addr2line()
         return rebuilt(program, *_DEBUG)
 
     def checked_build(self, program: Program, stderr: str) -> Program | None:
@@ -70,15 +77,12 @@ class Native(Inspector):
         if self.agent_language:
             language = load_languages()[self.agent_language]
         flags = "-O1", "-shared", "-fPIC", "-fno-sanitize=all"
-        agent = build(Source(AGENTS / "native.c", language._replace(flags=()), flags=flags))
-        if not isinstance(agent, Program):
-            raise NoLine("No line is given, because judge's own helper does not compile here.")
-        library = Path(agent.argv[0])
+        library = built_agent(Source(AGENTS / "native.c", language._replace(flags=()), flags=flags))
         # By its name alone, since a space would split a path in LD_PRELOAD.
         folders = filter(None, (str(library.parent), spec.env.get("LD_LIBRARY_PATH")))
         env = {"LD_PRELOAD": library.name, "LD_LIBRARY_PATH": os.pathsep.join(folders)}
         env |= {"ASAN_OPTIONS": _OPTIONS, "UBSAN_OPTIONS": _OPTIONS}
-        return reading(spec, library.parent, **env, **({"JUDGE_EAGER": "1"} if eager else {}))
+        return reading(spec, library.parent, **env, **eagerness(eager))
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
         found = map(_STACK.search, answers)
@@ -93,6 +97,11 @@ class Native(Inspector):
                     words.format(*found.groups()).replace("READ", "read").replace("WRITE", "write")
                 )
         return ""
+
+
+def require_addr2line() -> None:
+    if is_portable() or not shutil.which("addr2line"):
+        raise NoLine("No line is given, because that needs Linux, with binutils' addr2line.")
 
 
 def _lines_at(addresses: list[int], program: Program) -> dict[int, list[Frame]]:

@@ -1,0 +1,134 @@
+"""Java and Kotlin are started by a class of judge's, which answers for them."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from judge.engine.locating.inspectors.base import (
+    AGENTS,
+    Inspector,
+    NoLine,
+    Stack,
+    built_agent,
+    eagerness,
+    reading,
+)
+from judge.languages.dependencies import text_of
+from judge.languages.jvm import file_name
+from judge.languages.program import Program, Source
+from judge.languages.table import load_languages
+from judge.languages.toolchain import MissingTool
+from judge.process.spawn import Spec
+from judge.protocol.places import Frame
+
+# The JDK's own frames begin with their module, and do not match.
+_FRAME = re.compile(
+    r"(?m)^\s+at (?:app//)?(?:([^\s/]+)\.)?([^\s./]+)\.([^.(]+)\(([^:/\n]+):(\d+)\)$"
+)
+_ANSWER = re.compile(r"(?m)^judge-stack\n((?:\tat .*\n)*)")
+_UNCAUGHT = re.compile(r'Exception in thread ".*\n(?:(?!Exception in thread ").*\n?)*')
+_PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.]+)")
+_CALL_SITES = re.compile(rb"\*S KotlinDebug\n[^\0]*?\*L\n([\d#,:\n]*)")
+_CALL_SITE = re.compile(rb"(\d+)(?:#\d+)?(?:,(\d+))?:(\d+)(?:,(\d+))?")
+# Without these a thread cannot be stopped inside a counted loop, and is seen at a later line.
+_STOPS_IN_LOOPS = "-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000"
+
+
+class Jvm(Inspector):
+    flushes_at_exit = False
+
+    def build(self, program: Program) -> Program:
+        if "-cp" not in program.argv or program.source.language.run[-1] != "{class}":
+            raise NoLine("No line is given, because that needs -cp and {class} in the run command.")
+        return program
+
+    def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
+        language = program.source.language
+        java = language if language.family == "java" else load_languages()["java"]
+        java = java._replace(flags=(), run=("{out}",))
+        try:
+            agent = built_agent(Source(AGENTS / "Agent.java", java, (AGENTS / "Eager.java",)))
+        except MissingTool as missing:
+            raise NoLine(f"No line is given, because that needs {java.tool}.") from missing
+        argv = list(spec.argv)
+        argv.insert(argv.index(program.argv[-1], argv.index("-cp") + 2), "judge.Agent")
+        place = argv.index("-cp")
+        argv[place : place + 2] = *_STOPS_IN_LOOPS, "-cp", f"{argv[place + 1]}{os.pathsep}{agent}"
+        return reading(spec._replace(argv=tuple(argv)), agent, **eagerness(eager))
+
+    def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
+        found, names = map(_ANSWER.search, answers), _Names(program)
+        return [tuple(names.frames(each[1])) if each else () for each in found]
+
+    def crash(self, stderr: str, program: Program) -> Stack:
+        if not (found := _UNCAUGHT.search(stderr)):
+            return ()
+        names, stack = _Names(program), ()
+        lines: list[str] = []
+        for part in found[0].split("\nCaused by: "):
+            # The first run of frames only: a later one is another exception's.
+            trace = re.search(r"(?m)((?:^[ \t]+at .*\n?)+)(?:[ \t]+\.\.\. (\d+) more)?", part)
+            if trace:
+                lines = trace[1].splitlines() + (lines[-int(trace[2]) :] if trace[2] else [])
+                stack = tuple(names.frames("\n".join(lines))) or stack
+        return stack
+
+
+class _Names:
+    """The JVM knows a file only by its package and by the name under which it was compiled."""
+
+    def __init__(self, program: Program) -> None:
+        self._program, source = program, program.source
+        files = {str(path.absolute()): path for path in (source.path, *source.others)}
+        if source.overlay:
+            kinds, copied = (*source.language.extensions, source.path.suffix), source.overlay.files
+            files = {name: path for name, path in copied.items() if name.endswith(kinds)}
+        self._files: dict[tuple[str, str], str] = {}
+        for known_as, path in files.items():
+            text, name = text_of(str(path)), Path(known_as).name
+            if source.language.family == "java":
+                name = file_name(Path(name), text)
+            elif len(files) == 1:
+                name = "main.kt"
+            package = found[1].decode() if (found := _PACKAGE.search(text)) else ""
+            self._files[package, name] = "" if (package, name) in self._files else known_as
+
+    def frames(self, text: str) -> Iterator[Frame]:
+        folder = self._program.source.folder
+        for package, owner, method, name, number in _FRAME.findall(text):
+            beside = folder.absolute().joinpath(*package.split("."), name) if folder else ""
+            file, line = self._files.get((package, name), str(beside)), int(number)
+            if not file or method.startswith("access$"):
+                continue
+            if name.endswith(".kt") and (package, name) in self._files:
+                jar = self._program.argv[self._program.argv.index("-cp") + 1].split(os.pathsep)[0]
+                line = _call_sites(jar, f"{package}.{owner}".lstrip(".")).get(line, line)
+            yield Frame(file, line, _plain_name(owner, method))
+
+
+@cache
+def _call_sites(jar: str, owner: str) -> dict[int, int]:
+    """Kotlin numbers inlined code past the end of the file. This has the line of each call."""
+    try:
+        with zipfile.ZipFile(jar) as archive:
+            found = _CALL_SITES.search(archive.read(f"{owner.replace('.', '/')}.class"))
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return {}
+    return {
+        int(first) + step: int(call)
+        for call, repeats, first, size in _CALL_SITE.findall(found[1] if found else b"")
+        for step in range(min(int(repeats or 1) * int(size or 1), 1 << 16))
+    }
+
+
+def _plain_name(owner: str, method: str) -> str:
+    if "lambda$" in method or "lambda-" in method or (method == "invoke" and "$" in owner):
+        return "a lambda"
+    owner = owner.rpartition("$")[2]
+    return {"<init>": owner, "<clinit>": f"the start of {owner}"}.get(method, method)
+
+
+INSPECTOR = Jvm()
