@@ -30,7 +30,6 @@ else:
 
 CONTROL_FD = 3
 _MEASURE_FILES_EVERY = 0.06
-_TO_ANSWER = 0.1  # seconds, after the last signal
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
@@ -126,7 +125,7 @@ class Launcher:
                 next_sample = time.monotonic() + tree.sample_every
             if reason == "memory" and last_signal:
                 tree.signal(last_signal)
-                last_signal, next_sample = 0, time.monotonic() + _TO_ANSWER
+                last_signal, next_sample = 0, time.monotonic() + request["time_to_answer"]
             elif reason:
                 stopped_for = stopped_for or reason
                 tree.kill()

@@ -51,6 +51,7 @@ class Spec(NamedTuple):
     writable: tuple[str, ...] = ()  # folders besides its scratch folder
     cwd: str | None = None  # by default, its scratch folder
     last_signal: int = 0  # sent a moment before it is killed for its memory
+    time_to_answer: float = 0.1  # seconds, after that signal
 
 
 class Usage(NamedTuple):

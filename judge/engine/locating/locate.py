@@ -9,7 +9,7 @@ from dataclasses import replace
 from judge.engine import history
 from judge.engine.locating import culprit, hints, writes
 from judge.engine.locating.inquiry import Inquiry
-from judge.engine.locating.inspectors.base import NoLine
+from judge.engine.locating.inspectors.base import NoLine, Stack
 from judge.engine.locating.rerun import Rerun
 from judge.engine.results import TestResult
 from judge.engine.trial import Trial
@@ -58,12 +58,8 @@ def profile(trial: Trial, result: TestResult) -> Profile:
 
 
 def _rejection(inquiry: Inquiry) -> Where:
-    # An exception in any thread but the first leaves the exit code at 0.
-    stderr, judged = inquiry.result.evidence.stderr, inquiry.trial.program
-    has_crashed = _THREAD_DIED.search(stderr) and not inquiry.scene.rejected_a_line
-    if has_crashed and not inquiry.result.evidence.marked_query:
-        if frames := inquiry.code.frames(inquiry.inspector.crash(stderr, judged)):
-            return inquiry.code.where(frames, "one of its threads crashed here")
+    if frames := _dead_thread(inquiry):
+        return inquiry.code.where(frames, "one of its threads crashed here")
     if inquiry.result.reason == "early-exit" and not inquiry.inspector.flushes_at_exit:
         inquiry.hints += hints.of_lost_output(_lost_output(inquiry))
     where, index = inquiry.result.evidence.where, None
@@ -80,6 +76,15 @@ def _rejection(inquiry: Inquiry) -> Where:
     if inquiry.result.reason == "query-limit":
         where = where._replace(spenders=writes.profile(inquiry, _FEW_SAMPLES)[:3])
     return where
+
+
+def _dead_thread(inquiry: Inquiry) -> Stack:
+    """An exception in any thread but the first leaves the exit code at 0."""
+    evidence = inquiry.result.evidence
+    was_rejected = evidence.marked_query or inquiry.scene.rejected_a_line
+    if was_rejected or not _THREAD_DIED.search(evidence.stderr):
+        return ()
+    return inquiry.code.frames(inquiry.inspector.crash(evidence.stderr, inquiry.trial.program))
 
 
 def _lost_output(inquiry: Inquiry) -> bytes:

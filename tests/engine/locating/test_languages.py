@@ -31,7 +31,7 @@ public class Sorter {
         int n = in.nextInt(), x = get(1);
         List<long[]> kept = new LinkedList<>();
         if (n == 11) at(new int[1], n);  // crash-caller
-        if (n == 12) for (int i = 0; i < 2e9; i++) for (int j = 0; j < n; j++) x += x / n + j;  // spin
+        if (n == 12) for (int i = 0; ; i++) for (int j = 0; j < n; j++) x += x / n;  // spin
         if (n == 13) in.nextInt();  // read
         if (n == 14) out.println("get 0");  // rejected
         if (n == 15) { out.println("get 2"); in.nextInt(); }  // unflushed

@@ -21,6 +21,7 @@ public class Agent extends Thread implements SignalHandler, Thread.UncaughtExcep
             Thread.currentThread().setContextClassLoader(loader = new Eager());
         }
         Agent agent = new Agent();
+        agent.threads.dumpAllThreads(false, false, 1);  // so that the first answer is quick too
         Signal.handle(new Signal("WINCH"), agent);
         Thread.setDefaultUncaughtExceptionHandler(agent);
         Runtime.getRuntime().addShutdownHook(agent);

@@ -50,6 +50,7 @@ if (isMainThread) {
   }
   process.on("exit", (code) => code && say(stack()));
 } else if (workerData?.judge) {
+  process.noDeprecation = true; // a warning would keep the process alive
   try {
     const session = new (require("inspector").Session)();
     session.connectToMainThread();

@@ -57,7 +57,9 @@ class Jvm(Inspector):
         argv.insert(argv.index(program.argv[-1], argv.index("-cp") + 2), "judge.Agent")
         place = argv.index("-cp")
         argv[place : place + 2] = *_STOPS_IN_LOOPS, "-cp", f"{argv[place + 1]}{os.pathsep}{agent}"
-        return reading(spec._replace(argv=tuple(argv)), agent, **eagerness(eager))
+        # It cannot answer during a collection. Meanwhile its heap is bounded.
+        spec = spec._replace(argv=tuple(argv), time_to_answer=0.8)
+        return reading(spec, agent, **eagerness(eager))
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
         found, names = map(_ANSWER.search, answers), _Names(program)
@@ -66,7 +68,8 @@ class Jvm(Inspector):
     def crash(self, stderr: str, program: Program) -> Stack:
         if not (found := _UNCAUGHT.search(stderr)):
             return ()
-        names, stack = _Names(program), ()
+        names = _Names(program)
+        stack: Stack = ()
         lines: list[str] = []
         for part in found[0].split("\nCaused by: "):
             # The first run of frames only: a later one is another exception's.
