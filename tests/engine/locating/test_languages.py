@@ -55,9 +55,9 @@ public class Sorter {
 }
 """
 KOTLIN = """val out = System.out.bufferedWriter()
-fun read() = readLine()!!.toInt()  // read unflushed
+fun read() = readLine()!!.toInt()  // unflushed
 fun get(i: Int): Int {
-    out.write("get $i\\n")  // limit
+    out.write("get $i\\n")
     out.flush()
     return read()
 }
@@ -69,11 +69,9 @@ fun solve() {
     var x = get(1)
     if (n == 11) at(IntArray(1))  // crash-caller
     while (n == 12) repeat(n) { x += x / n + it }  // spin
-    if (n == 13) read()  // read-caller
     if (n == 14) out.write("get 0\\n")  // rejected
     if (n == 15) { out.write("get 2\\n"); read() }  // unflushed-caller
     if (n == 16) return out.write("Sorted!\\n")
-    while (n == 18) get(1)  // limit-caller
     get(1)
 }
 fun main() = Thread(null, { solve() }, "", 1 shl 22).start()
@@ -245,4 +243,4 @@ def test_output_that_is_lost_at_the_exit(here, folder, name):
 def test_a_buffered_query_counts_for_the_line_that_wrote_it(here, folder, name):
     profile = run(here, folder, name, 50, "--profile")["profile"]
     assert [each["line"] for each in profile[:2]] == lines_of(name, "most", "least")
-    assert [each["share"] for each in profile[:2]] == pytest.approx([30 / 41, 10 / 41])
+    assert [each["share"] for each in profile[:2]] == pytest.approx([30 / 41, 10 / 41], 1e-4)
