@@ -9,6 +9,7 @@ import click
 from judge import cache
 from judge.cli import common, options
 from judge.cli.run_request import Request, check_request, chosen_tests, rerun_words
+from judge.cli.sections import Sectioned
 from judge.engine import history
 from judge.engine.results import RunResult
 from judge.engine.scheduler import Aborted, Event, Finished, judge_all
@@ -22,7 +23,7 @@ from judge.protocol.places import Profile
 from judge.workflows.prepare import RunOptions, prepare, source_for
 
 
-@click.command("run")
+@click.command("run", cls=Sectioned)
 @options.problem
 @options.solution
 @options.tool_arguments
@@ -58,9 +59,9 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 def command(**given: Any) -> int:
     """Judge one solution.
 
-    PROBLEM is a name, or the path of a problem, a Kattis or Polygon package, a folder of samples
-    or an interactor. SOLUTION is a source file, a folder of them, or an executable. What follows
-    -- goes to an interactor such as Code Jam's testing tool.
+    PROBLEM is a name, or the path of a problem, another judge's package, a folder of samples, an
+    interactor or a testing tool. SOLUTION is a source file, a folder of them, or an executable.
+    What follows -- goes to the interactor or the tool.
 
     Exit code: 0 accepted, 1 the solution failed, 2 the command is wrong, 3 the problem or the
     judge is at fault.

@@ -11,6 +11,7 @@ from judge.engine import findings
 from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
 from judge.engine.workroom import workroom
+from judge.process import core
 from judge.process.connection import Ending, open_streams
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.spawn import Spec
@@ -80,7 +81,7 @@ class Processes(Solutions):
             assert isinstance(copy, _Running)
             copy.peer.send(copy.unsent)
             copy.unsent = b""
-            links.append(Wiring(copy.peer, interactor, recorder.heard, recorder.said, copy.saw_end))
+            links.append(Wiring(copy.peer, interactor, recorder, copy.saw_end))
         Relay(links, door).run()
         for line, link in zip(lines, links, strict=True):
             line.copy.saw_end, line.copy.jammed = link.end_delivered, link.jammed
@@ -114,6 +115,8 @@ class _Running(Copy):
             self.resources = resources.pop_all()
         self._spec, self._limits, self._who = spec, trial.limits, who
         vars(self)["exchange"] = self.peer.exchange  # bound directly, to save a call on every query
+        if core.compiled:
+            self.compiled_loop = partial(core.compiled.Loop, self.peer, self.peer.output_fd)
         if given is not None:
             self.peer.send(given if trial.tty else b"")
             self.peer.close_input()

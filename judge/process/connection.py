@@ -35,6 +35,8 @@ class Connection:
     which sends the next exchange through `_wait`, where everything else is attended to.
     """
 
+    __slots__ = ("__dict__", "_direct_input", "_room")  # where the compiled core finds them
+
     def __init__(
         self, spec: Spec, streams: Pipes, on_stderr: Callable[[bytes], None] | None = None
     ) -> None:

@@ -9,8 +9,6 @@ from judge.process.streams import Pipes, file_of
 class Fifos(Pipes):
     """The program reads `path`.in and writes `path`.out."""
 
-    direct = False
-
     def __init__(self, path: Path, *, lasting: bool = False) -> None:
         """With `lasting`, its output does not end when one writer has closed it."""
         self.paths = path.with_suffix(".in"), path.with_suffix(".out")

@@ -97,14 +97,27 @@ class Peer(Connection):
         """The output that there is now. What fits the limit is still handed over."""
         chunk = self._streams.read()
         if chunk:
-            self._heard_at = monotonic()
-            self._room -= len(chunk)
+            self.count_output(chunk)
             if self._room < 0:
                 self.give_up("output")
                 return chunk[: self._room]
         elif chunk is not None:
             self._output_ended = True
         return chunk or b""
+
+    def count_output(self, data: bytes | bytearray) -> None:
+        self._heard_at = monotonic()
+        self._room -= len(data)
+
+    @property
+    def room(self) -> int:
+        """For more output."""
+        return self._room
+
+    @property
+    def input_fd(self) -> int | None:
+        """If it is open, and plain reads and writes of the descriptors are all that it takes."""
+        return self._streams.input if self._streams.direct else None
 
     def give_up(self, reason: str) -> None:
         self._output_ended = True

@@ -5,14 +5,16 @@ it. So whether it rejected what was written, or only that nothing more was, is n
 """
 
 import select
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from judge.process import core
 from judge.process.connection import ready_descriptors
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.stall import GLANCE, Pace
 from judge.process.ticker import TICK
 from judge.process.tree import BUSY, READING, is_portable
+from judge.protocol.recording import SPILL_AT, Recorder
 
 _TICK_MS = int(TICK * 1000)
 
@@ -23,8 +25,7 @@ class Wiring:
 
     solution: Peer
     interactor: Peer
-    heard: Callable[[bytes], None]
-    said: Callable[[bytes], None]
+    recorder: Recorder
     end_delivered: bool = False
     jammed: bool = False  # the solution stalled because neither side was reading
 
@@ -49,14 +50,14 @@ class Wiring:
         solution, interactor = self.solution, self.interactor
         backlog = len(solution.unsent), len(interactor.unsent)
         if said := interactor.serve(ready, listening=self._hears_interactor()):
-            self.said(said)
+            self.recorder.said(said)
             solution.send(said)
         if interactor.is_silent:
             solution.end_input()
         if interactor.process.usage is not None:
             return True
         if heard := solution.serve(ready, listening=not backlog[1]):
-            self.heard(heard)
+            self.recorder.heard(heard)
             interactor.send(heard)
         return bool(said or heard) or backlog != (len(solution.unsent), len(interactor.unsent))
 
@@ -81,9 +82,10 @@ class Relay:
         With a door, also until it has been shown the end of every copy.
         """
         links, door = self._links, self._door
+        moved: list[Wiring] = []
         while not all(link.interactor.is_over for link in links):
             held = next((link for link in links if link.is_held), None)
-            if not held:
+            if moved and not held:
                 self._hurry()
                 held = next((link for link in links if link.is_held), None)
             timeout_ms = min(self._glances, _TICK_MS) if held else self._pace.timeout_ms
@@ -126,12 +128,40 @@ class Relay:
         solution, interactor = link.solution, link.interactor
         if any(it.unsent or it.is_silent or it.process.usage for it in (solution, interactor)):
             return
+        if not self._hurry_compiled(link):
+            self._hurry_in_python(link)
+
+    def _hurry_compiled(self, link: Wiring) -> bool:
+        """Returns whether it could."""
+        solution, interactor, recorder = link.solution, link.interactor, link.recorder
+        ends = solution.input_fd, interactor.input_fd
+        if not core.compiled or recorder.listener or None in ends:
+            return False
+        heard, said, order = bytearray(), bytearray(), bytearray()
+        routes = solution.output_fd, ends[1], heard, interactor.output_fd, ends[0], said
+        others = self._interests()
+        del others[solution.output_fd], others[interactor.output_fd]
+        room = min(solution.room, interactor.room, SPILL_AT)
+        left = core.compiled.relay(*routes, order, recorder.lines, list(others.items()), room)
+        recorder.add_both(heard, said, order)
+        sides = (solution, heard, interactor), (interactor, said, solution)
+        for (writer, data, reader), unsent in zip(sides, left, strict=True):
+            if data:
+                writer.count_output(data)
+                self._note_movement(link)
+            if unsent:
+                reader.send(bytes(data[-unsent:]))
+        return True
+
+    def _hurry_in_python(self, link: Wiring) -> None:
+        solution, interactor = link.solution, link.interactor
+        heard, said = link.recorder.heard, link.recorder.said
         poll = select.poll()
         for fd, events in self._interests().items():
             poll.register(fd, events)
         routes = {
-            solution.output_fd: (solution.take, link.heard, interactor.send, interactor.unsent),
-            interactor.output_fd: (interactor.take, link.said, solution.send, solution.unsent),
+            solution.output_fd: (solution.take, heard, interactor.send, interactor.unsent),
+            interactor.output_fd: (interactor.take, said, solution.send, solution.unsent),
         }
         moved, glance_ms = False, int(GLANCE * 1000)
         while len(ready := poll.poll(glance_ms)) == 1 and (route := routes.get(ready[0][0])):

@@ -18,6 +18,8 @@ class KeywordCount(NamedTuple):
 class Budget:
     """The count of the current case. Of the finished ones, it keeps the tightest."""
 
+    __slots__ = ("__dict__", "left")  # where the compiled core finds it
+
     def __init__(self, keyword: str | None = None) -> None:
         """With a `keyword`, it is the count of that command alone."""
         self._keyword = keyword

@@ -34,6 +34,8 @@ Handler = Callable[[list[bytes]], object]
 class Dialogue(Reader):
     """A reader of the solution that also holds what the interactor has yet to deliver."""
 
+    __slots__ = ("_line", "_line_number", "_lines", "serving")  # where the compiled core finds them
+
     def __init__(
         self, start: Callable[[], Channel], recording: Recording, listener: Listener | None
     ) -> None:
@@ -75,7 +77,27 @@ class Dialogue(Reader):
             for text in line[:-1].split(b"\n"):
                 self.listener("judge", self.query_number, text)
 
-    def serve(self, quick: Mapping[bytes, Handler], careful: Handler, expected: str) -> None:
+    def compiled_loop(
+        self, budget: object, interactor: object, commands: Mapping[bytes, object]
+    ) -> Callable[[], None] | None:
+        """What serves ordinary lines in C until another kind comes, if the channel offers that."""
+        if not (self._make_loop and commands):
+            return None
+        recording = self.recording
+        return self._make_loop(
+            *(self, budget, interactor, commands, self._ahead, self._partial, self.outbox),
+            *(recording.judge.recent, recording.solution.recent, recording.recent_order.append),
+            lambda reply: self.send(encode_line(reply)),
+            SPILL_AT,
+        )
+
+    def serve(
+        self,
+        quick: Mapping[bytes, Handler],
+        careful: Handler,
+        expected: str,
+        hurry: Callable[[], None] | None = None,
+    ) -> None:
         """The hot loop. It returns when serving is over or a handler has changed the channel.
 
         `quick` has handlers by a line's first word, and `careful` takes any other line.
@@ -101,6 +123,8 @@ class Dialogue(Reader):
                     mark(self._line_number)
                 else:
                     self.send(encode_line(reply))
+            if hurry and lines is self._lines:
+                hurry()
             if not self.serving:
                 return
         if lines is self._lines:
@@ -179,6 +203,11 @@ class Dialogue(Reader):
         return error
 
     def _open_lines(self) -> Generator[bytes, None, None]:
+        self._make_loop: Callable[..., Callable[[], None]] | None = (
+            None if self.listener else getattr(self.channel, "compiled_loop", None)
+        )
+        self._ahead: list[bytes] = []  # lines that the compiled core can reach, the next one last
+        self._partial = bytearray()
         lines = self._receive()
         return self._announce(lines, self.listener) if self.listener else lines
 
@@ -194,8 +223,10 @@ class Dialogue(Reader):
         outbox = self.outbox
         sent = self.recording.judge.recent
         received = self.recording.solution.recent
-        partial = bytearray()
+        ahead, partial, is_shared = self._ahead, self._partial, self._make_loop is not None
         while True:
+            while ahead:
+                yield ahead.pop()
             sent += outbox
             try:
                 chunk = exchange(outbox)
@@ -220,7 +251,10 @@ class Dialogue(Reader):
                 partial.clear()
             if rest:
                 partial += rest
-            yield from lines
+            if is_shared:
+                ahead += reversed(lines)
+            else:
+                yield from lines
         if partial:
             self._unterminated = True
             yield bytes(partial)

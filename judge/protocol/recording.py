@@ -104,7 +104,7 @@ class Recorder:
     def __init__(self, recording: Recording, listener: Listener | None = None) -> None:
         self.recording = recording
         self.lines = 0  # of the solution
-        self._listener = listener
+        self.listener = listener
         self._number = 0
         self._partial = {"solution": b"", "judge": b""}
         self._open = {"solution": False, "judge": False}
@@ -114,8 +114,8 @@ class Recorder:
         recent += chunk
         self.lines += chunk.count(b"\n")
         self._open["solution"] = chunk[-1] != 10
-        if self._listener:
-            self._announce("solution", chunk, self._listener)
+        if self.listener:
+            self._announce("solution", chunk, self.listener)
         if len(recent) > SPILL_AT:
             self.recording.spill()
 
@@ -124,9 +124,20 @@ class Recorder:
         recent += chunk
         self.recording.recent_order.extend([self.lines] * chunk.count(b"\n"))
         self._open["judge"] = chunk[-1] != 10
-        if self._listener:
-            self._announce("judge", chunk, self._listener)
+        if self.listener:
+            self._announce("judge", chunk, self.listener)
         if len(recent) > SPILL_AT:
+            self.recording.spill()
+
+    def add_both(self, heard: bytearray, said: bytearray, order: bytearray) -> None:
+        """A stretch of the dialogue whose order is known already. No listener is told."""
+        if heard:
+            self.heard(bytes(heard))
+        if said:
+            self.recording.judge.recent += said
+            self.recording.recent_order.frombytes(order)
+            self._open["judge"] = said[-1] != 10
+        if len(self.recording.judge.recent) > SPILL_AT:
             self.recording.spill()
 
     def append(self, other: Recording) -> None:
@@ -151,8 +162,8 @@ class Recorder:
             if self._open[speaker]:
                 record(b"\n")
         self.recording.mark_restart(self.lines)
-        if self._listener:
-            self._listener("restart", self._number, b"")
+        if self.listener:
+            self.listener("restart", self._number, b"")
 
     def _announce(self, speaker: str, chunk: bytes, listener: Listener) -> None:
         *lines, rest = (self._partial[speaker] + chunk).split(b"\n")

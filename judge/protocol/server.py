@@ -19,15 +19,17 @@ class Server:
         self._commands = commands_of(type(interactor))
         self.keyword_budgets: dict[str, Budget] = {}
         first_words = [command.keyword[:1] for command in self._commands]
-        self._quick = {
-            command.keyword[0]: self._quick_handler(command)
-            for command in self._commands
-            if len(command.keyword) == 1
-            and first_words.count(command.keyword) == 1
-            and command.ranges is not None
-            and len(command.ranges) < MOST_QUICK_WORDS
-            and not command.ends
-        }
+        self._quick: dict[bytes, Handler] = {}
+        self._plain: dict[bytes, tuple[object, ...]] = {}  # the same, for the compiled core
+        for command in self._commands:
+            if (
+                len(command.keyword) == 1
+                and first_words.count(command.keyword) == 1
+                and command.ranges is not None
+                and len(command.ranges) < MOST_QUICK_WORDS
+                and not command.ends
+            ):
+                self._make_quick(command)
 
     def is_query(self, word: bytes) -> bool:
         return any(each.keyword[:1] == (word,) and not each.ends for each in self._commands)
@@ -50,7 +52,7 @@ class Server:
             counted = command._replace(function=counting)
             self._commands = tuple(counted if it is command else it for it in self._commands)
             if words and words[0] in self._quick:
-                self._quick[words[0]] = self._quick_handler(counted)
+                self._make_quick(counted)
         return self.keyword_budgets[command.name]
 
     def serve(self) -> None:
@@ -58,7 +60,8 @@ class Server:
             raise TypeError("serve needs a method marked with @query or @answer")
         self._dialogue.serving = True
         while self._dialogue.serving:
-            self._dialogue.serve(self._quick, self._handle, self._expectation)
+            hurry = self._dialogue.compiled_loop(self._budget, self._interactor, self._plain)
+            self._dialogue.serve(self._quick, self._handle, self._expectation, hurry)
 
     def _handle(self, words: list[bytes]) -> object:
         """Handles any line, and is the only place that explains a bad one."""
@@ -94,6 +97,11 @@ class Server:
     def _expectation(self) -> str:
         *others, last = (f'"{command.usage}"' for command in self._commands)
         return f"{', '.join(others)} or {last}" if others else last
+
+    def _make_quick(self, command: Command) -> None:
+        bounds = (bound for each in command.ranges or () for bound in (each.low, each.high))
+        self._quick[command.keyword[0]] = self._quick_handler(command)
+        self._plain[command.keyword[0]] = command.function, command.cost, *bounds
 
     def _quick_handler(self, command: Command) -> Handler:
         """A handler for the common line, a word and plain integers, unrolled for its command."""

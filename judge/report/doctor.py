@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from judge import cache
+from judge.process import core
 from judge.process.sandbox import Protection
 from judge.protocol.text import printable
 from judge.report.console import say
@@ -27,6 +28,7 @@ def print_doctor(
             name, _state("works" if works else "missing"), "needs " * (not works) + needs
         )
     console.print(languages, "", guards, "", sep="\n")
+    say(console, ("core   ", "dim"), core.describe())
     configured = cache.configured_root()
     unusable = cache.root() != configured.resolve()
     remark = " (takes no writes, so nothing is kept between runs)" * unusable

@@ -63,16 +63,19 @@ def install(home):
             subprocess.run([*pip, f"{name}=={version}", "setuptools"], check=True)
 
 
-def sides(home, folder, test, solution):
+def sides(home, folder, test, solution, validator=None):
+    """With a `validator` in C++, only the judges that take a Kattis package."""
+
     def write(name, text):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
         (folder / name).chmod(0o755)
 
-    code, data = "#!/usr/bin/env python3\n" + solution.read_text(), test.read_text()
+    name_of_solution, data = f"solution{solution.suffix}", test.read_text()
+    code = "#!/usr/bin/env python3\n" * (solution.suffix == ".py") + solution.read_text()
     write("pisek/config", PISEK)
     write("pisek/01.in", data)
-    write("pisek/solution.py", code)
+    write(f"pisek/{name_of_solution}", code)
     write("pisek/judge.py", INTERACTOR + "on_fifos()\n")
     write("oj.py", INTERACTOR + "on_standard_streams(0, 1)\n")
     for name, version, nested in (("kattis", "2023-07-draft", "v/"), ("bapc", "2025-09", "")):
@@ -85,8 +88,10 @@ def sides(home, folder, test, solution):
         write(f"{name}/statement/problem.en.tex", "\\problemname{Sort}\n")
         write(f"{name}/data/secret/1.in", data)
         write(f"{name}/data/secret/1.ans", "")
-        write(f"{name}/output_validator/{nested}v.py", INTERACTOR + "on_standard_streams(42, 43)\n")
-        write(f"{name}/submissions/accepted/solution.py", code)
+        script = INTERACTOR + "on_standard_streams(42, 43)\n"
+        path = f"{name}/output_validator/{nested}v.{'cpp' if validator else 'py'}"
+        write(path, validator.read_text() if validator else script)
+        write(f"{name}/submissions/accepted/{name_of_solution}", code)
     write("config/problemtools/languages.yaml", CPYTHON)
     write("languages.yaml", CPYTHON)
 
@@ -94,7 +99,8 @@ def sides(home, folder, test, solution):
         shutil.rmtree(folder / "pisek/.pisek", ignore_errors=True)
 
     oj = [home / "online-judge-tools/bin/python", "-c", OJ, "test-reactive"]
-    return {
+    program = f"python3 {solution}" if solution.suffix == ".py" else folder.parent / "flag"
+    every = {
         "pisek": Side(
             [home / "pisek/bin/pisek", "--plain", "test", "solutions", "solution"],
             folder / "pisek",
@@ -107,7 +113,8 @@ def sides(home, folder, test, solution):
             must_print="OK: AC",
         ),
         "online-judge-tools": Side(
-            [*oj, "-c", f"python3 {solution}", f"python3 oj.py {test}"], folder, must_print="AC"
+            [*oj, "-c", program, f"python3 oj.py {test}"], folder, must_print="AC"
         ),
         "bapctools": Side([home / "bapctools/bin/bt", "run", "-G", "-S"], folder / "bapc"),
     }
+    return {name: every[name] for name in ("problemtools", "bapctools")} if validator else every

@@ -4,7 +4,9 @@ Run it on a quiet machine. `--peers DIR` adds other judges, which it installs th
 """
 
 import argparse
+import itertools
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,15 +14,21 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
+from judge.process import cores, spawn
+from judge.process.connection import run_to_end
+from judge.process.spawn import Spec
 from tests.benchmarks import peers
 from tests.benchmarks.timing import Side, medians, report, run
-from tests.support import ROOT, SAMPLE, Workspace
+from tests.support import ROOT, SAMPLE, Workspace, processes_mentioning, wait_until
 from tests.support.cases import judge_case
 from tests.support.hints import HINTS
 
 JUDGE = Path(sys.executable).with_name("judge")
 PYTHON_SOLUTION = ROOT / "solutions/sort-012/dutch_flag.py"
 CPP_SOLUTION = PYTHON_SOLUTION.with_suffix(".cpp")
+PURE = {"JUDGE_PURE_PYTHON": "1"}
 STRESS_CASES = 3000
 PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3); "
@@ -44,10 +52,60 @@ class Bench:
     def judge(self, solution, *options):
         return self.side(JUDGE, "run", "sort-012", solution, *options)
 
-    def peers(self, test):
+    def peers(self, test, solution=PYTHON_SOLUTION, validator=None):
         if not self.peer_home:
             return {}
-        return peers.sides(self.peer_home, self.folder / test.stem, test, PYTHON_SOLUTION)
+        folder = self.folder / f"{test.stem}{solution.suffix}{'-relayed' * bool(validator)}"
+        return peers.sides(self.peer_home, folder, test, solution, validator)
+
+    def edit(self):
+        path, edits = self.folder / "edited.cpp", itertools.count()
+        code = "#include <bits/stdc++.h>\n" + CPP_SOLUTION.read_text()
+
+        def save():
+            path.write_text(f"{code}// {next(edits)}\n")
+
+        sides = {
+            "g++": self.side("g++", "-std=gnu++20", "-O2", path, "-o", "edited"),
+            "judge": self.judge(path, "--input", self.small),
+        }
+        sides = {name: side._replace(before=save) for name, side in sides.items()}
+        report("The first run, with no header yet", medians(sides, 1, warm_up=False), "g++")
+        wait_until(lambda: not processes_mentioning("precompiler"), 150)
+        report("An edit, and one small test", medians(sides, self.rounds), "g++")
+        code = "#define NO_HEADER\n" + code
+        report("The same where the header cannot be used", medians(sides, self.rounds), "g++")
+
+    def watching(self):
+        path = self.folder / "watched.cpp"
+        path.write_text("#include <bits/stdc++.h>\n" + CPP_SOLUTION.read_text())
+        argv = (shutil.which("g++"), "-std=gnu++20", "-O2", str(path), "-o", "main")
+        spec = Spec(argv, {"PATH": os.environ["PATH"]}, 60, 2 << 30, 60, sandbox=None)
+        spawn.warm_up()
+        (launcher,) = psutil.Process().children()
+        run_to_end(spec._replace(argv=("/bin/true",)))
+        before = time.process_time() + _cpu_of(launcher.pid)
+        build = sum(run_to_end(spec)[1].usage.cpu for _ in range(self.rounds))
+        watch = time.process_time() + _cpu_of(launcher.pid) - before
+        report("CPU time of builds", {"g++": build, "watching them": watch}, "g++")
+
+    def relay(self):
+        source = Path(__file__).parent / "sides/interactor.cpp"
+        subprocess.run(["g++", "-O2", source, "-o", self.folder / "validator"], check=True)
+        command = JUDGE, "run", source, CPP_SOLUTION, "--protocol", "kattis", "--time-limit", "60"
+        run(self.side(*command, "--input", self.small))  # builds both
+        os.mkfifo(self.folder / "back")
+        pipes = '{ ./validator "$0" <back; echo $? >code; } | ./flag >back; grep -x 42 code'
+        sides = {
+            "direct": self.side(
+                "taskset", "-c", min(cores.current()), "sh", "-c", pipes, self.large
+            ),
+            "judge": self.side(*command, "--input", self.large),
+            "judge, pure Python": self.side(*command, "--input", self.large)._replace(env=PURE),
+            **self.peers(self.large, CPP_SOLUTION, source),
+        }
+        times = medians(sides, self.rounds, warm_up=False)
+        report("sort-012, N = 200000, C++ interactor and solution", times, "direct")
 
     def full_size(self):
         for name, solution, command in (
@@ -58,7 +116,10 @@ class Bench:
             sides = {
                 "floor": self.side("./floor", self.large, *command),
                 "judge": self.judge(solution, "--input", self.large),
-                **(self.peers(self.large) if name == "Python" else {}),
+                "judge, pure Python": self.judge(solution, "--input", self.large)._replace(
+                    env=PURE
+                ),
+                **self.peers(self.large, solution),
             }
             times = medians(sides, self.rounds, warm_up=False)
             report(f"sort-012, N = 200000, {name} solution", times, "floor")
@@ -133,7 +194,21 @@ class Bench:
             print(f"  {queries:9} queries {elapsed:8.2f} s {int(peak) / 1024:7.1f} MiB", flush=True)
 
 
-PARTS = ("full_size", "one_test", "stress", "suite", "deadlock", "memory")
+def _cpu_of(pid):
+    return time.clock_gettime((~pid << 3) | 2)  # the process's CPU clock
+
+
+PARTS = (
+    "edit",
+    "watching",
+    "full_size",
+    "relay",
+    "one_test",
+    "stress",
+    "suite",
+    "deadlock",
+    "memory",
+)
 
 
 def main():

@@ -226,4 +226,6 @@ def test_missing_protections_are_named_once_by_run_and_always_by_doctor(here):
     assert (second.stderr, second.returncode) == ("", 0)
     hide_compilers = "".join(f'[languages.{name}]\ntool = "absent"\n' for name in SLOW_TO_BUILD)
     here.write("judge.toml", hide_compilers)
-    assert "missing  needs Landlock" in here.judge("doctor").stdout
+    here.env["JUDGE_PURE_PYTHON"] = "1"
+    report = here.judge("doctor").stdout
+    assert "missing  needs Landlock" in report and "core   Python, since" in report

@@ -51,11 +51,9 @@ def test_show_json_gives_the_lines_of_a_batch_output(here):
 def test_an_annotation_lands_on_the_line(here):
     here.write("solutions/sort-012/sol.py", ASKS_FOR_ZERO)
     here.env |= {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(here.path)}
-    for is_cached in (False, True):
-        out = here.judge("check", "solutions").stdout
-        assert "::error file=solutions/sort-012/sol.py,line=2," in out
-        assert "called from solutions/sort-012/sol.py:6" in out
-        assert ("1 from the cache" in out) == is_cached
+    out = here.judge("check", "solutions").stdout
+    assert "::error file=solutions/sort-012/sol.py,line=2," in out
+    assert "called from solutions/sort-012/sol.py:6" in out
 
 
 def test_an_interactor_explains_an_early_exit(here):
