@@ -83,17 +83,21 @@ def run(
 
 
 def simulate(
-    interactor: type[_Interactor], test: str | bytes, *passes: Iterable[str]
+    interactor: type[_Interactor],
+    test: str | bytes,
+    *passes: Iterable[str],
+    raw_points: bool = False,
 ) -> Simulation[_Interactor]:
     """Plays the solution's lines to an interactor, in this process: one list for each pass.
 
+    `raw_points` is for the interactor of a problem with `[score]`.
     An invalid test raises `UsageError`, and the interactor's own exceptions pass through.
     """
     chunks = (_encoded(lines.splitlines() if isinstance(lines, str) else lines) for lines in passes)
     session = Session(interactor, _plain(test), Script(*chunks).start)
     score, rejection = 0.0, None
     try:
-        score = 1.0 if (named := session.run()) is None else named
+        score = 1.0 if (named := session.run(raw_points=raw_points)) is None else named
     except WrongAnswer as error:
         rejection = error
     except InvalidData as error:

@@ -11,6 +11,7 @@ from judge.engine.referees.conventions.testlib import Testlib
 from judge.engine.referees.program import ProgramReferee
 from judge.errors import JudgeError, UsageError
 from judge.files import read_plain
+from judge.formats.open_scores import lack_of_points
 from judge.formats.parts import Parts, is_module, notable_entries
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.table import Languages, by_extension
@@ -69,6 +70,11 @@ def _read(path: Path, problem: Problem, languages: Languages) -> Referee:
         path, read_plain(path, UsageError), native=True
     )
     parts = Parts(role, {}, {}) if native else Parts({}, role, {})
-    referee = parts.referee(languages, problem.judge_time, out_of=1 if problem.is_native else None)
+    is_raw = problem.referee.raw_points
+    out_of = 1 if problem.is_native and not is_raw else None
+    referee = parts.referee(languages, problem.judge_time, out_of=out_of)
     assert referee is not None
+    if is_raw and (cause := lack_of_points(referee)):
+        raise UsageError(f"--checker {path}: {problem.name} needs raw points, and {cause}")
+    referee.raw_points = is_raw
     return referee

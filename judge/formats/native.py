@@ -23,7 +23,7 @@ from judge.units import parse_duration, parse_size
 
 FORMAT = 1
 SAMPLES = "sample"
-_KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "tests")
+_KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "score", "tests")
 _ANSWERS = (".ans", ".out")
 _OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret", "in", "input")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
@@ -45,7 +45,7 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     generators = _present(folder / "generator.py") or parts.modules.get("interactor")
     recipes = _recipes(settings, generators, seconds)
     tests = _order([*_stored_tests(folder), *recipes], groups, settings)
-    return Problem(
+    problem = Problem(
         name=folder.name,
         path=folder,
         root=folder,
@@ -67,6 +67,11 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         judge_time=seconds,
         warnings=_unused(folder, entries, parts, referee, languages, has_tests=bool(tests)),
     )
+    if "score" in settings.values:
+        from judge.formats.open_scores import with_open_scores
+
+        return with_open_scores(problem, settings, SAMPLES)
+    return problem
 
 
 def read_lone_interactor(path: Path) -> Problem:
@@ -173,7 +178,7 @@ def _read_referee(
             )
         if path := parts.of("checker"):
             settings.reject("checker", f"there is also a {path.name}; keep only one of the two")
-    referee = parts.referee(languages, seconds, out_of=1)
+    referee = parts.referee(languages, seconds, out_of=None if "score" in settings.values else 1)
     return referee or Comparer(_read_comparison(settings.table("checker")))
 
 

@@ -48,7 +48,12 @@ def add_samples(problem: Problem, languages: Languages, solution: Path | None) -
         **{key: getattr(problem.limits, key) for key in stated if key in Limits._fields}
     )
     parts = find_parts(notable_entries(problem.root), languages, native=True)
-    return _with_samples(problem._replace(limits=limits), found, parts)
+    problem = _with_samples(problem._replace(limits=limits), found, parts)
+    if problem.referee.raw_points:
+        from judge.formats.open_scores import scored_over
+
+        return scored_over(problem, problem.tests)
+    return problem
 
 
 def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:

@@ -1,8 +1,10 @@
 """The base class of interactors, and the session that runs one on a test."""
 
+import contextlib
 import math
 import operator
 from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any, ClassVar
 
 from judge.protocol.budget import Budget, KeywordCount
@@ -15,6 +17,8 @@ from judge.protocol.recording import Listener, Recording
 from judge.protocol.rejections import EarlyExit, WrongAnswer
 from judge.protocol.server import Server
 from judge.protocol.text import encode_line
+
+MOST_POINTS = 1e100  # so that no sum or square of them overflows
 
 
 class Interactor:
@@ -116,15 +120,16 @@ class Session:
         interactor.random = Random(b" ".join(test[:65536].split()))
         self._test = TestReader(test, parameters)
 
-    def run(self) -> float | None:
-        """The score from 0 to 1, if the interactor names one.
+    def run(self, *, raw_points: bool = False) -> float | None:
+        """The score from 0 to 1 if the interactor names one, or else its `raw_points`.
 
         Raises WrongAnswer for the solution's fault, InvalidData for the test's and Halted if
         the channel gave up. Any other exception is the author's.
         """
         interactor = self.interactor
         try:
-            score = checked_score(interactor.interact(self._test), interactor.interact)
+            checked = checked_points if raw_points else checked_score
+            score = checked(interactor.interact(self._test), interactor.interact)
             self._test.end()
             self.copies.conclude(self._server.is_query)
         except WrongAnswer as error:
@@ -153,6 +158,19 @@ class Session:
         """The line and the token at which the test goes on, if it does."""
         test = self._test
         return None if test.at_end() else (test._line_number, test._tokens[-1])
+
+
+def checked_points(returned: object, by: Callable[..., object]) -> float:
+    """For a problem with open-ended scores."""
+    if isinstance(returned, Real) and not isinstance(returned, bool):
+        with contextlib.suppress(OverflowError):
+            if 0 <= (points := float(returned)) <= MOST_POINTS:
+                return points
+    raise AuthorMistake(
+        by,
+        f"returned {returned!r:.40}; with [score] in problem.toml, return points from 0 to "
+        f"{MOST_POINTS:g} to accept, and raise WrongAnswer to reject",
+    )
 
 
 def checked_score(returned: object, by: Callable[..., object] | None = None) -> float | None:

@@ -7,7 +7,7 @@ from judge.engine.faults import guarded
 from judge.engine.parameters import parameters_of
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.protocol.checkers import Comparison
-from judge.protocol.interactor import checked_score
+from judge.protocol.interactor import checked_points, checked_score
 from judge.protocol.reader import AnswerReader, OutputReader, TestReader
 
 
@@ -37,6 +37,6 @@ class PythonChecker(Referee):
             check = load_function(self.path, "check", "test", "output", "answer")
             test = TestReader(match.input, parameters_of(self.parameters, match.test.group))
             returned = check(test, output, AnswerReader(match.answer))
-            score = checked_score(returned, check)
+            score = (checked_points if self.raw_points else checked_score)(returned, check)
             output.end()
-        return Opinion(score, 1)
+        return Opinion(score, None if self.raw_points else 1)

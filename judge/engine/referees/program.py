@@ -12,6 +12,7 @@ from judge.engine.workroom import workroom
 from judge.errors import UsageError
 from judge.process.connection import Ending, run_to_end
 from judge.process.spawn import Spec
+from judge.protocol.interactor import MOST_POINTS
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import printable
@@ -25,6 +26,7 @@ class ProgramReferee(Referee):
     checkers: tuple[JuryProgram, ...] = ()
     passes: int = 1
     arguments: tuple[str, ...] = ()  # for a test that has none of its own
+    raw_points: bool = False
 
     def __post_init__(self) -> None:
         self.interactive = self.interactor is not None
@@ -37,7 +39,7 @@ class ProgramReferee(Referee):
         return tuple(filter(None, (self.interactor, *self.checkers)))
 
     def answering(self) -> Referee:
-        return replace(self, checkers=()) if self.interactor else Unchecked()
+        return replace(self, checkers=(), raw_points=False) if self.interactor else Unchecked()
 
     def judge(self, match: Match) -> Opinion:
         if match.test.supplied_as and self.refuses_inputs:
@@ -80,6 +82,11 @@ class _Passes:
         if referee.interactor:
             match.output = self._convention.log(self._files)
             self._check()
+        if referee.raw_points and not self._opinion.doubt:
+            points = self._opinion.points
+            if points is None or self._opinion.out_of or not 0 <= points <= MOST_POINTS:
+                cause = f"must accept with points from 0 to {MOST_POINTS:g}"
+                raise referee.programs[-1].fault(f"{cause}, since problem.toml has [score]")
         return self._opinion
 
     def _next_input(self, number: int) -> bytes | None:
@@ -148,6 +155,9 @@ class _Passes:
         try:
             opinion = opinion_of(code, self._stderr, self._files, match)
         except WrongAnswer:
+            if self._referee.raw_points and match.points == 0:
+                self._opinion, match.points = Opinion(0), None  # no failure, and perhaps the best
+                return
             if "\n" in (remarks := match.feedback or self._stderr).strip():
                 match.remarks = printable(remarks[-2000:], multiline=True)
             raise

@@ -38,7 +38,8 @@ class PythonInteractor(Referee):
 
         try:
             with guarded("interactor", self._seconds, match.test.blame, progress):
-                return Opinion(session.run(), 1)
+                points = session.run(raw_points=self.raw_points)
+                return Opinion(points, None if self.raw_points else 1)
         except WrongAnswer as error:
             match.marked_query = None if isinstance(error, EarlyExit) else dialogue.query_number
             raise

@@ -1,5 +1,6 @@
 """The matrix on a terminal. Whatever is too wide for it goes on in a further band."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -18,7 +19,8 @@ from judge.workflows.compare.pairing import pair
 _GAP = "  "
 _NARROWEST_LABEL, _WIDEST_LABEL = 16, 26
 _MOST_IN_DETAIL, _MOST_SEEDS_IN_DETAIL = 120, 20  # tests
-_MOST_KILLS, _MOST_NAMED, _MOST_BANDS = 20, 8, 8
+_MOST_KILLS, _MOST_SPANS, _MOST_BANDS = 20, 3, 8
+_LONGEST_LIST = 320  # characters
 _PIPE_WIDTH = 100
 _MARKS = {Verdict.AC: ".", Verdict.RAN: "?"}
 _PARTIAL = "~"
@@ -45,6 +47,11 @@ class _Printer:
     def __init__(self, console: Console, matrix: Matrix) -> None:
         self._console, self._matrix = console, matrix
         self._width = console.width if console.is_terminal else _PIPE_WIDTH
+        # Where room is short, a solution goes without its folder if that leaves no doubt.
+        labels = {each: printable(each.label) for each in matrix.contenders}
+        uses = Counter(label.rpartition("/")[2] for label in labels.values())
+        names = {each: label.rpartition("/")[2] for each, label in labels.items()}
+        self._names = {it: name if uses[name] == 1 else labels[it] for it, name in names.items()}
 
     def paragraph(self, text: str) -> None:
         if text:
@@ -79,12 +86,13 @@ class _Printer:
             return False
         columns = [_aligned([self._figures(it) for it in each.results]) for each in matrix.ran]
         names = [printable(test.name) for test in matrix.tests]
+        digits = len(str(len(names))) + 1  # the list of kills goes by these numbers
         label = min(max(map(cell_len, (*names, "test"))), _WIDEST_LABEL)
         widths = [len(column[0]) for column in columns]
-        spare = (self._width - label - sum(widths)) // len(columns) - 3
+        spare = (self._width - digits - label - sum(widths)) // len(columns) - 3
         if spare < 0:
             return False
-        labels = [printable(each.label) for each in matrix.ran]
+        labels = [self._names[each] for each in matrix.ran]
         widths = [
             max(w, min(cell_len(it), w + spare)) for w, it in zip(widths, labels, strict=True)
         ]
@@ -92,9 +100,11 @@ class _Printer:
         if len(set(heads)) < len(heads):
             return False
         self._console.print()
-        say(self._console, ("   ".join((_cut("test", label), *heads)).rstrip(), "dim"))
+        say(
+            self._console, " " * digits, ("   ".join((_cut("test", label), *heads)).rstrip(), "dim")
+        )
         for place, name in enumerate(names):
-            line = Text(self._label(name, label))
+            line = Text.assemble((f"{place + 1} ".rjust(digits), "dim"), self._label(name, label))
             for column, width in zip(columns, widths, strict=True):
                 cell = column[place].ljust(width)
                 line.append("   ").append(cell[:3], _style(cell)).append(cell[3:])
@@ -109,8 +119,10 @@ class _Printer:
         flawed = [each for each in matrix.ran if set(marks[each]) != {"."}]
         if not flawed:
             return
-        label = min(max(cell_len(printable(each.label)) for each in flawed), _WIDEST_LABEL)
         slots = _slots([test.name for test in matrix.tests])
+        spare = self._width - len(slots) - len(_GAP)
+        longest = max(cell_len(self._names[each]) for each in flawed)
+        label = min(longest, spare if spare >= _NARROWEST_LABEL else _WIDEST_LABEL)
         room = max(self._width - label - len(_GAP), 10)
         size = -(-len(slots) // -(-len(slots) // room))  # bands of equal length
         bands = [slots[start : start + size] for start in range(0, len(slots), size)]
@@ -119,7 +131,7 @@ class _Printer:
             for heading in filter(str.strip, (self._folders(band), _ruler(band))):
                 say(self._console, (" " * label + _GAP + heading.rstrip(), "dim"))
             for each in flawed:
-                line = Text(self._label(printable(each.label), label) + _GAP)
+                line = Text(self._label(self._names[each], label) + _GAP)
                 for at in band:
                     mark = " " if at is None else marks[each][at]
                     plain = at is None or mark == "."
@@ -140,35 +152,28 @@ class _Printer:
         matrix, kills = self._matrix, wording.kills(self._matrix)
         if not kills:
             return
-        rows = [("tests", "kill")]
-        width = min(self._width * 2 // 5, max(len(self._tests(at, 999)) for at, _ in kills))
-        for places, victims in kills[:_MOST_KILLS]:
-            names = [printable(each.label) for each in victims]
-            room = self._width - max(width, 5) - len(_GAP)
-            everyone = len(victims) == len(matrix.ran) > 2
-            rows.append((self._tests(places, width), "all" if everyone else _some(names, room)))
+        shown = [(_numbers(at), printable(matrix.tests[at[0]].name), it) for at, it in kills]
+        del shown[_MOST_KILLS:]
+        first = max(len("tests"), *(len(numbers) for numbers, _, _ in shown))
+        second = min(max(9, *(cell_len(name) for _, name, _ in shown)), self._width // 4)
         self._console.print()
-        for row in rows:
-            line = set_cell_size(row[0], max(width, 5)) + _GAP + row[1]
-            say(self._console, (line, "dim" if row is rows[0] else ""))
+        say(self._console, (f"{'tests':{first}}{_GAP}{'the first':{second}}{_GAP}kill", "dim"))
+        for numbers, name, victims in shown:
+            # Those that few tests kill are what makes a test worth having.
+            names = [self._names[it] for it in sorted(victims, key=lambda it: len(it.killers))]
+            listed = _some(names, self._width - first - second - 2 * len(_GAP))
+            say(self._console, _GAP.join((_cut(numbers, first), self._label(name, second), listed)))
         if rest := sum(len(places) for places, _ in kills[_MOST_KILLS:]):
             more = f"--html and --csv have {plural(rest, 'more test')} that kill."
             prose(self._console, (more, "dim"))
         if sole := wording.sole_killers(matrix):
-            listed = _some(sole, _MOST_NAMED * 40)
+            listed = _some(sole, _LONGEST_LIST)
             prose(self._console, ("Killed by one test only: ", "bold"), f"{listed}.")
         if matrix.harmless and not matrix.is_seeded:
             ends = ([matrix.tests[at].name for at in it] for it in wording.spans(matrix.harmless))
             names = [printable(" to ".join(dict.fromkeys(each))) for each in ends]
             title = f"Kill none ({plural(len(matrix.harmless), 'test')}): "
-            prose(self._console, (title, "bold"), f"{_some(names, _MOST_NAMED * 40)}.")
-
-    def _tests(self, places: list[int], width: int) -> str:
-        """The first by its number and name, and how many more there are."""
-        number = f"{places[0] + 1:>{len(str(len(self._matrix.tests)))}} "
-        more = f" +{len(places) - 1}" if places[1:] else ""
-        name = printable(self._matrix.tests[places[0]].name)
-        return number + _cut(name, max(width - len(number + more), 1)).rstrip() + more
+            prose(self._console, (title, "bold"), f"{_some(names, _LONGEST_LIST)}.")
 
     def _figures(self, result: TestResult) -> list[str]:
         points = wording.points(result) if self._matrix.has_points else ""
@@ -210,6 +215,13 @@ def _some(names: Sequence[str], width: int) -> str:
         if cell_len(text := ", ".join(names[:count]) + rest) <= width:
             return text
     return _cut(names[0], max(width - len(rest), 1)) + rest
+
+
+def _numbers(places: Sequence[int]) -> str:
+    """As the matrix counts the tests: `1,4-6 +3`."""
+    parts = [f"{a + 1}" if a == b else f"{a + 1}-{b + 1}" for a, b in wording.spans(places)]
+    rest = sum(last - first + 1 for first, last in wording.spans(places)[_MOST_SPANS:])
+    return ",".join(parts[:_MOST_SPANS]) + f" +{rest}" * bool(rest)
 
 
 def _bands(widths: Sequence[int], room: int) -> Iterator[list[int]]:

@@ -11,6 +11,7 @@ from judge.engine.results import RunResult
 from judge.engine.sources import Test
 from judge.engine.submission import Submission, limits_for
 from judge.errors import JudgeError
+from judge.formats.open_scores import scored_over
 from judge.keys import Content, key
 from judge.languages.libraries import with_defines
 from judge.languages.program import Source
@@ -35,14 +36,12 @@ def overtime_for(limit: float) -> float:
     return max(min(limit * _OVERTIME, _LONGEST_OVERTIME), limit * NEAR_MISS)
 
 
-def with_tests(problem: Problem, tests: tuple[Test, ...]) -> tuple[Problem, tuple[Test, ...]]:
+def with_tests(problem: Problem, tests: Sequence[Test]) -> Problem:
     """For tests that are not the problem's own, which only open-ended scores can add up."""
-    grading = problem.grading if problem.referee.raw_points else None
-    if grading:
-        tests = tuple(test._replace(worth=0) for test in tests)
-        grading = grading._replace(items=tuple(test.name for test in tests))
+    if not problem.referee.raw_points:
+        return problem._replace(grading=None, groups=())
     # Its own stay known, since they are to be hidden from solutions.
-    return problem._replace(tests=(*problem.tests, *tests), grading=grading, groups=()), tests
+    return scored_over(problem._replace(tests=(*problem.tests, *tests)), tests)
 
 
 class Contest(Batch):

@@ -35,6 +35,8 @@ def export(problem: Problem, languages: Languages, target: Path) -> list[str]:
     """Returns a note for each thing that the package cannot say. It appears whole or not at all."""
     if not problem.is_native or not (problem.referee.interactive or problem.path.is_dir()):
         raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
+    if problem.referee.raw_points:
+        raise UsageError(f"{problem.name} has open-ended scores, which an export cannot hold yet")
     checks = problem.validator.programs if problem.validator else ()
     for program in (*problem.referee.programs, *checks):
         cause = "only Python that is written for judge can be exported"
