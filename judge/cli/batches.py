@@ -1,16 +1,46 @@
 """What `check` and `compare` share."""
 
+from importlib.util import find_spec
+
 import click
 
+from judge.cli import common
 from judge.errors import UsageError
+from judge.process.executor import Executor
 from judge.process.sandbox import missing_protections
+from judge.workflows.check.venue import ThisMachine, Venue
+from judge.workflows.prepare import RunOptions
 
 no_cache = click.option(
     "--no-cache", is_flag=True, help="Neither use nor keep builds, tests or results."
 )
 
 
-def require_sandbox() -> None:
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Judge the solutions on this Dask scheduler's workers."
+)
+
+
+def venue_for(address: str | None, local: Executor, run_options: RunOptions) -> Venue:
+    if address is None:
+        return ThisMachine(local)
+    from judge.workflows.cluster.venue import OnCluster
+
+    return OnCluster(address, common.warn, needs_sandbox=not run_options.no_sandbox)
+
+
+def require_means(address: str | None, run_options: RunOptions) -> None:
+    """Of confining solutions here, or else of reaching a cluster, whose workers confine them."""
+    if address is not None:
+        if not address.strip():
+            raise UsageError("--cluster needs the scheduler's address, such as tcp://HOST:8786")
+        if find_spec("distributed") is None:
+            raise UsageError('--cluster needs Dask: install judge with its extra "cluster"')
+    elif not run_options.no_sandbox:
+        _require_sandbox()
+
+
+def _require_sandbox() -> None:
     if names := ", ".join(protection.name for protection in missing_protections()):
         raise UsageError(
             f'the sandbox here lacks: {names}. See "judge doctor". '

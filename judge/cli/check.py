@@ -29,7 +29,6 @@ from judge.workflows.check.discovery import Plan, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
 from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
 from judge.workflows.check.selection import Shard, affected, in_shard
-from judge.workflows.check.venue import ThisMachine
 from judge.workflows.prepare import RunOptions
 
 _MOST_SHARDS = 10_000
@@ -42,6 +41,7 @@ class _Request(NamedTuple):
     globs: tuple[str, ...]
     seed: int | None
     jobs: int | None
+    cluster: str | None
     no_cache: bool
     skip_missing_languages: bool
     as_json: bool
@@ -66,6 +66,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.test
 @options.seed
 @options.jobs
+@batches.cluster
 @options.time_limit
 @batches.no_cache
 @click.option(
@@ -95,8 +96,7 @@ def command(**given: Any) -> int:
         **{name: given.pop(name) for name in RunOptions._fields if name in given}
     )
     request = _Request(**given, run_options=run_options)
-    if not run_options.no_sandbox:
-        batches.require_sandbox()
+    batches.require_means(request.cluster, run_options)
     with cache.set_aside() if request.no_cache else contextlib.nullcontext():
         tally = _check(request)
     cache.prune_if_due()
@@ -118,8 +118,10 @@ def _check(request: _Request) -> Tally:
     with contextlib.ExitStack() as stack:
         reports = _reports(request, plan, console, stack)
         with Pool(request.jobs) as pool:
-            checks = Checks(pool, ThisMachine(pool), plan, languages, settings)
-            tally = _follow(checks.events(), reports, console)
+            venue = batches.venue_for(request.cluster, pool, request.run_options)
+            checks = Checks(pool, venue, plan, languages, settings)
+            with contextlib.closing(checks.events()) as events:
+                tally = _follow(events, reports, console)
         for report in reports:
             report.finish(tally)
     if not request.as_json:

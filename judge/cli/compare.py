@@ -24,7 +24,6 @@ from judge.report.documents import print_document
 from judge.report.failure import print_command
 from judge.report.progress import StatusLine
 from judge.workflows.check.outcomes import Tally, Working
-from judge.workflows.check.venue import ThisMachine
 from judge.workflows.compare.entries import find_entries
 from judge.workflows.compare.matrix import Matrix
 from judge.workflows.compare.runner import Contest, with_tests
@@ -45,6 +44,7 @@ class _Request(NamedTuple):
     seeds: int | None
     gen: tuple[tuple[str, ...], ...]
     jobs: int | None
+    cluster: str | None
     protocol: str | None
     processes: int | None
     no_cache: bool
@@ -86,6 +86,7 @@ class _Command(click.Command):
 )
 @options.gen
 @options.jobs
+@batches.cluster
 @options.time_limit
 @options.memory_limit
 @options.strict_limits
@@ -139,8 +140,7 @@ def _check_request(request: _Request) -> None:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if request.csv and request.html and request.csv.resolve() == request.html.resolve():
         raise UsageError("--csv and --html name the same file")
-    if not request.run_options.no_sandbox:
-        batches.require_sandbox()
+    batches.require_means(request.cluster, request.run_options)
 
 
 def _compare(request: _Request, console: Console) -> Matrix:
@@ -158,7 +158,8 @@ def _compare(request: _Request, console: Console) -> Matrix:
     with Pool(request.jobs) as pool, StatusLine(console) as status:
         problem, tests = _tests(request, problem, languages, pool, status)
         sizes = measure(pool, tests) if request.html else []
-        contest = Contest(problem, tests, found, ThisMachine(pool), languages, run_options)
+        venue = batches.venue_for(request.cluster, pool, run_options)
+        contest = Contest(problem, tests, found, venue, languages, run_options)
         if not request.no_cache:
             contest.use_cache(request.outputs)
         with contextlib.closing(contest.events()) as events:
@@ -203,13 +204,13 @@ def _tests(
         status.clear()
         for warning in warnings:
             common.warn(warning)
-        return with_tests(problem, tests)
+        return with_tests(problem, tests), tests
     if request.inputs:
         tests = supplied_tests(problem, request.inputs, common.warn)
     else:
         tests = select_tests(problem, request.globs, request.seed)
     common.warn_if_unseeded(request.seed, tests)
-    return with_tests(problem, tests) if request.inputs else (problem, tests)
+    return with_tests(problem, tests) if request.inputs else problem, tests
 
 
 def _print(console: Console, request: _Request, matrix: Matrix, tally: Tally) -> None:

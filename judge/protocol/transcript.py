@@ -85,6 +85,11 @@ def encode(
     yield b"\n%08x\n" % checksum
 
 
+def fields_of(data: bytes) -> dict[str, object]:
+    """The header of a file that judge has just written, as `amended` takes it."""
+    return dict(json.loads(data.split(b"\n", 2)[1]))
+
+
 def amended(data: bytes, changes: Mapping[str, object]) -> list[bytes]:
     """The blocks of the same file with these fields in its header."""
     first, fields, sections = data[:-10].split(b"\n", 2)

@@ -1,0 +1,268 @@
+"""The executor that sends jobs to a Dask scheduler.
+
+It chooses each job's worker itself, since the job's files must be there first.
+"""
+
+import contextlib
+import logging
+import os
+import queue
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from judge.errors import JudgeError, ProblemError, UsageError
+from judge.process.executor import Executor, Message, WorkerLost
+from judge.workflows.cluster import station
+from judge.workflows.cluster.mirror import Ledger, listing_of
+from judge.workflows.cluster.parcels import Parcel, pack_job, unpack_result
+from judge.workflows.cluster.station import Station
+
+_TIME_TO_CONNECT = 10  # seconds
+_TIME_TO_RETURN = 60  # seconds for which a run outlasts its last worker
+_MUSTER_EVERY = 0.5
+_MOST_LOSSES = 3  # of one job, which may be what kills its workers
+
+
+@dataclass(eq=False)
+class _Host:
+    address: str
+    name: str
+    threads: int
+    ledger: Ledger = field(default_factory=Ledger)
+    roots: set[str] = field(default_factory=set)  # the paths that it has in full
+
+
+@dataclass(eq=False)
+class _Task:
+    parcel: Parcel
+    refusals: dict[str, JudgeError] = field(default_factory=dict)  # by the worker's name
+    losses: int = 0
+    host: _Host | None = None
+    future: Any = None
+
+
+class Cluster(Executor):
+    """Use it as a context manager, which leaves no file or program on the workers."""
+
+    def __init__(
+        self, address: str, examination: Callable[[], object], warn: Callable[[str], None]
+    ) -> None:
+        """A worker on which the job `examination` fails is named, and gets no other."""
+        self._address, self._examination, self._warn = address, examination, cache(warn)
+        self._command = os.urandom(8).hex()
+        self._hosts: dict[str, _Host] = {}
+        self._unfit: dict[str, str] = {}  # by address: why
+        self._tasks: dict[Hashable, _Task] = {}
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._messages: deque[Message] = deque()
+        self._listing_of = cache(listing_of)
+        self._mustered = self._staffed = time.monotonic()
+
+    def __enter__(self) -> "Cluster":
+        dask = import_module("distributed")  # an optional extra
+        for name in ("distributed", "asyncio", "tornado"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # each failure is worded here
+        mismatch = import_module("distributed.versions").VersionMismatchWarning
+        warnings.simplefilter("ignore", mismatch)  # the examination tells what matters
+        try:
+            self._client = dask.Client(
+                self._address, timeout=_TIME_TO_CONNECT, set_as_default=False
+            )
+        except Exception as error:
+            cause = f"cannot connect to a Dask scheduler: {error}"
+            raise UsageError(f"--cluster {self._address}: {cause}") from None
+        try:
+            self._muster()
+            while not (self._hosts or self._unfit) and self._vacant_for() < _TIME_TO_CONNECT:
+                time.sleep(_MUSTER_EVERY)
+                self._muster()
+            if not self._hosts:
+                cause = "no worker can judge" if self._unfit else "it has no workers"
+                raise UsageError(f"--cluster {self._address}: {cause}")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with contextlib.suppress(Exception):
+            present = self._client.nthreads().keys() & {*self._hosts, *self._unfit}
+            self._broadcast(list(present), station.close_station)
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=_TIME_TO_CONNECT)
+
+    @property
+    def running(self) -> list[Any]:
+        return [*self._tasks, *(message.key for message in self._messages)]
+
+    def has_room(self) -> bool:
+        return len(self._tasks) < max(sum(host.threads for host in self._hosts.values()), 1)
+
+    def submit(self, key: Hashable, job: Callable[[], object]) -> None:
+        self._tasks[key] = _Task(pack_job(job))
+
+    def cancel(self, key: Hashable) -> None:
+        self._messages = deque(message for message in self._messages if message.key != key)
+        if (task := self._tasks.pop(key, None)) and task.host:
+            self._call([task.host.address], Station.cancel, task.future.key)
+
+    def wait(self, timeout: float) -> Message | None:
+        if not self._messages:
+            self._dispatch()
+            with contextlib.suppress(queue.Empty):
+                self._take(self._done.get(timeout=0 if self._messages else timeout))
+        return self._messages.popleft() if self._messages else None
+
+    def on_each(self, job: Callable[[], object]) -> list[object]:
+        """The result or the error from every worker, of a short job that names no file."""
+        self._muster()
+        return list(self._ask(list(self._hosts), job).values())
+
+    def _dispatch(self) -> None:
+        waiting = [key for key, task in self._tasks.items() if task.host is None]
+        if waiting or time.monotonic() - self._mustered > _MUSTER_EVERY:
+            self._muster()
+        if self._vacant_for() > _TIME_TO_RETURN:
+            raise JudgeError(f"--cluster {self._address}: no worker is left")
+        for key, task in [each for each in self._tasks.items() if each[1].host is None]:
+            willing = [host for host in self._hosts.values() if host.name not in task.refusals]
+            if self._hosts and not willing:
+                self._finish(key, _refused_by_all(task.refusals))
+            elif willing and self._load(host := min(willing, key=self._load)) < 1:
+                try:
+                    self._start(task, host)
+                except UsageError as error:
+                    self._finish(key, error)
+
+    def _load(self, host: _Host) -> float:
+        return sum(task.host is host for task in self._tasks.values()) / host.threads
+
+    def _start(self, task: _Task, host: _Host) -> None:
+        roots = task.parcel.paths - host.roots
+        for delivery in host.ledger.deliveries(map(self._listing_of, sorted(roots))):
+            if error := self._call([host.address], Station.receive, delivery)[host.address]:
+                self._set_aside(host.address, f"worker {host.name} is left out: {error}")
+                return
+        host.roots |= roots
+        token = f"judge-{os.urandom(8).hex()}"
+        arguments = host.address, self._command, token, task.parcel.data
+        with self._connected():
+            future = self._client.submit(
+                station.run_task, *arguments, key=token, workers=[host.address]
+            )
+            future.add_done_callback(self._done.put)
+        task.host, task.future = host, future
+
+    def _take(self, future: Any) -> None:
+        """Only a job's latest attempt counts, so no result is doubled."""
+        key = next((key for key, task in self._tasks.items() if task.future is future), None)
+        if key is None or (host := (task := self._tasks[key]).host) is None:
+            return
+        try:
+            value = unpack_result(future.result(timeout=_TIME_TO_CONNECT))
+        except Exception as error:
+            if isinstance(error, ChildProcessError):
+                self._retry(key, f"worker {host.name}: {error}")
+            else:
+                self._forget(host.address, f"worker {host.name} failed: {error!r:.200}")
+            return
+        task.host = task.future = None
+        # A fault that is not the problem's may be the machine's: a missing compiler, a full disk.
+        if isinstance(value, JudgeError) and not isinstance(value, ProblemError):
+            task.refusals[host.name] = value
+            return
+        for name, refusal in task.refusals.items():
+            self._warn(f"worker {name} left a job to the others: {refusal}")
+        self._finish(key, value)
+
+    def _finish(self, key: Hashable, value: object) -> None:
+        del self._tasks[key]
+        self._messages.append(Message(key, value))
+
+    def _retry(self, key: Hashable, cause: str) -> None:
+        task = self._tasks[key]
+        task.host = task.future = None
+        task.losses += 1
+        if task.losses < _MOST_LOSSES:
+            self._warn(f"{cause}; its work is done again")
+        else:
+            self._finish(key, WorkerLost(f"given up after {_MOST_LOSSES} attempts: {cause}"))
+
+    def _forget(self, address: str, cause: str) -> None:
+        """If it is still there, it is enrolled anew."""
+        host = self._hosts.pop(address, None)
+        for key in [key for key, task in self._tasks.items() if host and task.host is host]:
+            self._retry(key, cause)
+
+    def _set_aside(self, address: str, cause: str) -> None:
+        self._warn(cause)
+        self._unfit[address] = cause
+        self._forget(address, cause)
+
+    def _muster(self) -> None:
+        with self._connected():
+            present: dict[str, int] = self._client.nthreads()
+        for address in self._hosts.keys() - present:
+            self._forget(address, f"worker {self._hosts[address].name} is gone")
+        self._unfit = {address: why for address, why in self._unfit.items() if address in present}
+        if new := [each for each in present if each not in self._hosts and each not in self._unfit]:
+            self._enrol(new, present)
+        self._mustered = time.monotonic()
+        self._staffed = self._mustered if self._hosts else self._staffed
+
+    def _enrol(self, addresses: list[str], threads: dict[str, int]) -> None:
+        # A lambda travels whole, so it needs no judge on the worker.
+        names = self._broadcast(addresses, lambda command, dask_worker: str(dask_worker.name))
+        errors = self._broadcast(addresses, station.open_station, os.getcwd())
+        errors |= self._ask([each for each in addresses if not errors[each]], self._examination)
+        for address in addresses:
+            name = names[address] if isinstance(names[address], str) else address
+            if (error := errors[address]) is None:
+                self._hosts[address] = _Host(address, str(name), threads[address])
+            else:
+                lacks_judge = isinstance(error, ImportError | AttributeError)
+                cause = "it lacks this version of judge" if lacks_judge else error
+                self._set_aside(address, f"worker {name} is left out: {cause}")
+
+    def _vacant_for(self) -> float:
+        return self._mustered - self._staffed
+
+    def _ask(self, addresses: Sequence[str], job: Callable[[], object]) -> dict[str, object]:
+        replies = self._call(addresses, Station.run, os.urandom(8).hex(), pack_job(job).data)
+        return {
+            at: unpack_result(it) if isinstance(it, bytes) else it for at, it in replies.items()
+        }
+
+    def _call(
+        self, addresses: Sequence[str], method: Callable[..., object], *arguments: object
+    ) -> dict[str, object]:
+        return self._broadcast(addresses, station.call_station, method, arguments)
+
+    def _broadcast(
+        self, addresses: Sequence[str], function: Callable[..., object], *arguments: object
+    ) -> dict[str, object]:
+        """Each worker's result or exception."""
+        if not addresses:
+            return {}
+        with self._connected():
+            run, to = self._client.run, list(addresses)
+            return dict(run(function, self._command, *arguments, workers=to, on_error="return"))
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask has many kinds for a connection that has gone
+            raise JudgeError(f"--cluster {self._address}: lost the scheduler: {error}") from None
+
+
+def _refused_by_all(refusals: dict[str, JudgeError]) -> JudgeError:
+    last = list(refusals.values())[-1]
+    names = [name for name, error in refusals.items() if str(error) == str(last)]
+    return type(last)(f"{last} (on worker{'s' * bool(names[1:])} {', '.join(sorted(names))})")

@@ -1,0 +1,79 @@
+"""What a Dask worker holds for one command: a mirror, a cache, and the agents that use them."""
+
+import asyncio
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from judge import scratch
+from judge.workflows.cluster.agent import Agent
+from judge.workflows.cluster.mirror import Delivery, lay_out
+
+_stations: dict[tuple[str, str], "Station"] = {}  # by worker and command
+
+
+class Station:
+    def __init__(self, home: str, current_folder: str) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="judge-", dir=home)).resolve()
+        self._mirror, self._store = str(self._folder / "files"), self._folder / "contents"
+        self._current_folder = self._mirror + current_folder
+        os.makedirs(self._current_folder)
+        self._store.mkdir()
+        self._idle: list[Agent] = []
+        self._busy: dict[str, Agent] = {}
+
+    def receive(self, delivery: Delivery) -> None:
+        lay_out(delivery, self._mirror, self._store)
+
+    def run(self, token: str, job: bytes) -> bytes:
+        agent = self._busy[token] = self._free_agent()
+        try:
+            return agent.run(job)
+        finally:
+            if self._busy.pop(token, None):
+                self._idle.append(agent)
+
+    def cancel(self, token: str) -> None:
+        if agent := self._busy.pop(token, None):
+            agent.stop()
+
+    def close(self) -> None:
+        for token in list(self._busy):
+            self.cancel(token)
+        while self._idle:
+            self._idle.pop().stop()
+        scratch.remove(str(self._folder))
+
+    def _free_agent(self) -> Agent:
+        with contextlib.suppress(IndexError):
+            while not (agent := self._idle.pop()).is_alive:
+                agent.stop()
+            return agent
+        return Agent(self._mirror, self._current_folder, str(self._folder / "cache"))
+
+
+# The caller sends these. Dask passes the worker to a parameter called `dask_worker`.
+
+
+async def open_station(command: str, current_folder: str, dask_worker: Any) -> None:
+    await close_station(command, dask_worker)
+    _stations[dask_worker.address, command] = Station(dask_worker.local_directory, current_folder)
+
+
+async def close_station(command: str, dask_worker: Any) -> None:
+    if station := _stations.pop((dask_worker.address, command), None):
+        await asyncio.to_thread(station.close)
+
+
+async def call_station(
+    command: str, method: Callable[..., object], arguments: tuple[object, ...], dask_worker: Any
+) -> object:
+    """At once, however busy the worker's own threads are."""
+    return await asyncio.to_thread(method, _stations[dask_worker.address, command], *arguments)
+
+
+def run_task(worker: str, command: str, token: str, job: bytes) -> bytes:
+    return _stations[worker, command].run(token, job)
