@@ -127,10 +127,15 @@ class _Printer:
         size = -(-len(slots) // -(-len(slots) // room))  # bands of equal length
         bands = [slots[start : start + size] for start in range(0, len(slots), size)]
         for band in bands[:_MOST_BANDS]:
+            shown = [
+                it for it in flawed if any(marks[it][at] != "." for at in band if at is not None)
+            ]
+            if not shown:
+                continue
             self._console.print()
             for heading in filter(str.strip, (self._folders(band), _ruler(band))):
                 say(self._console, (" " * label + _GAP + heading.rstrip(), "dim"))
-            for each in flawed:
+            for each in shown:
                 line = Text(self._label(self._names[each], label) + _GAP)
                 for at in band:
                     mark = " " if at is None else marks[each][at]
@@ -142,20 +147,20 @@ class _Printer:
         seen = {_mark(it): it.verdict.value for each in flawed for it in each.results}
         seen |= {_PARTIAL: "part of the points"} if _PARTIAL in seen else {}
         legend = _GAP.join(f"{mark} {meaning}" for mark, meaning in sorted(seen.items()))
-        if others := len(matrix.ran) - len(flawed):
-            legend += f"{_GAP}Not shown: {plural(others, 'solution')} with no failure."
+        if bands[1:] or len(flawed) < len(matrix.ran):
+            legend += f"{_GAP}A row with no failure is left out."
         if bands[_MOST_BANDS:]:
             legend += f"{_GAP}--html and --csv have the further tests."
         prose(self._console, (legend, "dim"))
 
     def kills(self) -> None:
         matrix, kills = self._matrix, wording.kills(self._matrix)
-        if not kills:
+        if not kills or matrix.is_seeded:
             return
         shown = [(_numbers(at), printable(matrix.tests[at[0]].name), it) for at, it in kills]
         del shown[_MOST_KILLS:]
         first = max(len("tests"), *(len(numbers) for numbers, _, _ in shown))
-        second = min(max(9, *(cell_len(name) for _, name, _ in shown)), self._width // 4)
+        second = min(max(9, *(cell_len(name) for _, name, _ in shown)), self._width * 3 // 10)
         self._console.print()
         say(self._console, (f"{'tests':{first}}{_GAP}{'the first':{second}}{_GAP}kill", "dim"))
         for numbers, name, victims in shown:
@@ -169,7 +174,7 @@ class _Printer:
         if sole := wording.sole_killers(matrix):
             listed = _some(sole, _LONGEST_LIST)
             prose(self._console, ("Killed by one test only: ", "bold"), f"{listed}.")
-        if matrix.harmless and not matrix.is_seeded:
+        if matrix.harmless:
             ends = ([matrix.tests[at].name for at in it] for it in wording.spans(matrix.harmless))
             names = [printable(" to ".join(dict.fromkeys(each))) for each in ends]
             title = f"Kill none ({plural(len(matrix.harmless), 'test')}): "

@@ -18,10 +18,12 @@ _MEASURES = {"points": "Points", "queries": "Queries", "cpu_ms": "CPU time in ms
 
 
 def number(value: float | None, sign: str = "") -> str:
-    """All the whole digits, and at least five digits in all."""
+    """All the whole digits, and five in all. With a `sign` it is an estimate, and gets three."""
     if value is None:
         return ""
-    return f"{value:{sign}.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:{sign}.5g}"
+    digits = 3 if sign else 5
+    is_whole = 10 ** (digits - 1) <= abs(value) < 1e15
+    return f"{value:{sign}.0f}" if is_whole else f"{value + 0.0:{sign}.{digits}g}"
 
 
 def cpu_time(ms: int | None) -> str:
