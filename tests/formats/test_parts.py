@@ -111,7 +111,7 @@ def test_a_validator_is_used(here, layout):
     assert done.returncode == 2 and "too large" in done.stderr
 
 
-def test_programs_serve_check_and_stress_and_are_not_exported(here):
+def test_programs_serve_check_stress_and_export(here):
     generator = "from judge import generator\n@generator(max_size=9)\ndef g(rng, n): return f'{n}'"
     files = {"checker.py": SCRIPT, "validator.py": SMALL, "reference.py": DOUBLES}
     write_all(here, "p", NATIVE | files | {"generator.py": generator})
@@ -119,8 +119,8 @@ def test_programs_serve_check_and_stress_and_are_not_exported(here):
     here.write("sol.py", ECHO)
     done = here.judge("stress", "p", "sol.py", "--cases", "50")
     assert done.returncode == 1 and "odd" in done.stdout
-    done = here.judge("export", "p", "--output", "out")
-    assert done.returncode == 2 and "checker.py" in done.stderr
+    assert here.judge("export", "p", "--output", "out").returncode == 0
+    assert "odd" in here.judge("run", "./out", "sol.py").stdout
     here.write("p/tests/1.in", "30\n")
     assert "too large" in here.judge("check", "p").stderr
 

@@ -1,1 +1,1 @@
-"""Writes a native problem as a Kattis package."""
+"""Writes a native problem for a contest system, or as a testing tool for contestants."""

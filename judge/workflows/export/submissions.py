@@ -1,21 +1,22 @@
 """Sorts a problem's solutions into the folders of a package."""
 
-import re
 import shutil
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from judge.engine.problem import Problem
+from judge.engine.limits import Limits
 from judge.errors import UsageError
 from judge.files import read_plain
-from judge.languages.table import Languages
 from judge.protocol.verdict import Verdict
 from judge.workflows.check.discovery import Entry, discover
 from judge.workflows.check.expectations import Declared
 from judge.workflows.check.layout import SOLUTIONS
+from judge.workflows.export import own_code
+from judge.workflows.export.names import portable_name
+from judge.workflows.export.plan import Plan
 
-_FOLDERS = {
+PARTIAL = "partial"  # accepted, with less than full marks
+FOLDERS: Mapping[str, str] = {
     Verdict.AC: "accepted",
     Verdict.WA: "wrong_answer",
     Verdict.TLE: "time_limit_exceeded",
@@ -23,48 +24,71 @@ _FOLDERS = {
     Verdict.RTE: "run_time_error",
     Verdict.MLE: "run_time_error",
 }
-_IMPORT = re.compile(rb"(?m)^[ \t]*(?:import[ \t]+(\w+)|from[ \t]+(\w+)[\w.]*[ \t]+import\b)")
+_UNSHIPPED = shutil.ignore_patterns("__pycache__", ".*")
+_LIMIT_BEHIND = {Verdict.TLE: "time", Verdict.MLE: "memory", Verdict.OLE: "output"}
 
 
-def write_submissions(problem: Problem, languages: Languages, folder: Path) -> Iterator[str]:
-    """Yields a note for each thing that the package cannot hold."""
-    source = problem.path.parent.parent / SOLUTIONS / problem.name
-    entries = []
-    if source.is_dir() and any(source.iterdir()):
-        entries = discover([problem.path, source], languages).entries
-    for entry in entries:
-        if entry.error:
-            raise UsageError(entry.error)
-        assert isinstance(entry.expectation, Declared)
-        if obstacle := _obstacle(entry, entry.expectation):
-            yield f"{entry.label} is left out: {obstacle}"
+def entries_of(plan: Plan) -> list[tuple[Entry, Declared]]:
+    folder, found = _folder_of(plan), []
+    if folder.is_dir() and any(folder.iterdir()):
+        for entry in discover([plan.problem.path, folder], plan.languages).entries:
+            if entry.error:
+                raise UsageError(entry.error)
+            assert isinstance(entry.expectation, Declared)
+            found.append((entry, entry.expectation))
+    return found
+
+
+def write(plan: Plan, root: Path, folders: Mapping[str, str], largest: int) -> Iterator[str]:
+    """`folders` are by verdict, and `largest` is in bytes. Says what is left out."""
+    for entry, expected in entries_of(plan):
+        folder = folders.get(_outcome(plan, expected))
+        obstacle = _obstacle(plan, entry, expected, largest)
+        if obstacle or not folder:
+            cause = obstacle or f"the package has no folder for {expected.description}"
+            yield f"{entry.label} is left out: {cause}"
             continue
-        target = folder / _FOLDERS[entry.expectation.verdict] / portable_name(entry.path.name)
+        target = root / folder / portable_name(entry.path.name)
         target.parent.mkdir(parents=True, exist_ok=True)
         while target.exists():
             target = target.with_name(f"_{target.name}")
         if entry.path.is_dir():
-            shutil.copytree(entry.path, target, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+            shutil.copytree(entry.path, target, ignore=_UNSHIPPED)
         else:
             target.write_bytes(read_plain(entry.path, UsageError))
-    if not (folder / _FOLDERS[Verdict.AC]).is_dir():
-        yield f"{source} holds no accepted solution, and a package needs one"
+    if not (root / FOLDERS[Verdict.AC]).is_dir():
+        yield f"the package has no accepted solution, and needs one from {_folder_of(plan)}"
 
 
-def portable_name(name: str) -> str:
-    return re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", name.replace("/", "-"))
+def _folder_of(plan: Plan) -> Path:
+    return plan.problem.path.parent.parent / SOLUTIONS / plan.problem.name
 
 
-def _obstacle(entry: Entry, expected: Declared) -> str:
-    if expected.verdict not in _FOLDERS or (
-        expected.verdict == Verdict.AC and expected.must_lose_points
+def _outcome(plan: Plan, expected: Declared) -> str:
+    best = sum(group.points for group in plan.problem.groups) if plan.problem.groups else 100
+    loses = expected.must_lose_points or (
+        expected.score is not None and expected.score < best - 0.005
+    )
+    return PARTIAL if expected.verdict == Verdict.AC and loses else expected.verdict
+
+
+def _obstacle(plan: Plan, entry: Entry, expected: Declared, largest: int) -> str:
+    path, own = entry.path, plan.own_limits(entry.path)
+    for field in Limits._fields:
+        mine, packages = getattr(own, field), getattr(plan.limits, field)
+        if mine > packages:
+            return f"its language has an allowance of {field}, which the package does not give"
+        if mine < packages and _LIMIT_BEHIND.get(expected.verdict) == field:
+            return f"it expects {expected.verdict} under a lower limit than the package has"
+    files = [it for it in path.rglob("[!.]*") if "__pycache__" not in it.parts] or [path]
+    if sum(file.stat().st_size for file in files if file.is_file()) > largest:
+        return f"it is larger than {largest >> 10} KiB"
+    if path.is_dir() and any(
+        file.is_dir() or file.name != portable_name(file.name) for file in files
     ):
-        return f"a package has no folder for {expected.description}"
-    if entry.path.suffix == ".py":
-        imported = (
-            b"".join(found).decode()
-            for found in _IMPORT.findall(read_plain(entry.path, UsageError))
-        )
-        if foreign := sorted(set(imported) - sys.stdlib_module_names):
-            return f"it imports {foreign[0]}, which a contest system may not have"
+        return "a package takes only files with plain names in a solution's folder"
+    scripts = [file for file in files if file.suffix == ".py" and expected.verdict != Verdict.CE]
+    texts = {file: read_plain(file, UsageError).decode(errors="replace") for file in scripts}
+    if found := own_code.foreign_import(texts, path):
+        return f"it imports {found.rpartition(' ')[2]}, which a contest system may not have"
     return ""

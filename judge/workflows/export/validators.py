@@ -1,112 +1,166 @@
-"""Makes a package's validators: the problem's own code with a copy of the protocol."""
+"""Makes a package's validators: the problem's own code, behind a copy of the protocol."""
 
-import ast
-import json
+import os
+import re
+import shlex
 import shutil
-from pathlib import Path
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
-import judge
-from judge.engine.authored import load_module
 from judge.engine.problem import Problem
+from judge.engine.referees.conventions.testlib import group_arguments
+from judge.engine.referees.program import ProgramReferee
+from judge.engine.validators import ProgramValidator
+from judge.errors import ProblemError, UsageError
+from judge.files import read_bytes
+from judge.formats.lone import asks_for_group
+from judge.formats.native import SAMPLES
+from judge.workflows.export import own_code, runtime
+from judge.workflows.export.programs import commands_for
+from judge.workflows.export.runtime import Files
+from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
 
-RUNTIME = (
-    "__init__.py",
-    "errors.py",
-    "files.py",
-    "keys.py",
-    "reads.py",
-    "units.py",
-    "engine/audit.py",
-    "engine/authored.py",
-    "protocol/*.py",
-)
+_MAIN = """import os
+import sys
+{starter}
 
-_ONLY_THE_PROTOCOL = """
-# This copy holds only what problems are written with.
-__all__ = [name for home in _HOMES if home.startswith("protocol") for name in _HOMES[home]]
+sys.exit(start(os.path.dirname(os.path.realpath(__file__))))
 """
-
-# Scripts, since a contest system would otherwise pick its own Python, often an older PyPy.
-_FIND_PYTHON = """#!/bin/sh
-for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
-    [ -n "$python" ] || { echo "this validator needs Python 3.11 or later" >&2; exit 1; }
-    "$python" -Sc 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+# A script, since a contest system would otherwise pick its own Python, often the slow starter PyPy.
+_RUN = """#!/bin/sh
+for python in python3 {others} pypy3; do
+    if "$python" -Sc 'import sys; sys.exit(sys.version_info < (3, {minor}))' 2>/dev/null; then
+        exec "$python" "$(dirname "$0")/main.py" "$@"
+    fi
 done
+echo "this validator needs Python 3.{minor} or later" >&2
+exit 1
 """
-_SCRIPTS = {
-    "build": _FIND_PYTHON,
-    "run": _FIND_PYTHON + 'exec "$python" -B "$(dirname "$0")/adapter.py" "$@"\n',
-}
+_BUILD = '#!/bin/sh\nset -e\ncd "$(dirname "$0")"\n'
+_PLAIN_PATH = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
 
 
-def write_validator(problem: Problem, role: str, folder: Path) -> None:
-    """`role` is "input" or "output"."""
-    package = Path(judge.__file__).parent
-    for source in (path for pattern in RUNTIME for path in package.glob(pattern)):
-        _copy(source, folder / "judge" / source.relative_to(package))
-    with (folder / "judge" / "__init__.py").open("a") as file:
-        file.write(_ONLY_THE_PROTOCOL)
-    _copy(Path(__file__).with_name("adapter.py"), folder / "adapter.py")
-    home = problem.path if problem.path.is_dir() else problem.path.parent
-    for source in _own_files(problem):
-        _copy(source, folder / "problem" / source.relative_to(home))
-    settings: dict[str, object] = {"role": role}
-    referee = problem.referee
-    for name, path in (
-        ("validator", problem.validator.path if problem.validator else None),
-        ("interactor" if referee.interactive else "checker", referee.path),
+def write(problem: Problem, role: str, folder: Path, *, pass_fail: bool = False) -> Iterator[str]:
+    """`role` is "input" or "output". For DOMjudge, `pass_fail`, it has no folders inside."""
+    part = problem.referee if role == "output" else problem.validator or problem.referee
+    programs = part.programs if role == "output" or problem.validator else ()
+    home = own_code.home_of(problem)
+    scripts = [it.source.path for it in programs if it.source.language.family == "python"]
+    texts = own_code.modules_of(filter(None, [part.path, *scripts]), home)
+    minor, note = own_code.oldest_python(texts)
+    if note:
+        yield note
+    if found := own_code.foreign_import(texts, home):
+        yield f"{found}, which the contest system must have installed"
+    own = {path: read_bytes(path, ProblemError) for path in own_code.folder_files(problem)}
+    own |= {path: text.encode() for path, text in texts.items()}
+    files = {f"problem/{path.relative_to(home).as_posix()}": own[path] for path in own}
+    commands = {each.role: commands_for(each, home) for each in programs}
+    for each in commands.values():
+        files |= each.files
+        yield from each.notes
+    settings = _settings(problem, role) | {
+        "programs": {name: each.run for name, each in commands.items()},
+        "needs_full_marks": pass_fail,
+    }
+    files |= runtime.judge_files("validator") | runtime.settings_file(settings)
+    files["main.py"] = _MAIN.format(starter=runtime.starter("validator", minor)).encode()
+    others = " ".join(f"python3.{each}" for each in range(14, minor - 1, -1))
+    steps = [
+        *dict.fromkeys(_store(files, folder, flat=pass_fail)),
+        *(it.build for it in commands.values()),
+    ]
+    for name, text in (
+        ("build", _BUILD + "".join(f"{step}\n" for step in steps if step)),
+        ("run", _RUN.format(others=others, minor=minor)),
     ):
-        if path is not None:
-            settings[name] = f"problem/{path.name}"
-    if referee.comparison:
-        settings["comparison"] = referee.comparison._asdict()
-    (folder / "settings.json").write_text(json.dumps(settings, indent=2) + "\n")
-    for name, text in _SCRIPTS.items():
-        (folder / name).write_text(text)
+        (folder / name).write_bytes(os.fsencode(text))
         (folder / name).chmod(0o755)
 
 
-def restarts_the_solution(problem: Problem) -> bool:
-    nodes = (node for tree in _trees(problem) for node in ast.walk(tree))
-    return any(isinstance(node, ast.Attribute) and node.attr == "restart" for node in nodes)
+def rehearse(folder: Path, role: str, test: Path, *arguments: str) -> None:
+    """Builds a copy and runs it on one test, so that it does not first fail on the server."""
+    answer = test.with_suffix(".ans")
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(folder, copy := Path(scratch, "validator"))
+        Path(scratch, "feedback").mkdir()
+        given = (test, answer, "feedback/") if role == "output" else arguments
+        path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ.get('PATH', '')}"
+        for command, stdin, codes in (
+            ([copy / "build"], b"", {0}),
+            (
+                [copy / "run", *given],
+                (answer if role == "output" else test).read_bytes(),
+                {ACCEPTED, REJECTED} if role == "output" else {ACCEPTED},
+            ),
+        ):
+            done = subprocess.run(
+                command,
+                input=stdin,
+                capture_output=True,
+                cwd=scratch,
+                env=os.environ | {"PATH": path, "PYTHONPATH": ""},
+            )
+            if done.returncode not in codes:
+                said = done.stderr.decode(errors="replace").replace(f"{copy}/", "")
+                last = "\n".join(said.strip().split("\n")[-6:])
+                raise ProblemError(
+                    f"the exported {role} validator fails. It has only the files of the "
+                    f"problem's folder, without tests/ and the reference. It said:\n{last}"
+                )
 
 
-def gives_partial_scores(problem: Problem) -> bool:
-    return any(
-        isinstance(node, ast.Return) and node.value and ast.unparse(node.value) != "None"
-        for tree in _trees(problem)
-        for function in ast.walk(tree)
-        if isinstance(function, ast.FunctionDef) and function.name in ("interact", "check")
-        for node in _own_nodes(function)
-    )
+def asks_for_the_group(problem: Problem) -> bool:
+    """Whether the referee judges a test by the group that it belongs to."""
+    checkers = (each for each in problem.referee.programs if each.role == "checker")
+    return any(asks_for_group(each.source.path) for each in checkers)
 
 
-def _own_nodes(parent: ast.AST) -> list[ast.AST]:
-    """All that is inside, except in nested functions."""
-    children = [
-        node for node in ast.iter_child_nodes(parent) if not isinstance(node, ast.FunctionDef)
-    ]
-    return [*children, *(node for child in children for node in _own_nodes(child))]
+def _settings(problem: Problem, role: str) -> dict[str, object]:
+    referee, validator = problem.referee, problem.validator
+    settings: dict[str, object] = {
+        "role": role,
+        "unmarked_group": SAMPLES if problem.groups else "",
+    }
+    settings["groups"] = {name: _group(problem, name) for name in _group_names(problem)}
+    if role == "input" and isinstance(validator, ProgramValidator):
+        return settings | {"valid": validator.checks[0].valid}
+    if role == "input" and validator and validator.path:
+        return settings | {"validator": [validator.path.name, "validate"]}
+    if role == "output" and isinstance(referee, ProgramReferee):
+        if (name := referee.convention.name) not in ("testlib", "kattis"):
+            cause = "a package can hold a program in testlib's or Kattis's convention"
+            raise UsageError(f"{referee.programs[0].source.path}: {cause}, but not in {name}'s")
+        return settings | {"convention": name}
+    return settings | runtime.referee_settings(problem)
 
 
-def _trees(problem: Problem) -> list[ast.Module]:
-    path = problem.referee.path
-    return [ast.parse(text.lstrip("\ufeff")) for text in load_module(path).texts] if path else []
+def _group_names(problem: Problem) -> list[str]:
+    return ["", SAMPLES, *(group.name for group in problem.groups)]
 
 
-def _own_files(problem: Problem) -> list[Path]:
-    """The code, and whatever data it may read."""
-    if not problem.path.is_dir():
-        return [problem.path]
-    return [
-        path
-        for path in sorted(problem.path.rglob("*"))
-        if path.is_file()
-        and (steps := path.relative_to(problem.path).parts)[0] not in ("tests", "statement.md")
-        and not any(step.startswith((".", "__pycache__", "reference.")) for step in steps)
-    ]
+def _group(problem: Problem, name: str) -> dict[str, object]:
+    points = {"": 100.0} | {group.name: group.points for group in problem.groups}
+    checks = problem.validator.checks if isinstance(problem.validator, ProgramValidator) else ()
+    told = group_arguments("tests", name)
+    return {
+        "points": points.get(name, 0),
+        "counts_for": [name, *(group.name for group in problem.groups if name in group.includes)],
+        "validator_arguments": told if any(check.testset for check in checks) else (),
+        "checker_arguments": told if asks_for_the_group(problem) else (),
+    }
 
 
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
+def _store(files: Files, folder: Path, *, flat: bool) -> Iterator[str]:
+    """Yields the commands that give a file its real name, where the package cannot."""
+    for number, (name, content) in enumerate(files.items()):
+        stored = name
+        if not _PLAIN_PATH.fullmatch(name) or (flat and "/" in name):
+            stored = f"{number}-" + re.sub(r"[^A-Za-z0-9_.]", "-", name)[-100:]
+            yield f"mkdir -p {shlex.quote(str(PurePosixPath(name).parent))}"
+            yield f"cp {stored} {shlex.quote(name)}"
+        (folder / stored).parent.mkdir(parents=True, exist_ok=True)
+        (folder / stored).write_bytes(content)

@@ -16,7 +16,6 @@ from judge.process.streams import Pipes
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted
 
-CRASH = re.compile(r"(?m)^(?:Traceback \(most recent|Exception in thread|\w*SyntaxError:)")
 _SENTENCE = re.compile(r"(?!/).{0,200}?[^\W\d]{2}")
 
 

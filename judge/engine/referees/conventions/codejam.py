@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from judge.engine.referees.base import Match, Opinion
-from judge.engine.referees.conventions.base import CRASH, Convention, Files, Malfunction, last_line
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
 from judge.protocol.rejections import WrongAnswer
+from judge.protocol.testlib import CRASH
 
 _MISUSE = re.compile(r"AssertionError|IndexError|(?i:usage)|argv")
 

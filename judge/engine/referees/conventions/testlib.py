@@ -5,19 +5,11 @@ import sys
 from pathlib import Path
 
 from judge.engine.referees.base import Match, Opinion
-from judge.engine.referees.conventions.base import CRASH, Convention, Files, Malfunction, last_line
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
 from judge.engine.workroom import written
 from judge.protocol.rejections import BadQuery, WrongAnswer
+from judge.protocol.testlib import CRASH, FULL_PARTIAL, REJECTIONS, verdict_in
 
-_MESSAGE = re.compile(
-    r"(?P<word>wrong answer|wrong output format|unexpected eof|FAIL)"
-    r"|points (?:(?P<points>[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)|points_info=\S*)"
-    r"|partially correct \((?P<partial>[0-9]{1,9})\)"
-)
-_CODES = {"wrong answer": 1, "wrong output format": 2, "FAIL": 3, "unexpected eof": 8}
-_POINTS = 7
-_REJECTIONS = {1: WrongAnswer, 2: BadQuery, 4: BadQuery, 8: BadQuery}
-_FULL_PARTIAL = 200  # the scale of `_pc`
 NO_CHECKER = (
     "writes to tout for a checker to judge, and no checker is run, so a wrong answer may pass. "
     "Name it with --checker FILE, or run the whole package."
@@ -48,7 +40,7 @@ class Testlib(Convention):
         return (files.input, output, files.answer, *told), b""
 
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        if found := _verdict_in(stderr, code):
+        if found := verdict_in(stderr, code):
             word, message = found["word"], found.string[found.end() :].strip()
             if word == "FAIL":
                 raise Malfunction(f"failed: {message}", refuses_test=True)
@@ -60,13 +52,13 @@ class Testlib(Convention):
             return opinion
         if code == 0:
             return Opinion()
-        if code not in _REJECTIONS or CRASH.search(stderr):
+        if code not in REJECTIONS or CRASH.search(stderr):
             raise Malfunction(f"exited with code {code}: {last_line(stderr)}".removesuffix(": "))
-        raise _REJECTIONS[code](last_line(stderr))
+        raise REJECTIONS[code](last_line(stderr))
 
     def _points(self, found: re.Match[str]) -> Opinion:
         if found["partial"]:
-            return Opinion(int(found["partial"]), _FULL_PARTIAL)
+            return Opinion(int(found["partial"]), FULL_PARTIAL)
         if not found["points"]:
             return Opinion()  # `quitpi` names a text, and no number
         points = float(found["points"])
@@ -92,24 +84,6 @@ class Testlib(Convention):
 
 def group_arguments(testset: str, group: str) -> tuple[str, ...]:
     return ("--testset", testset, *(("--group", group) if group else ()))
-
-
-def _verdict_in(stderr: str, code: int) -> re.Match[str] | None:
-    """testlib writes it last, and straight after whatever the program has left on that line."""
-    lines = stderr.split("\n")
-    starts = [*filter(None, map(_MESSAGE.match, reversed(lines)))]
-    inner = (found for line in reversed(lines) for found in _MESSAGE.finditer(line))
-    # A traceback may quote the words from the program's source.
-    for found in starts if CRASH.search(stderr) else inner:
-        if code in _codes_of(found):
-            return found
-    return next((found for found in starts if found["word"] and code), None)  # codes of its own
-
-
-def _codes_of(found: re.Match[str]) -> tuple[int, ...]:
-    if partial := found["partial"]:
-        return int(partial) % 256, (int(partial) + 50) % 256
-    return (_CODES.get(found["word"], _POINTS),)
 
 
 CONVENTION = Testlib()

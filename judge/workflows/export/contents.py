@@ -1,0 +1,106 @@
+"""The parts that Kattis's and DOMjudge's packages share: tests, limits, passes, attachments."""
+
+import shutil
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from judge.engine.materials import answer_of, input_of
+from judge.engine.problem import Problem
+from judge.engine.sources import Test
+from judge.errors import ProblemError, UsageError
+from judge.files import read_plain
+from judge.formats.native import SAMPLES
+from judge.protocol.rejections import InvalidData
+from judge.protocol.sample import read_passes
+from judge.protocol.verdict import Verdict
+from judge.units import MIB, format_duration, format_size
+from judge.workflows.check.interactions import rehearse
+from judge.workflows.export import submissions, testing_tool
+from judge.workflows.export.names import numbered
+from judge.workflows.export.plan import Plan, calls_of, stated_passes
+from judge.workflows.export.shipped.validator import GROUP_MARK
+
+
+def require_packable(problem: Problem) -> None:
+    if calls_of(problem, "talk_to"):
+        raise UsageError(
+            f"{problem.referee.path}: talk_to needs several copies of the solution at once, and "
+            "Kattis and DOMjudge run one. --format testing-tool can hold this problem"
+        )
+    if all(test.group == SAMPLES for test in problem.tests):
+        raise UsageError(f"{problem.name} has no tests besides samples, and a package needs some")
+
+
+def limits(plan: Plan) -> Generator[str, None, dict[str, object]]:
+    """The keys of `problem.yaml` that every version has, and the passes if there are several."""
+    most = plan.limits
+    if most != plan.problem.limits:
+        yield (
+            "a package has one set of limits, so every language gets the largest: "
+            f"{format_duration(most.time)} and {format_size(most.memory)}. --strict-limits gives "
+            "the stated ones"
+        )
+    keys: dict[str, object] = {"memory": -(-most.memory // MIB), "output": -(-most.output // MIB)}
+    if (passes := stated_passes(plan.problem)) is None:
+        passes = _measured_passes(plan)
+        yield (
+            f"the source does not show the number of passes, so it is measured: {passes}. If a "
+            "solution can cause more, raise limits.validation_passes in problem.yaml"
+        )
+    return keys | ({"validation_passes": passes} if passes > 1 else {})
+
+
+def _measured_passes(plan: Plan) -> int:
+    entries = submissions.entries_of(plan)
+    accepted = [entry.path for entry, expected in entries if expected.verdict == Verdict.AC]
+    if not accepted:
+        cause = "its passes can be counted only by running an accepted solution, and it has none"
+        raise UsageError(f"{plan.problem.path}: {cause}")
+    return max(2, *(passes for path in accepted for _, passes in plan.play(path)))
+
+
+def write_tests(
+    problem: Problem, tests: Sequence[Test], folder: Path, *, marked: bool, prefix: str = ""
+) -> list[Path]:
+    """Returns the inputs. With `marked`, an answer starts with its test's group."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stems = numbered([test.name.removeprefix(prefix) for test in tests])
+    for test, stem in zip(tests, stems, strict=True):
+        data = input_of(problem, test)
+        if problem.referee.replayable:
+            rehearse(problem, test, data)
+        elif problem.referee.needs_answer and not (test.answer or problem.reference):
+            cause = f'no answer to "{test.name}", and no reference solution to make one'
+            raise ProblemError(f"{problem.path}: {cause}")
+        is_marked = marked and test.group not in (SAMPLES, "")
+        mark = GROUP_MARK + quote(test.group).encode() + b"\n" if is_marked else b""
+        (folder / f"{stem}.in").write_bytes(data)
+        (folder / f"{stem}.ans").write_bytes(mark + answer_of(problem, test, data))
+        shown = test.input.path and test.input.path.with_suffix(".interaction")
+        if shown and shown.is_file():
+            (folder / f"{stem}.interaction").write_bytes(_dialogue(shown))
+    return [folder / f"{stem}.in" for stem in stems]
+
+
+def _dialogue(path: Path) -> bytes:
+    """With no blank or indented line, which problemtools refuses."""
+    try:
+        passes = read_passes(read_plain(path, ProblemError))
+    except InvalidData as error:
+        raise ProblemError(f"{path}:{error.line}: {error.cause}") from None
+    return b"---\n".join(
+        b"".join((b"<" if turn.is_judge else b">") + turn.text + b"\n" for turn in turns)
+        for turns in passes
+    )
+
+
+def attach_tool(plan: Plan, root: Path) -> Iterator[str]:
+    """With the samples' inputs, which neither system shows for an interactive problem."""
+    if plan.attach_tool:
+        (root / "attachments").mkdir()
+        yield from testing_tool.write(plan, root / "attachments" / testing_tool.NAME)
+        for sample in (
+            (root / "data/sample").glob("*.in") if plan.problem.referee.interactive else ()
+        ):
+            shutil.copy(sample, root / "attachments" / f"sample-{sample.name}")

@@ -1,0 +1,64 @@
+"""Exports a problem in one of the formats. The result appears whole or not at all."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from judge.engine.limits import Limits
+from judge.engine.problem import Problem
+from judge.errors import UsageError
+from judge.languages.table import Languages
+from judge.process.pool import Pool
+from judge.workflows.export import domjudge, kattis, testing_tool
+from judge.workflows.export.names import short_name
+from judge.workflows.export.plan import Plan
+
+_WRITERS: dict[str, Callable[[Plan, Path], Iterator[str]]] = {
+    "kattis": kattis.write,
+    "domjudge": domjudge.write,
+    "testing-tool": testing_tool.write,
+}
+
+
+def default_target(problem: Problem, format: str) -> Path:
+    names = {"domjudge": f"{short_name(problem)}.zip", "testing-tool": testing_tool.NAME}
+    return Path(names.get(format, short_name(problem)))
+
+
+def export(
+    problem: Problem,
+    languages: Languages,
+    format: str,
+    target: Path,
+    *,
+    strict_limits: bool,
+    attach_tool: bool,
+) -> list[str]:
+    """Returns a note for each thing that the format cannot say."""
+    is_whole = problem.referee.interactive or problem.path.is_dir()
+    if not (problem.is_native and is_whole):
+        raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
+    if os.path.lexists(target):
+        raise UsageError(f"{target}: this exists already; remove it or choose another --output")
+    if format == "domjudge" and not re.fullmatch(r".*[A-Za-z0-9].*\.zip", target.name):
+        raise UsageError(f"{target}: DOMjudge names the problem after this file; call it NAME.zip")
+    every = (problem.limits, *(() if strict_limits else problem.allowances.values()))
+    plan = Plan(problem, languages, Limits(*map(max, zip(*every, strict=True))), attach_tool)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        drafts = tempfile.TemporaryDirectory(prefix=".judge-export-", dir=target.parent)
+    except OSError as error:
+        raise UsageError(f"{target}: {(error.strerror or str(error)).lower()}") from None
+    with drafts, Pool(1) as pool:  # the problem's code runs only in a worker
+        draft = Path(drafts.name, target.name).absolute()
+        notes = pool.call(_write, format, plan, draft)
+        draft.rename(target)
+    if format == "kattis" and not re.fullmatch("[a-z0-9]+", target.name):
+        notes.append(f"{target}: problemtools wants only a to z and digits in a package's name")
+    return notes
+
+
+def _write(format: str, plan: Plan, target: Path) -> list[str]:
+    return list(dict.fromkeys(_WRITERS[format](plan, target)))

@@ -1,0 +1,109 @@
+"""What is to be exported, and the facts about it that every format asks for."""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.authored import load_interactor, load_module
+from judge.engine.jury_programs import JuryProgram
+from judge.engine.limits import Limits
+from judge.engine.materials import answer_of, input_of
+from judge.engine.problem import Problem
+from judge.engine.processes import Processes
+from judge.engine.referees.base import Match
+from judge.engine.run import run_test
+from judge.engine.submission import limits_for
+from judge.engine.trial import Trial
+from judge.errors import ProblemError
+from judge.files import read_plain
+from judge.languages.sources import source_at
+from judge.languages.table import Languages
+from judge.protocol.interactor import Interactor
+from judge.protocol.verdict import Verdict, decide
+
+_GIVES_POINTS = re.compile(rb"\bquitp\b|\b_pc\s*\(|\b_points\b|[\"']points |partially correct")
+_RUNS_ONCE = (ast.If, ast.With, ast.Try, ast.Expr, ast.Call, ast.Match, ast.match_case)
+
+
+class Plan(NamedTuple):
+    problem: Problem
+    languages: Languages
+    limits: Limits  # the one set that a package has
+    attach_tool: bool
+
+    def play(self, solution: Path) -> Iterator[tuple[Verdict, int]]:
+        """Each test's verdict, and how many times the solution was started for it."""
+        problem, source = self.problem, source_at(solution, self.languages)
+        program = JuryProgram(source, "reference").build()
+        for test in problem.tests:
+            data = input_of(problem, test)
+            with Processes(Trial(problem, test, program, self.limits)) as processes:
+                match = Match(test, data, answer_of(problem, test, data), processes)
+                outcome = run_test(problem.referee, match)
+            match.recording.close()
+            if outcome.fault:
+                raise outcome.fault
+            yield decide(outcome.facts).verdict, len(processes.copies)
+
+    def own_limits(self, solution: Path) -> Limits:
+        return limits_for(self.problem, source_at(solution, self.languages).language)
+
+
+def gives_partial_scores(problem: Problem) -> bool:
+    """Whether its referee may, going by the source."""
+    sources = (read_plain(each.source.path, ProblemError) for each in problem.referee.programs)
+    if problem.referee.path is None:
+        return any(map(_GIVES_POINTS.search, sources))
+    functions = _functions(problem, "interact" if problem.referee.interactive else "check")
+    return not functions or any(
+        isinstance(node, ast.Return) and node.value and ast.unparse(node.value) != "None"
+        for function in functions
+        for node in _own_nodes(function)
+    )
+
+
+def stated_passes(problem: Problem) -> int | None:
+    """At most. None if `restart` is called in a loop, or from another method than `interact`."""
+    calls = calls_of(problem, "restart")
+    functions = _functions(problem, "interact")
+    if calls and len(functions) != 1:
+        return None
+    certain = sum(_certain_restarts(function) for function in functions)
+    return 1 + calls if certain == calls else None
+
+
+def calls_of(problem: Problem, method: str) -> int:
+    """How often the interactor's source names this method, unless that is one of its own."""
+    path = problem.referee.path
+    if path is None or not problem.referee.interactive:
+        return 0
+    nodes = list(_nodes(problem))
+    is_replaced = getattr(load_interactor(path), method) is not getattr(Interactor, method)
+    if is_replaced and not any(isinstance(it, ast.Name) and it.id == "super" for it in nodes):
+        return 0
+    return sum(isinstance(it, ast.Attribute) and it.attr == method for it in nodes)
+
+
+def _certain_restarts(node: ast.AST) -> int:
+    """Those that run once at most."""
+    children = list(ast.iter_child_nodes(node))
+    own = sum(isinstance(it, ast.Attribute) and it.attr == "restart" for it in children)
+    below = sum(_certain_restarts(it) for it in children if isinstance(it, _RUNS_ONCE))
+    return own + below
+
+
+def _functions(problem: Problem, name: str) -> list[ast.FunctionDef]:
+    return [it for it in _nodes(problem) if isinstance(it, ast.FunctionDef) and it.name == name]
+
+
+def _own_nodes(parent: ast.AST) -> list[ast.AST]:
+    """All that is inside, except in nested functions."""
+    children = [it for it in ast.iter_child_nodes(parent) if not isinstance(it, ast.FunctionDef)]
+    return [*children, *(node for child in children for node in _own_nodes(child))]
+
+
+def _nodes(problem: Problem) -> Iterator[ast.AST]:
+    for text in load_module(problem.referee.path).texts if problem.referee.path else ():
+        yield from ast.walk(ast.parse(text))

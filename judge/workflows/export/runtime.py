@@ -1,0 +1,83 @@
+"""The files that run a problem elsewhere: a part of judge, and settings that describe the rest."""
+
+import ast
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import judge
+from judge.engine.authored import load_function, load_interactor, load_module
+from judge.engine.problem import Problem
+
+Files = dict[str, bytes]  # by path, with slashes
+
+_PACKAGE = Path(judge.__file__).parents[1]
+_SHIPPED = "judge.workflows.export.shipped"
+_ONLY_THE_PROTOCOL = b"""
+# This copy holds only what problems are written with.
+__all__ = [name for home in _HOMES if home.startswith("protocol") for name in _HOMES[home]]
+"""
+# Any Python can read this far, to say that it is too old. `root` holds the files.
+_START = """
+if sys.version_info < (3, {minor}):
+    sys.stderr.write("error: this needs Python 3.{minor} or later\\n")
+    sys.exit(2)
+
+
+def start(root):
+    from importlib import import_module
+
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, root)
+    if sys.version_info < (3, 11):
+        import_module("{shipped}.older").install(root)
+    return import_module("{shipped}.{entry}").main(sys.argv[1:])
+"""
+
+
+def starter(entry: str, minor: int) -> str:
+    """Source that defines `start(root)`."""
+    return _START.format(shipped=_SHIPPED, entry=entry, minor=minor)
+
+
+def judge_files(entry: str) -> Files:
+    """This module of `shipped`, what problems are written with, and all that those import."""
+    homes = (f"judge.{home}" for home in vars(judge)["_HOMES"] if home.startswith("protocol"))
+    wanted, files = [f"{_SHIPPED}.{entry}", f"{_SHIPPED}.older", *homes], Files()
+    for module in wanted:
+        stem = module.replace(".", "/")
+        for name in (f"{stem}/__init__.py", f"{stem}.py"):
+            if name not in files and (_PACKAGE / name).is_file():
+                files[name] = (_PACKAGE / name).read_bytes()
+                wanted += [module.rpartition(".")[0], *_imports(files[name])]
+    files["judge/__init__.py"] += _ONLY_THE_PROTOCOL
+    return dict(sorted(files.items()))
+
+
+def settings_file(settings: Mapping[str, object]) -> Files:
+    return {"settings.json": json.dumps(settings, indent=2).encode() + b"\n"}
+
+
+def referee_settings(problem: Problem) -> dict[str, object]:
+    """What `shipped/rules.py` loads. Nothing for a referee that is a program."""
+    referee = problem.referee
+    if referee.comparison:
+        return {"comparison": referee.comparison._asdict()}
+    if referee.path is None:
+        return {}
+    if not referee.interactive:
+        load_function(referee.path, "check", "test", "output", "answer")
+        return {"checker": [referee.path.name, "check"]}
+    rules, namespace = load_interactor(referee.path), load_module(referee.path).namespace
+    name = next(name for name, value in namespace.items() if value is rules)
+    return {"interactor": [referee.path.name, name]}
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    """Those at the top level, and of the protocol wherever they stand."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            home = "judge." if node in tree.body else "judge.protocol."
+            if f"{node.module}.".startswith(home):
+                yield from (node.module, *(f"{node.module}.{it.name}" for it in node.names))

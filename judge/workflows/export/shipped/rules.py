@@ -1,0 +1,44 @@
+"""The exported problem: its settings, and its own Python code."""
+
+import json
+import sys
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+import judge
+from judge.protocol.checkers import Comparison
+from judge.protocol.interactor import checked_score
+from judge.protocol.reader import AnswerReader, OutputReader, Reader
+
+ROOT = Path(judge.__file__).resolve().parents[1]
+
+
+@cache
+def settings() -> dict[str, Any]:
+    return dict(json.loads((ROOT / "settings.json").read_text("utf-8")))
+
+
+@cache
+def load(role: str) -> Any:
+    """The interactor's class, or the function of the checker or the validator."""
+    file, name = settings()[role]
+    path = ROOT / "problem" / file
+    sys.path.append(str(path.parent))  # last, as in judge
+    spec = spec_from_file_location(f"_judge_{role}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return getattr(module, name)
+
+
+def check(test: bytes, output: bytes, answer: bytes) -> float | None:
+    """The score of a batch output, if the checker names one. Raises WrongAnswer."""
+    if "comparison" in settings():
+        Comparison(**settings()["comparison"]).check(output, answer)
+        return None
+    reader = OutputReader(output)
+    score = checked_score(load("checker")(Reader(test), reader, AnswerReader(answer)))
+    reader.end()
+    return score

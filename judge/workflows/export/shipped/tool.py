@@ -1,0 +1,184 @@
+"""The testing tool: plays one test against a contestant's program."""
+
+import argparse
+import contextlib
+import io
+import os
+import shlex
+import shutil
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+from judge.errors import JudgeError, ProblemError, UsageError
+from judge.files import read_plain, tidy
+from judge.protocol.interactor import Session
+from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
+from judge.protocol.text import printable
+from judge.protocol.verdict import TITLES, Facts, Finding, Verdict, decide
+from judge.workflows.export.shipped import rules
+from judge.workflows.export.shipped.child import Child
+from judge.workflows.export.shipped.rules import settings
+
+_MARKS = {"judge": "<", "solution": ">", "restart": "---", "turn": "--- copy {}"}
+_SOURCES = (".c", ".cc", ".cpp", ".java", ".kt", ".rs", ".go", ".js")
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    for name in {"SIGTERM", "SIGHUP"}.intersection(dir(signal)):
+        signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        return _Run(options).judge()
+    except JudgeError as error:
+        print(f"error: {printable(str(error), multiline=True)}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 141
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        usage="%(prog)s [OPTION]... -f TEST PROGRAM...",
+        description=sys.modules["__main__"].__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("-f", dest="test", type=Path, required=True, help="the test's input file")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show only the result")
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=settings()["timeout"],
+        metavar="SECONDS",
+        help="how long the program may be silent: %(default)g",
+    )
+    parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < 1e6:
+            return float(text)
+    raise argparse.ArgumentTypeError(f'expected a number of seconds, got "{text}"')
+
+
+def _command(words: list[str]) -> list[str]:
+    """Also takes what people tend to type: `a.out`, `sol.py` or a whole command in quotes."""
+    words = words[1:] if words[:1] == ["--"] else words
+    if len(words) == 1 and not os.path.exists(words[0]):
+        with contextlib.suppress(ValueError):
+            words = [it.strip('"') for it in shlex.split(words[0], posix=os.name == "posix")]
+    if not words:
+        raise UsageError("name the program after the options, as in: -f TEST ./solution")
+    first, *rest = words
+    if os.path.isfile(first) and first.endswith(".py"):
+        return [sys.executable, *words]
+    if first.endswith(_SOURCES):
+        raise UsageError(f"{first} is a source file; give the command that runs the program")
+    if found := shutil.which(first):
+        return [found, *rest]
+    return [os.path.abspath(first) if os.path.isfile(first) else first, *rest]
+
+
+class _Run:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options, self._command = options, _command(options.program)
+        self._stdout = sys.stdout
+        self._children: list[Child] = []
+        self._in_turn = 0
+        self._figures: list[str] = []
+
+    def judge(self) -> int:
+        try:
+            with contextlib.redirect_stdout(sys.stderr):  # where an author's `print` belongs
+                ruling = decide(self._facts())
+        finally:
+            for child in self._children:
+                child.stop()
+        message = printable(ruling.message, multiline=ruling.verdict == Verdict.ILE)
+        verdict = ": ".join(filter(None, (TITLES[ruling.verdict], message)))
+        print(*self._figures, verdict, sep="\n")
+        return int(ruling.verdict != Verdict.AC)
+
+    def _facts(self) -> Facts:
+        test = read_plain(self._options.test, UsageError)
+        test = tidy(test) if settings()["tidy_input"] else test
+        try:
+            score = self._interact(test) if "interactor" in settings() else self._check(test)
+            for child in self._children:
+                child.finish()
+        except WrongAnswer as error:
+            return self._rejection(error)
+        except Halted:
+            return self._failure()
+        except InvalidData as error:
+            place = self._answer_file() if error.stream == "answer" else self._options.test
+            raise UsageError(f"{place}:{error.line}: {error.cause}") from None
+        except (JudgeError, BrokenPipeError):
+            raise
+        except (Exception, SystemExit):
+            cause = "the tool itself failed. Does the test keep to the statement's limits?"
+            raise ProblemError(f"{cause}\n{traceback.format_exc(-1).rstrip()}") from None
+        if score is not None:
+            self._figures.append(f"Score: {score:.6f}".rstrip("0").rstrip("."))
+        return Facts()
+
+    def _rejection(self, error: WrongAnswer) -> Facts:
+        finding = Finding(error.reason, str(error)[:500] or "the answer is wrong")
+        if not error.cut_short:
+            return Facts(rejection=finding)
+        with contextlib.suppress(Halted):  # a crash is the better explanation
+            self._children[self._in_turn].finish()
+        return self._failure()._replace(ending=finding)
+
+    def _failure(self) -> Facts:
+        facts = next((child.facts for child in self._children if any(child.facts)), Facts())
+        return facts._replace(crash=next(filter(None, map(Child.crash, self._children)), None))
+
+    def _interact(self, test: bytes) -> float | None:
+        listener = None if self._options.quiet else self._show
+        session = Session(rules.load("interactor"), test, self._start, None, listener)
+        try:
+            return session.run()
+        finally:
+            self._in_turn = session.copies.run
+            queries, limit = session.count()
+            self._figures.append(f"Queries: {queries}" + f" of {limit}" * (limit is not None))
+            for keyword, queries, limit in session.keyword_counts():
+                self._figures.append(f'Queries "{keyword}": {queries} of {limit}')
+
+    def _check(self, test: bytes) -> float | None:
+        path = self._answer_file()
+        if settings()["needs_answer"] and not path.exists():
+            raise UsageError(f"{path}: no such file; the right output must be there")
+        answer = read_plain(path, UsageError) if path.exists() else b""
+        child = self._start()
+        child.close_input()
+        child.deliver(test)
+        output = b"".join(iter(lambda: child.exchange(b""), b""))
+        for line in () if self._options.quiet else output.splitlines():
+            self._show("solution", 0, line)
+        child.finish()
+        return rules.check(test, output, answer)
+
+    def _answer_file(self) -> Path:
+        paths: list[Path] = [self._options.test.with_suffix(end) for end in (".ans", ".out")]
+        return next(filter(Path.exists, paths), paths[0])
+
+    def _start(self) -> Child:
+        try:
+            child = Child(self._command, self._options.timeout, settings()["most_output"])
+        except OSError as error:
+            raise UsageError(f"cannot start {self._command[0]}: {error.strerror}") from None
+        self._children.append(child)
+        return child
+
+    def _show(self, speaker: str, number: int, text: bytes) -> None:
+        self._stdout.write(f"{_MARKS[speaker].format(number)}{printable(text.rstrip())}\n")

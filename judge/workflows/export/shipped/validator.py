@@ -1,0 +1,98 @@
+"""Speaks the protocol of Kattis's and DOMjudge's validators, for a problem written for judge."""
+
+import os
+import sys
+from pathlib import Path
+from urllib.parse import unquote
+
+from judge.protocol.interactor import Session
+from judge.protocol.reader import Reader
+from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
+from judge.protocol.script import Script
+from judge.workflows.export.shipped import passes, programs, rules
+from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
+from judge.workflows.export.shipped.rules import settings
+
+# Starts an answer file, where the group matters: DOMjudge tells an interactor nothing else of it.
+GROUP_MARK = b"judge-group "
+
+
+def main(arguments: list[str]) -> int:
+    output_fd = os.dup(1)
+    os.dup2(2, 1)  # an author's `print` must not reach the solution
+    if settings()["role"] == "input":
+        return _judge_input(unquote(arguments[0]) if arguments else "")
+    test, answer, feedback = map(Path, arguments[:3])
+    group, expected = _split(answer.read_bytes())
+    try:
+        score = _play(test, expected, group, feedback, output_fd)
+        if settings()["needs_full_marks"]:
+            _require_full_marks(group, score)
+        elif arguments[3:]:
+            scored = unquote(arguments[3]).removeprefix("score:")
+            points = settings()["groups"][scored]["points"] * score
+            (feedback / "score.txt").write_text(f"{points:.9f}\n")
+    except WrongAnswer as error:
+        (feedback / "judgemessage.txt").write_text(f"{error}\n", "utf-8", "backslashreplace")
+        return REJECTED
+    except passes.NextPass:
+        pass
+    return ACCEPTED
+
+
+def _split(answer: bytes) -> tuple[str, bytes]:
+    if not answer.startswith(GROUP_MARK):
+        return settings()["unmarked_group"], answer
+    name, _, rest = answer[len(GROUP_MARK) :].partition(b"\n")
+    return unquote(name.decode()), rest
+
+
+def _play(test: Path, answer: bytes, group: str, feedback: Path, output_fd: int) -> float:
+    if "convention" in settings():
+        score = programs.judge(test, answer, group, output_fd)
+    elif "interactor" in settings():
+        score = _interact(passes.unpack(test.read_bytes()), feedback, output_fd)
+    else:
+        score = rules.check(test.read_bytes(), sys.stdin.buffer.read(), answer)
+    return 1 if score is None else score
+
+
+def _interact(parts: list[bytes], feedback: Path, output_fd: int) -> float | None:
+    channel = passes.StandardStreams(parts[1:], output_fd)
+    session = Session(rules.load("interactor"), parts[0], lambda: channel)
+    try:
+        return session.run()
+    except WrongAnswer:
+        channel.deliver(session.dialogue.take_outbox())
+        raise
+    except passes.NextPass:
+        (feedback / "nextpass.in").write_bytes(passes.pack([*parts, bytes(channel.heard)]))
+        raise
+
+
+def _require_full_marks(group: str, score: float) -> None:
+    groups = settings()["groups"]
+    if score < 1 and any(groups[name]["points"] for name in groups[group]["counts_for"]):
+        raise WrongAnswer(f"the score is {score:.6g} of 1, and only full marks are accepted")
+
+
+def _judge_input(group: str) -> int:
+    test = sys.stdin.buffer.read()
+    try:
+        if "validator" in settings()["programs"]:
+            told = settings()["groups"][group]["validator_arguments"]
+            code, stderr = programs.run("validator", *told, input=test)
+            sys.stderr.write(stderr)
+            return ACCEPTED if code == settings()["valid"] else REJECTED
+        if "validator" in settings():
+            reader = Reader(test)
+            rules.load("validator")(reader, group)
+            reader.end()
+        elif "interactor" in settings():
+            Session(rules.load("interactor"), test, Script(pause=True).start).run()
+    except Halted:
+        pass  # it read the test and now waits for a solution
+    except InvalidData as error:
+        print(error, file=sys.stderr)
+        return REJECTED
+    return ACCEPTED

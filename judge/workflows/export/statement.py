@@ -1,0 +1,86 @@
+"""The statement, as Markdown with its images or as one HTML page."""
+
+import base64
+import html
+import mimetypes
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from judge.engine.problem import Problem
+from judge.errors import ProblemError
+from judge.files import read_bytes, read_text
+from judge.workflows.export.names import portable_name
+
+_PAGE = """<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<title>{title}</title>
+<style>
+body {{ font: 16px/1.5 sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em; }}
+pre {{ background: #f4f4f4; padding: 0.6em; overflow-x: auto; }}
+table {{ border-collapse: collapse; }}
+th, td {{ border: 1px solid #ccc; padding: 0.2em 0.6em; text-align: left; }}
+img {{ max-width: 100%; }}
+</style>
+</head>
+<body>
+<h1>{title}</h1>
+{body}</body>
+</html>
+"""
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_ABSENT = "there is no statement.md, so the statement is only the title"
+
+
+def write_markdown(problem: Problem, folder: Path) -> Iterator[str]:
+    text = _body(problem)
+    if problem.statement is None:
+        yield _ABSENT
+    folder.mkdir()
+    for token, path in _images(problem, _MARKDOWN.parse(text)):
+        written, name = str(token.attrs["src"]), portable_name(unquote(str(token.attrs["src"])))
+        (folder / name).write_bytes(read_bytes(path, ProblemError))
+        text = re.sub(f"{re.escape(written)}|{re.escape(unquote(written))}", name, text)
+        if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+            yield f"{path}: problemtools takes only PNG and JPEG images"
+    text = text or problem.title or problem.name
+    (folder / "problem.en.md").write_text(text.rstrip() + "\n", "utf-8")
+
+
+def write_page(problem: Problem, target: Path) -> Iterator[str]:
+    if problem.statement is None:
+        yield _ABSENT
+    tokens = _MARKDOWN.parse(_body(problem))
+    for token, path in _images(problem, tokens):
+        content = base64.b64encode(read_bytes(path, ProblemError)).decode()
+        token.attrs["src"] = f"data:{mimetypes.guess_type(path)[0]};base64,{content}"
+    prose = (each.content for each in _inline(tokens) if each.type == "text")
+    if any(re.search(r"\$\S(?:[^$]*\S)?\$|\$\$|</\w+>", text) for text in prose):
+        yield f"{problem.statement}: TeX and HTML are shown as typed; upload a PDF in its place"
+    body = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    title = html.escape(problem.title or problem.name)
+    target.write_text(_PAGE.format(title=title, body=body), "utf-8")
+
+
+def _body(problem: Problem) -> str:
+    text = read_text(problem.statement, ProblemError) if problem.statement else ""
+    return re.sub(r"\A\s*# .*\n+", "", text)
+
+
+def _inline(tokens: list[Token]) -> Iterator[Token]:
+    return (each for token in tokens for each in token.children or ())
+
+
+def _images(problem: Problem, tokens: list[Token]) -> Iterator[tuple[Token, Path]]:
+    for token in (each for each in _inline(tokens) if each.type == "image"):
+        path = problem.path / unquote(str(token.attrs["src"]))
+        if not (path.is_file() and path.resolve().is_relative_to(problem.path.resolve())):
+            cause = f"the image {token.attrs['src']!s:.80} is no file in the problem's folder"
+            raise ProblemError(f"{problem.statement}: {cause}")
+        yield token, path

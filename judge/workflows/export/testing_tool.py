@@ -1,0 +1,152 @@
+"""Writes the testing tool: one Python file that holds the referee and a part of judge."""
+
+import ast
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from judge.engine.authored import load_generators
+from judge.engine.materials import answer_of, input_of
+from judge.engine.problem import Problem
+from judge.errors import ProblemError, UsageError
+from judge.files import read_bytes
+from judge.protocol.text import printable
+from judge.workflows.export import own_code, runtime
+from judge.workflows.export.plan import Plan
+from judge.workflows.export.pruning import pruned
+
+NAME = "testing_tool.py"
+_PATIENCE = 5.0  # seconds on top of the time limit, since a contestant's machine may be slow
+_HELP = """Tests a solution to "{title}" on one input.
+
+    python3 {name} -f TEST ./solution
+    python3 {name} -f TEST python3 solution.py
+    python3 {name} -f TEST java Solution
+
+{shown}
+The exit code is 0 if the solution is accepted, 1 if it is not, 2 if the command or
+the test is wrong, and 3 if this tool fails. It checks no time or memory limit.
+It needs Python 3.{minor} or later, and nothing else.
+"""
+_DIALOGUE = 'TEST is what the judge reads. Lines with "<" are the judge\'s, and with ">" yours.'
+_BATCH = "The right output must lie beside the test: 1.ans for 1.in."
+_TOOL = """#!/usr/bin/env python3
+# -*- coding: utf-8 -*-
+{help}
+
+import sys
+
+# A solution beside this file may be called queue.py or random.py.
+if not (getattr(sys.flags, "isolated", 0) or getattr(sys.flags, "safe_path", 0)):
+    del sys.path[0]
+{starter}
+
+def main():
+    import os, shutil, tempfile
+
+    root = os.path.realpath(tempfile.mkdtemp(prefix="testing-tool-"))
+    try:
+        for name, content in FILES.items():
+            path = os.path.join(root, *name.split("/"))
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(content if isinstance(content, bytes) else content.encode())
+        return start(root)
+    finally:
+        shutil.rmtree(root, ignore_errors=True)
+
+
+# The rules of the problem come first. The rest is the same for every problem.
+FILES = {{}}
+
+{files}
+
+if __name__ == "__main__":
+    sys.exit(main())
+"""
+
+
+def write(plan: Plan, target: Path) -> Iterator[str]:
+    """Yields what the setter should know."""
+    problem, referee = plan.problem, plan.problem.referee
+    for program in referee.programs:
+        cause = "a testing tool is one Python file, so it cannot hold a program of its own"
+        raise UsageError(f"{program.source.path}: {cause}; write the {program.role} with judge")
+    settings = runtime.referee_settings(problem) | {
+        "timeout": plan.limits.time + _PATIENCE,
+        "most_output": plan.limits.output,
+        "tidy_input": problem.tidy_input,
+        "needs_answer": referee.needs_answer,
+    }
+    texts = _code(problem, settings)
+    data = _data(problem, texts)
+    own = {path: text.encode() for path, text in texts.items()} | data
+    home = own_code.home_of(problem)
+    files = {f"problem/{path.relative_to(home).as_posix()}": own[path] for path in own}
+    files |= runtime.settings_file(settings) | runtime.judge_files("tool")
+    minor, note = own_code.oldest_python(texts)
+    about = {"title": printable(problem.title or problem.name), "name": printable(target.name)}
+    shown = _DIALOGUE if referee.interactive else _BATCH
+    text = _TOOL.format(
+        help=_literal(_HELP.format(**about, shown=shown, minor=minor).encode()),
+        starter=runtime.starter("tool", minor),
+        files="\n".join(f"FILES[{name!a}] = {_literal(files[name])}\n" for name in files),
+    )
+    target.write_text(text, "utf-8")
+    target.chmod(0o755)
+    _rehearse(problem, target)
+    if own:
+        names = ", ".join(str(path.relative_to(home)) for path in own)
+        role = "interactor" if referee.interactive else "checker"
+        yield f"contestants can read the {role}'s logic in the testing tool, which holds {names}"
+    if note:
+        yield note
+
+
+def _code(problem: Problem, settings: Mapping[str, object]) -> dict[Path, str]:
+    entry, home = problem.referee.path, own_code.home_of(problem)
+    named = settings.get("interactor") or settings.get("checker")
+    if entry is None or not isinstance(named, list):
+        return {}
+    makers = {entry, problem.generators or entry}
+    texts = pruned(entry, named[1], home, {name for it in makers for name in load_generators(it)})
+    if found := own_code.foreign_import(texts, home):
+        raise UsageError(f"{found}, and a testing tool may depend on nothing")
+    for path in (path for path in texts if path.stem == "reference"):
+        raise UsageError(f"{path}: {entry.name} imports this, and a testing tool holds no solution")
+    return texts
+
+
+def _data(problem: Problem, texts: Mapping[Path, str]) -> dict[Path, bytes]:
+    """The files that the code names."""
+    nodes = (node for text in texts.values() for node in ast.walk(ast.parse(text)))
+    named = {str(it.value).rpartition("/")[2] for it in nodes if isinstance(it, ast.Constant)}
+    files = (it for it in own_code.folder_files(problem) if it.name in named and it not in texts)
+    return {path: read_bytes(path, ProblemError) for path in files if path.suffix != ".py"}
+
+
+def _literal(content: bytes) -> str:
+    """Text stays readable, and survives a change of the tool's line ends."""
+    text = content.decode(errors="replace")
+    if (
+        text.encode() != content
+        or not text.endswith("\n")
+        or not text.replace("\n", "").isprintable()
+    ):
+        return repr(content)
+    return "'''\\\n" + text.replace("\\", "\\\\").replace("'''", r"\'\'\'") + "'''"
+
+
+def _rehearse(problem: Problem, tool: Path) -> None:
+    """Runs it with a solution that says nothing, to find what its code misses in there."""
+    for test in problem.tests[:1]:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "1.in").write_bytes(data := input_of(problem, test))
+            Path(folder, "1.ans").write_bytes(answer_of(problem, test, data))
+            command = [sys.executable, "-IS", str(tool), "-qf", "1.in", "true"]
+            done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+        if done.returncode > 1 or not done.stdout:
+            said = done.stderr.strip().rpartition("\n")[2]
+            raise ProblemError(f'{problem.path}: its testing tool fails on "{test.name}": {said}')

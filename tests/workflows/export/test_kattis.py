@@ -1,0 +1,224 @@
+"""`judge export`, checked by judging the package that it writes."""
+
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support import CORRECT, ROOT
+from tests.support.cases import CASES
+from tests.support.exports import CODER, DOUBLE, TWICE, export, refusal, write_problem
+
+
+@pytest.fixture
+def small_sort(here):
+    for name in (
+        "interactor.py",
+        "generator.py",
+        "tests/sample/1.in",
+        "tests/sample/1.interaction",
+    ):
+        here.write(f"problems/my-sort/{name}", (ROOT / "problems/sort-012" / name).read_bytes())
+    tests = (
+        '[tests]\nb = { generator = "uniform", size = 3 }\na = { generator = "uniform", size = 99 }'
+    )
+    here.write("problems/my-sort/problem.toml", tests)
+    here.write("solutions/my-sort/flag one.py", CORRECT)
+    here.write("solutions/my-sort/fancy.py", "import numpy\n" + CORRECT)
+    here.write("solutions/my-sort/wrong/early.py", "# judge: expect WA\nprint('Sorted!')")
+    here.write("solutions/my-sort/wrong/crash.py", "# judge: expect RTE\nexit(1)")
+    done = here.judge("export", "my-sort", "--format", "kattis")
+    assert done.returncode == 0
+    assert "fancy.py is left out: it imports numpy" in done.stderr
+    return here.path / "mysort"
+
+
+def test_the_package_holds_tests_in_order_and_solutions_by_verdict(small_sort):
+    files = {path.relative_to(small_sort).as_posix() for path in small_sort.rglob("*")}
+    assert files >= {
+        "data/sample/1.interaction",
+        "data/secret/1-b.in",
+        "data/secret/2-a.ans",
+        "submissions/accepted/flag_one.py",
+        "submissions/wrong_answer/early.py",
+        "submissions/run_time_error/crash.py",
+    }
+    assert "interactive" in yaml.safe_load((small_sort / "problem.yaml").read_text())["type"]
+
+
+def test_reading_it_back_gives_the_same_verdicts(here, small_sort):
+    assert here.json("check", small_sort)["ok"]
+    for name in ("bad query, then reads", "does nothing", "does not flush", "sorts, then a word"):
+        here.write("sol.py", CASES[name].code)
+        assert here.json("run", small_sort, "sol.py")["verdict"] == CASES[name].ruling.split()[0]
+
+
+def test_its_input_validator_stands_alone(small_sort):
+    def exit_code(text):
+        run = small_sort / "input_validators/validate/run"
+        return subprocess.run([run], input=text, env={"PATH": "/usr/bin:/bin"}).returncode
+
+    assert (exit_code(b"2\n0 2\n"), exit_code(b"2\n0 3\n")) == (42, 43)
+
+
+def test_nothing_is_overwritten(here, small_sort):
+    done = here.judge("export", "my-sort")
+    assert done.returncode == 2
+    assert "exists already" in done.stderr
+
+
+def test_a_failed_export_leaves_nothing(here):
+    here.write("problems/p/problem.toml", "")
+    here.write("problems/p/tests/1.in", "1\n")
+    here.write("problems/p/reference.py", "exit(1)")
+    assert here.judge("export", "p").returncode == 3
+    assert [path.name for path in here.path.iterdir()] == ["problems"]
+
+
+def test_groups_keep_their_points(here):
+    here.write("problems/p/problem.toml", "[groups.z]\npoints = 30\n[groups.a]\npoints = 70")
+    here.write("problems/p/reference.py", "print(input())")
+    here.write("problems/p/tests/z/1.in", "2\n")
+    here.write("problems/p/tests/a/1.in", "1\n")
+    here.write("solutions/p/echo.py", "print(input())")
+    some = here.write("solutions/p/wrong/some.py", "# judge: expect WA\nprint(1)")
+    assert here.judge("export", "p", "--output", "package").returncode == 0
+    run = here.json("run", "./package", some)
+    assert (run["verdict"], run["score"]) == ("WA", 70)
+    assert here.json("check", "package")["ok"]
+    here.write("package/submissions/run_time_error/some.py", "print(1)")
+    assert "expected RTE, got WA" in here.judge("check", "package").stderr
+
+
+def test_a_package_that_shares_its_problems_name_is_shown_as_a_path(here, small_sort):
+    assert here.judge("export", "my-sort", "--output", "my-sort").stdout == "Wrote ./my-sort\n"
+    wrong = here.write("my-sort/submissions/accepted/mute.py", "")
+    assert "Run it again: judge run ./my-sort " in here.judge("check", wrong).stdout
+
+
+@pytest.mark.parametrize(
+    ("encode", "decode", "expected"),
+    [("chr(int(x))", "ord(x)", ("AC", 100)), ("x", "x", ("AC", 50)), ("x", "1", ("WA", 0))],
+)
+def test_a_run_twice_problem_with_a_score(here, encode, decode, expected):
+    here.write("problems/p/problem.toml", "")
+    here.write("problems/p/interactor.py", TWICE)
+    here.write("problems/p/tests/1.in", "65\n")
+    here.write("sol.py", CODER.format(encode, decode))
+    assert here.judge("export", "p", "--output", "package").returncode == 0
+    for problem in ("p", "./package"):
+        run = here.json("run", problem, "sol.py")
+        assert (run["verdict"], run["score"]) == expected
+
+
+def settings_of(package):
+    return yaml.safe_load((package / "problem.yaml").read_text())
+
+
+def filed(package):
+    return {"/".join(path.parts[-2:]) for path in package.glob("submissions/*/*")}
+
+
+ROUNDS = """
+from judge import *
+class Rounds(Interactor):
+    def interact(self, test):
+        for turn in range(test.int()):
+            if turn:
+                self.restart()
+            self.solution.word()
+"""
+
+
+def test_the_passes_are_read_from_the_source_or_else_measured(here):
+    write_problem(here, {"interactor.py": TWICE})
+    package, notes = export(here, "kattis", "--output", "twice")
+    assert settings_of(package)["limits"]["validation_passes"] == 2 and "measured" not in notes
+    write_problem(here, {"interactor.py": ROUNDS, "tests/1.in": "12\n"})
+    assert "running an accepted solution" in refusal(here, "kattis")
+    here.write("solutions/p/hi.py", "print('hi')")
+    package, notes = export(here, "kattis")
+    assert settings_of(package)["limits"]["validation_passes"] == 12 and "measured: 12" in notes
+
+
+def test_a_partial_score_has_its_own_folder_and_counts_in_each_group(here):
+    groups = "[groups.'a b']\npoints = 30\n[groups.all]\npoints = 70\nincludes = ['a b']"
+    files = {"problem.toml": groups, "interactor.py": DOUBLE}
+    files |= {"tests/sample/1.in": "1\n", "tests/a b/1.in": "2\n", "tests/all/1.in": "3\n"}
+    half = "# judge: expect AC score={}\nn = int(input())\nprint(2 * n + (n == {}))"
+    solutions = {"full.py": half.format(100, 1), "some.py": half.format(65, 3)}
+    write_problem(here, files, solutions | {"wrong/half.py": half.format(50, 2)})
+    package, _ = export(here, "kattis", "--output", "out")
+    assert filed(package) == {
+        "accepted/full.py",
+        "partially_accepted/some.py",
+        "partially_accepted/half.py",
+    }
+    scores = [here.json("run", package, it)["score"] for it in package.glob("submissions/*/*")]
+    assert sorted(scores) == [50, 65, 100]
+
+
+def test_limits_are_the_largest_or_the_stated_and_solutions_go_by_them(here):
+    limits = "[limits]\ntime = '500ms'\n[limits.python]\ntime = '3s'"
+    slow = "// judge: expect TLE\nint main() { for (;;); }"
+    files = {"problem.toml": limits, "interactor.py": DOUBLE}
+    write_problem(here, files, {"ok.py": "print(8)", "ok.c": "", "wrong/slow.c": slow})
+    package, notes = export(here, "kattis", "--output", "largest")
+    assert settings_of(package)["limits"]["time_limit"] == 3 and "slow.c is left out" in notes
+    assert filed(package) == {"accepted/ok.py", "accepted/ok.c"}
+    package, notes = export(here, "kattis", "--strict-limits")
+    assert settings_of(package)["limits"]["time_limit"] == 0.5 and "ok.py is left out" in notes
+    assert filed(package) == {"accepted/ok.c", "time_limit_exceeded/slow.c"}
+
+
+CHECKER = r"""
+#include <stdio.h>
+#include "lib/my rule.h"
+int main(int argc, char **argv) {
+    int n = 0, got = 0;
+    if (fscanf(fopen(argv[1], "r"), "%d", &n) < 1) return 3;
+    if (fscanf(fopen(argv[2], "r"), "%d", &got) < 1) return 2;
+    if (got == RIGHT(n) + 1) return fputs("points 0.25\n", stderr), 7;
+    if (got != RIGHT(n)) return fputs("wrong answer not the double\n", stderr), 1;
+}
+"""
+SMALL = "import sys\nsys.exit(int(sys.stdin.read()) > 9)"
+
+
+def test_the_setters_own_programs_are_built_and_heard(here):
+    files = {"checker.c": CHECKER, "lib/my rule.h": "#define RIGHT(n) (2 * n)\n"}
+    write_problem(here, files | {"validator.py": SMALL, "reference.py": "print(8)"})
+    package, _ = export(here, "kattis", "--output", "out")
+    assert not any(" " in path.name for path in package.rglob("*"))
+    for output, expected in ("8", ("AC", 100)), ("9", ("AC", 25)), ("", ("WA", 0)):
+        run = here.json("run", package, here.write("sol.py", f"print({output})"))
+        assert (run["verdict"], run["score"]) == expected
+    run = package / "input_validators/validate/run"
+    assert [subprocess.run([run], input=it).returncode for it in (b"9", b"10")] == [42, 43]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"interactor.py": DOUBLE, "tests/1.in": "100\n"}, "1.in:1: n must be in 1..99"),
+        ({}, 'no answer to "1"'),
+        ({"interactor.py": DOUBLE, "statement.md": "![](gone.png)"}, "gone.png is no file"),
+        ({"interactor.py": "from judge import simulate" + DOUBLE}, "output validator fails"),
+    ],
+)
+def test_what_would_fail_on_the_server_fails_here(here, files, cause):
+    write_problem(here, files)
+    assert cause in refusal(here, "kattis")
+
+
+def test_the_statement_brings_its_images_and_the_tool_its_samples(here):
+    files = {"interactor.py": DOUBLE, "statement.md": "![](<pics/a b.png>)", "pics/a b.png": "PNG"}
+    write_problem(
+        here, files | {"tests/sample/1.in": "2\n", "tests/sample/1.interaction": "< 2\n\n> 4\n"}
+    )
+    package, notes = export(here, "kattis", "--attach-tool")
+    assert (package / "statement/problem.en.md").read_text() == "![](<pics-a_b.png>)\n"
+    assert (package / "statement/pics-a_b.png").read_text() == "PNG"
+    assert (package / "data/sample/1.interaction").read_text() == "<2\n>4\n"
+    assert {it.name for it in package.glob("attachments/*")} == {"testing_tool.py", "sample-1.in"}
+    assert "can read the interactor's logic" in notes
