@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.errors import UsageError
 from judge.formats.native import SAMPLES
 from judge.protocol.verdict import Verdict
 from judge.workflows.export import contents, statement, submissions, validators
@@ -24,6 +25,9 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     """Yields a note for each thing that the package cannot say."""
     problem, root = plan.problem, target.with_name(f"{target.name}.d")
     contents.require_packable(problem)
+    if problem.referee.raw_points:
+        cause = "DOMjudge 8.3 and 9.0 give no points, and [score] has no full marks to ask for"
+        raise UsageError(f"{problem.path}: {cause}")
     root.mkdir()
     limits = yield from contents.limits(plan)
     _write_settings(plan, root, limits)

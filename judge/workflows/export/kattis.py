@@ -1,5 +1,6 @@
 """Writes a Kattis package, for the specification and for problemtools at once."""
 
+import math
 import os
 import uuid
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,7 @@ import yaml
 
 from judge.engine.problem import Group, Problem
 from judge.engine.results import plain_number
+from judge.errors import UsageError
 from judge.formats.native import SAMPLES
 from judge.workflows.export import contents, statement, submissions, validators
 from judge.workflows.export.names import numbered
@@ -23,6 +25,8 @@ def write(plan: Plan, root: Path) -> Iterator[str]:
     """Yields a note for each thing that the package cannot say."""
     problem = plan.problem
     contents.require_packable(problem)
+    if problem.grading and problem.grading.minimizes:
+        raise UsageError(f'{problem.path}: a Kattis package cannot say score.goal = "min"')
     root.mkdir()
     partial = gives_partial_scores(problem)
     scoring = partial or bool(problem.groups)
@@ -81,9 +85,13 @@ def _write_data(problem: Problem, data: Path, *, scoring: bool, partial: bool) -
         folder.mkdir(parents=True, exist_ok=True)
         shared = (*group.includes, *[SAMPLES] * (group.name == SAMPLES))
         _link([path for name in shared for path in inputs.get(name, ())], folder)
-        if scoring:
+        if problem.referee.raw_points:
+            unbounded = {"max_score": "unbounded", "score_aggregation": "sum"}
+            _write_group(folder, unbounded, {"accept_score": 0}, output="score:")
+        elif scoring:
             _write_scoring(folder, group, partial=partial)
     total = plain_number(sum(group.points for group in groups))
+    total = math.inf if problem.referee.raw_points else total
     summed = {"on_reject": "continue", "grader_flags": "first_error", "range": f"0 {total}"}
     if scoring:
         _write_group(data, {}, summed)

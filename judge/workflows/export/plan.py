@@ -53,6 +53,8 @@ class Plan(NamedTuple):
 
 def gives_partial_scores(problem: Problem) -> bool:
     """Whether its referee may, going by the source."""
+    if problem.referee.raw_points:
+        return True
     sources = (read_plain(each.source.path, ProblemError) for each in problem.referee.programs)
     if problem.referee.path is None:
         return any(map(_GIVES_POINTS.search, sources))

@@ -59,18 +59,19 @@ def settings_file(settings: Mapping[str, object]) -> Files:
 
 
 def referee_settings(problem: Problem) -> dict[str, object]:
-    """What `shipped/rules.py` loads. Nothing for a referee that is a program."""
+    """What `shipped/rules.py` loads."""
     referee = problem.referee
+    settings: dict[str, object] = {"raw_points": referee.raw_points}
     if referee.comparison:
-        return {"comparison": referee.comparison._asdict()}
+        return settings | {"comparison": referee.comparison._asdict()}
     if referee.path is None:
-        return {}
+        return settings
     if not referee.interactive:
         load_function(referee.path, "check", "test", "output", "answer")
-        return {"checker": [referee.path.name, "check"]}
+        return settings | {"checker": [referee.path.name, "check"]}
     rules, namespace = load_interactor(referee.path), load_module(referee.path).namespace
     name = next(name for name, value in namespace.items() if value is rules)
-    return {"interactor": [referee.path.name, name]}
+    return settings | {"interactor": [referee.path.name, name]}
 
 
 def _imports(source: bytes) -> Iterator[str]:

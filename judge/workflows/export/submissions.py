@@ -66,6 +66,7 @@ def _folder_of(plan: Plan) -> Path:
 
 def _outcome(plan: Plan, expected: Declared) -> str:
     best = sum(group.points for group in plan.problem.groups) if plan.problem.groups else 100
+    best = 0 if plan.problem.referee.raw_points else best  # there are no full marks to miss
     loses = expected.must_lose_points or (
         expected.score is not None and expected.score < best - 0.005
     )

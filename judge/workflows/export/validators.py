@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from judge.engine.grading import FULL_MARKS
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.testlib import group_arguments
 from judge.engine.referees.program import ProgramReferee
@@ -134,7 +135,7 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
         if (name := referee.convention.name) not in ("testlib", "kattis"):
             cause = "a package can hold a program in testlib's or Kattis's convention"
             raise UsageError(f"{referee.programs[0].source.path}: {cause}, but not in {name}'s")
-        return settings | {"convention": name}
+        settings["convention"] = name
     return settings | runtime.referee_settings(problem)
 
 
@@ -143,7 +144,7 @@ def _group_names(problem: Problem) -> list[str]:
 
 
 def _group(problem: Problem, name: str) -> dict[str, object]:
-    points = {"": 100.0} | {group.name: group.points for group in problem.groups}
+    points = {"": _scale(problem)} | {group.name: group.points for group in problem.groups}
     checks = problem.validator.checks if isinstance(problem.validator, ProgramValidator) else ()
     told = group_arguments("tests", name)
     return {
@@ -152,6 +153,13 @@ def _group(problem: Problem, name: str) -> dict[str, object]:
         "validator_arguments": told if any(check.testset for check in checks) else (),
         "checker_arguments": told if asks_for_the_group(problem) else (),
     }
+
+
+def _scale(problem: Problem) -> float:
+    """What a test's score is multiplied by where there are no groups. A package has no mean."""
+    if not (problem.referee.raw_points and (grading := problem.grading)):
+        return FULL_MARKS
+    return 1 / len(grading.items) if grading.aggregate == "avg" else 1
 
 
 def _store(files: Files, folder: Path, *, flat: bool) -> Iterator[str]:

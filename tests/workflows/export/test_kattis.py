@@ -222,3 +222,14 @@ def test_the_statement_brings_its_images_and_the_tool_its_samples(here):
     assert (package / "data/sample/1.interaction").read_text() == "<2\n>4\n"
     assert {it.name for it in package.glob("attachments/*")} == {"testing_tool.py", "sample-1.in"}
     assert "can read the interactor's logic" in notes
+
+
+def test_open_ended_points_are_kept_where_more_is_better(here):
+    checker = "def check(test, output, answer):\n    return test.int() * output.int()"
+    files = {"checker.py": checker, "tests/1.in": "100\n", "tests/2.in": "5\n"}
+    write_problem(here, files | {"problem.toml": "score = { goal = 'min' }"})
+    assert 'cannot say score.goal = "min"' in refusal(here, "kattis")
+    assert "no full marks" in refusal(here, "domjudge")
+    here.write("problems/p/problem.toml", "score = { goal = 'max', total = 'mean' }")
+    package, _ = export(here, "kattis")
+    assert here.json("run", package, here.write("sol.py", "print(3)"))["score"] == 157.5

@@ -37,7 +37,8 @@ def judge(test: Path, answer: bytes, group: str, output_fd: int) -> float | None
         if settings()["convention"] == "kattis":
             role, stdout = ("interactor", output_fd) if "interactor" in roles else ("checker", None)
             _hear_kattis(*run(role, test, expected, f"{folder}/", stdout=stdout), Path(folder))
-            return None
+            points = Path(folder, "score.txt")
+            return float(points.read_text()) if settings()["raw_points"] else None
         output.write_bytes(b"" if "interactor" in roles else sys.stdin.buffer.read())
         if "interactor" in roles:
             score = _hear_testlib(*run("interactor", test, output, expected, stdout=output_fd))
@@ -70,6 +71,8 @@ def _hear_testlib(code: int, stderr: str) -> float | None:
             if found["partial"]
             else float(found["points"] or 1)
         )
+        if settings()["raw_points"]:
+            return score if found["points"] else None
         if score == 0:
             raise WrongAnswer(stderr.strip())
         if score <= 1 or found["partial"]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import judge
 from judge.protocol.checkers import Comparison
-from judge.protocol.interactor import checked_score
+from judge.protocol.interactor import checked_points, checked_score
 from judge.protocol.reader import AnswerReader, OutputReader, Reader
 
 ROOT = Path(judge.__file__).resolve().parents[1]
@@ -39,6 +39,10 @@ def check(test: bytes, output: bytes, answer: bytes) -> float | None:
         Comparison(**settings()["comparison"]).check(output, answer)
         return None
     reader = OutputReader(output)
-    score = checked_score(load("checker")(Reader(test), reader, AnswerReader(answer)))
+    function, checked = (
+        load("checker"),
+        checked_points if settings()["raw_points"] else checked_score,
+    )
+    score = checked(function(Reader(test), reader, AnswerReader(answer)), function)
     reader.end()
     return score

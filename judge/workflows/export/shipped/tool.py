@@ -146,7 +146,7 @@ class _Run:
         listener = None if self._options.quiet else self._show
         session = Session(rules.load("interactor"), test, self._start, None, listener)
         try:
-            return session.run()
+            return session.run(raw_points=settings()["raw_points"])
         finally:
             self._in_turn = session.copies.run
             queries, limit = session.count()

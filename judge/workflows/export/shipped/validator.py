@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
         elif arguments[3:]:
             scored = unquote(arguments[3]).removeprefix("score:")
             points = settings()["groups"][scored]["points"] * score
-            (feedback / "score.txt").write_text(f"{points:.9f}\n")
+            (feedback / "score.txt").write_text(f"{points:.12f}\n")
     except WrongAnswer as error:
         (feedback / "judgemessage.txt").write_text(f"{error}\n", "utf-8", "backslashreplace")
         return REJECTED
@@ -54,6 +54,8 @@ def _play(test: Path, answer: bytes, group: str, feedback: Path, output_fd: int)
         score = _interact(passes.unpack(test.read_bytes()), feedback, output_fd)
     else:
         score = rules.check(test.read_bytes(), sys.stdin.buffer.read(), answer)
+    if score is None and settings()["raw_points"]:
+        sys.exit("the problem's program accepted with no points")
     return 1 if score is None else score
 
 
@@ -61,7 +63,7 @@ def _interact(parts: list[bytes], feedback: Path, output_fd: int) -> float | Non
     channel = passes.StandardStreams(parts[1:], output_fd)
     session = Session(rules.load("interactor"), parts[0], lambda: channel)
     try:
-        return session.run()
+        return session.run(raw_points=settings()["raw_points"])
     except WrongAnswer:
         channel.deliver(session.dialogue.take_outbox())
         raise
