@@ -34,6 +34,7 @@ def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: byte
         "solution": str(source.path),
         "language": source.language.id,
         "test": outline(result),
+        "group": trial.test.group,
         "marked_query": evidence.marked_query,
         "difference": evidence.difference._asdict() if evidence.difference else None,
         "stderr": printable(stderr, multiline=True) if passed else evidence.stderr,

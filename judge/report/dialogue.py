@@ -26,8 +26,6 @@ def row_parts(row: Row, digits: int, marked: int | None, width: int | None = Non
         return (f"{margin}stderr     ", "dim"), (text, "yellow")
     if row.speaker == "restart":
         return ((f"{margin}(the solution is started again)", "dim"),)
-    if row.speaker == "turn":
-        return ((f"{margin}(the judge turns to copy {row.number})", "dim"),)
     if row.speaker == "blank":
         return ((f"✗ {'':{digits}} solution > (a blank line)", "bold red"),)
     if row.number == marked:

@@ -121,6 +121,8 @@ def _figures(header: Header) -> Iterator[tuple[str, str]]:
     if header.queries is not None:
         limit = "" if header.query_limit is None else f" <small>of {header.query_limit:,}</small>"
         yield "Queries", f"{header.queries:,}{limit}"
+    for keyword, used, most in header.keyword_counts[:_MOST_HINTS]:
+        yield f"Queries “{_line(keyword, 20)}”", f"{used:,} <small>of {most:,}</small>"
     yield "CPU time", format_duration(header.cpu_ms / 1000)
     yield "Memory", format_size(header.memory_kib * KIB)
 

@@ -50,6 +50,8 @@ def print_replies(console: Console, rows: Iterable[Row]) -> None:
     for row in rows:
         if row.speaker == "restart":
             say(console, (_margin("", "") + "(a new pass: you remember nothing)", "dim"))
+        elif row.speaker == "turn":
+            say(console, (_margin("", "") + f"(now you are copy {row.number})", "dim"))
         else:
             say(console, (_margin("", "judge <"), "dim"), (printable(row.text), "cyan"))
 

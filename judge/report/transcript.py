@@ -10,7 +10,7 @@ from rich.text import Text
 from judge.engine.diagnosis.evidence import short_input
 from judge.engine.results import Excerpt
 from judge.protocol.exchanges import Row
-from judge.protocol.text import plural, printable, shorten
+from judge.protocol.text import plural, printable, quote, shorten
 from judge.protocol.transcript import Header, Transcript
 from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
@@ -55,6 +55,9 @@ def _summary(header: Header) -> Iterator[Text]:
     )
     figures = [printable(header.solution), format_duration(header.cpu_ms / 1000)]
     figures.append(format_size(header.memory_kib * KIB))
+    figures[1:1] = (
+        f"{used} of {limit} {quote(word)}" for word, used, limit in header.keyword_counts
+    )
     if header.query_limit is not None:
         figures.insert(1, f"{header.queries or 0} of {header.query_limit} queries")
     elif header.queries is not None:

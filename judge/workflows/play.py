@@ -79,20 +79,29 @@ class _Keyboard(Solutions, Copy):
         self.replies: list[Row] = []
         self.lines = 0
         self._typed, self._ask, self._is_over = typed, ask, False
+        self._turn = 0
 
     def start_beside(self) -> Copy:
-        raise UsageError(ONE_COPY_ONLY)
+        self.number = 0
+        self.copies.append(copy := _Beside(self, (self.copies[-1].number or 0) + 1))
+        return copy
 
     def launch(self, given: bytes | None, index: int | None) -> Copy:
         if index is not None:
             raise UsageError(ONE_COPY_ONLY)
         if self.copies:
             self.replies.append(Row("restart", 0, b""))
-        self._is_over = False
+        self._is_over, self._turn = False, 0
         return self
 
-    def exchange(self, data: bytes | bytearray) -> bytes:
+    def show(self, data: bytes | bytearray, copy: int) -> None:
+        if copy != self._turn and (data or not self._is_over):
+            self.replies.append(Row("turn", copy, b""))
+            self._turn = copy
         self.replies += [Row("judge", 0, line) for line in bytes(data).splitlines()]
+
+    def exchange(self, data: bytes | bytearray, copy: int = 0) -> bytes:
+        self.show(data, copy)
         if self._is_over:
             return b""
         if self._ask:
@@ -108,7 +117,30 @@ class _Keyboard(Solutions, Copy):
         self._is_over = not self._ask  # a live judge may still be listening
 
     def wait(self) -> None:
-        self.replies += [Row("judge", 0, line) for line in self.unsent.splitlines()]
+        if self.unsent:
+            self.show(self.unsent, 0)
+        self.unsent = b""
+
+    stop = wait
+
+
+class _Beside(Copy):
+    """A further live copy, which the same person plays."""
+
+    number: int
+
+    def __init__(self, keyboard: _Keyboard, number: int) -> None:
+        self._keyboard, self.number = keyboard, number
+
+    def exchange(self, data: bytes | bytearray) -> bytes:
+        return self._keyboard.exchange(data, self.number)
+
+    def close_input(self) -> None:
+        self._keyboard.close_input()
+
+    def wait(self) -> None:
+        if self.unsent:
+            self._keyboard.show(self.unsent, self.number)
         self.unsent = b""
 
     stop = wait

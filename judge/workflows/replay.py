@@ -39,12 +39,13 @@ def replay(problem: Problem, transcript: Transcript, first: int, observe: Observ
     if not problem.referee.replayable:
         raise UsageError(f"{problem.name} has no Python interactor, so its state cannot be shown")
     solution = _Observed(transcript.exchanges, first, observe)
-    test = Test(transcript.header.test, Given(transcript.input, transcript.header.test))
+    header = transcript.header
+    test = Test(header.test, Given(transcript.input, header.test), group=header.group)
     solution.match = match = Match(test, transcript.input, b"", solution)
     outcome = run_test(problem.referee, match)
     if (fault := outcome.fault) and fault.finding.reason == "invalid-test":
         raise _diverged(problem, f"it refuses the test's input: {fault}")
-    if fault and (transcript.header.verdict != Verdict.JE or match.session is None):
+    if fault and (header.verdict != Verdict.JE or match.session is None):
         raise fault
     ending = "" if outcome.halted else str(outcome.rejection or "the interactor ends the dialogue")
     if ending:
@@ -66,7 +67,8 @@ class _Observed(Scripted):
         self._observe = observe
 
     def before_reading(self) -> None:
-        if (session := self.match.session) and session.dialogue.query_number >= self._due:
+        dialogue = self.match.session and self.match.session.dialogue
+        if dialogue and not dialogue.within_query and dialogue.query_number >= self._due:
             self.look()
 
     def look(self) -> None:
@@ -103,7 +105,7 @@ def _difference(transcript: Transcript, session: Session, ending: str) -> str:
     ):
         again = Exchanges.of(session.dialogue.recording)
         for old, new in zip_longest(stored.rows(0, reached), again.rows(0, reached)):
-            if old != new:
+            if (old and old[:3]) != (new and new[:3]):  # it may have met no second copy yet
                 number = min(row.number for row in (old, new) if row)
                 place = f"after query {number}" if number else "at the start"
                 return f"{place} the judge sent {_reply(old)}, and now it sends {_reply(new)}"

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import ROOT, needs
-from tests.support.dialogues import GUESS, VERSION_1, rewritten
+from tests.support.dialogues import GUESS, RALLIES, TWO_COPIES, VERSION_1, rewritten
 
 OFFLINE = [
     "--disable-gpu",
@@ -78,6 +78,17 @@ def test_stepping_through_a_run(visit):
     expect(page.locator("#number")).to_have_value("3")
     page.locator("#rows .row").nth(1).click()
     expect(page.locator("#number")).to_have_value("1")
+
+
+def test_live_copies_are_told_apart(visit, here):
+    here.write("rally.py", TWO_COPIES)
+    here.solve(RALLIES % "", "--transcript", "t", problem="rally.py", test="0\n")
+    page = visit("t", "--problem", "rally.py")
+    cells = page.locator("#rows .row").nth(2).locator("span")
+    expect(cells).to_have_text(["2", "copy 1hit ⏎ 2", "copy 02"])
+    expect(cells.locator("b")).to_have_class(["copy-1", "copy-0"])
+    expect(page.locator(".figures")).to_contain_text("“hit”3 of 3")
+    expect(page.locator("#legend")).to_have_text("hit 3")
 
 
 def test_light_dark_and_narrow(visit):

@@ -47,6 +47,38 @@ task, value = input().split()
 print(int(value) + (1 if task == "encode" else -1))
 """
 
+# Two live copies add 1 to a number in turn.
+TWO_COPIES = """
+from judge import Interactor, answer, query
+
+class Rally(Interactor):
+    def interact(self, test):
+        self.turn, self.last = 0, test.int()
+        self.limit_queries(3, keyword="hit")
+        self.send(self.last)
+        self.serve()
+
+    @query("hit", multiline=True)
+    def hit(self, x: int) -> int:
+        self.turn, self.last = 1 - self.turn, x
+        self.talk_to(self.turn)
+        return x
+
+    @answer("!")
+    def finish(self) -> None:
+        pass
+
+    def reveal(self):
+        return {"last": self.last}
+"""
+RALLIES = """
+import sys
+for line in sys.stdin:
+    x = int(line)
+    %s
+    print("!" if x == 3 else f"hit\\n{x + 1}", flush=True)
+"""
+
 
 def rewritten(sections=None, test=None, **fields):
     """The stored transcript with other header fields or sections, written as the docs say."""

@@ -45,7 +45,7 @@ def _outstayed(failure: Failure) -> bool:
 
 def may_have_spoken_first(failure: Failure) -> bool:
     exchanges = failure.exchanges
-    if failure.match.concluded or exchanges.restarts or not exchanges.count:
+    if failure.match.concluded or exchanges.runs > 1 or not exchanges.count:
         return False
     first = next(exchanges.rows(1, 1)).text
     is_stray = failure.commands and failure.command_of(first) is None  # which has its own hint

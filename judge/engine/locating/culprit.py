@@ -14,7 +14,6 @@ from judge.engine.results import TestResult
 from judge.engine.run import run_test
 from judge.engine.solutions import Scripted
 from judge.engine.trial import Trial
-from judge.errors import UsageError
 from judge.protocol.exchanges import Row
 from judge.protocol.script import Script
 from judge.protocol.transcript import Transcript
@@ -27,6 +26,8 @@ _LIKELY = 4  # of the last lines, which are tried first
 def rejected_line(trial: Trial, result: TestResult, transcript: Transcript) -> int | None:
     """Its index among the solution's lines, if every replay ends as the run did."""
     exchanges = transcript.exchanges
+    if exchanges.has_copies:
+        return None  # a script cannot keep several copies in step with a program
     first = low = exchanges.restarts[-1][0] if exchanges.restarts else 0
     high = exchanges.lines
     cuts = range(max(low + 1, high - _LIKELY), high + 1)
@@ -70,10 +71,7 @@ def _replay(trial: Trial, result: TestResult, transcript: Transcript, bounds: Se
     solutions = Scripted(Script(*earlier, pieces(), pause=True))
     match = Match(trial.test, transcript.input, transcript.answer, solutions)
     with contextlib.closing(match.recording):
-        try:
-            outcome = run_test(trial.problem.referee, match)
-        except UsageError:  # several copies were live at once, and their order is not recorded
-            return 0
+        outcome = run_test(trial.problem.referee, match)
         said = match.recording.judge.read()
     is_same = said.startswith(exchanges.judge) or exchanges.judge.startswith(said)
     return taken if is_same and decide(outcome.facts).message == result.message else 0

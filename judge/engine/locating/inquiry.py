@@ -45,7 +45,7 @@ class Inquiry:
         if not self.trial.problem.referee.interactive:
             given = self.transcript.input if scene.given is None else scene.given
             return Playback(Pass(exchanges.solution, b"", ()), given)
-        copy = min(scene.copy if copy is None else copy, len(exchanges.restarts))
+        copy = min(scene.copy if copy is None else copy, exchanges.runs - 1)
         ends = scene.input_ended or copy != scene.copy
         return Playback(exchanges.of_copy(copy), None, copy if scene.indexed else None, ends)
 

@@ -69,7 +69,7 @@ def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
     count = result.evidence.marked_query or exchanges.count
     count -= result.queries == count - 1  # the answer is no query
     chosen: dict[int, list[int]] = defaultdict(list)
-    parts = min(samples if len(exchanges.restarts) < _MOST_COPIES else _MOST_COPIES, count)
+    parts = min(samples if exchanges.runs <= _MOST_COPIES else _MOST_COPIES, count)
     for part in range(parts):
         number = rng.randint(part * count // parts + 1, (part + 1) * count // parts)
         copy, offset = exchanges.place_of(number)

@@ -1,10 +1,13 @@
 """The referee that knows only one dialogue, which is the test's input."""
 
+import contextlib
+
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.engine.solutions import Copy
+from judge.protocol.interleaving import Interleaving
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import EarlyExit, InvalidData
-from judge.protocol.sample import Turn, read_passes
+from judge.protocol.sample import Turn, copies_in, read_passes
 from judge.protocol.text import plural, quote
 
 
@@ -28,37 +31,55 @@ class SampleDialogue(Referee):
             match.pass_number = number if len(passes) > 1 else 0
             if number > 1:
                 recorder.restart()
-            copy = match.solutions.start()
-            if departure := _Pass(match, copy, recorder).play(turns):
-                while copy.listen():  # a crash that needs no reply is still a crash
-                    pass
-                copy.stop()
+            if departure := _play(match, turns, recorder):
                 return Opinion(doubt=f"pass {number}: " * (len(passes) > 1) + departure)
-            copy.finish()
         return Opinion()
 
 
-class _Pass:
+def _play(match: Match, turns: list[Turn], recorder: Recorder) -> str:
+    """One pass. Says where the solution leaves the sample, if it does."""
+    solutions, match.concluded = match.solutions, False
+    sides = [_Side(match, solutions.start(), recorder)]
+    with contextlib.ExitStack() as stack:
+        if others := copies_in(turns)[1:]:
+            together = Interleaving(recorder, match.listener)
+            stack.callback(together.close)
+            sides = [_Side(match, sides[0].copy, together.first)]
+            sides += (_Side(match, solutions.start_beside(), together.add()) for _ in others)
+        steps = [*((sides[turn.copy], turn) for turn in turns), *((side, None) for side in sides)]
+        for side, turn in steps:
+            solutions.in_turn = side.copy if others else None
+            if departure := side.play(turn) if turn else side.conclude():
+                while side.copy.listen():  # a crash that needs no reply is still a crash
+                    pass
+                for each in sides:
+                    each.copy.stop()
+                return departure
+    for side in sides:
+        side.copy.finish()
+    return ""
+
+
+class _Side:
+    """The dialogue with one copy. Its methods say where that leaves the sample, if it does."""
+
     def __init__(self, match: Match, copy: Copy, recorder: Recorder) -> None:
-        self._match, self._copy, self._recorder = match, copy, recorder
+        self._match, self.copy, self._recorder = match, copy, recorder
         self._received = bytearray()
 
-    def play(self, turns: list[Turn]) -> str:
-        """Says where the solution leaves the sample, if it does."""
-        match, copy = self._match, self._copy
-        match.concluded = False
-        for turn in turns:
-            if turn.is_judge:
-                self._recorder.said(turn.text + b"\n")
-                copy.unsent += turn.text + b"\n"
-                continue
-            line, wanted = self._read(), f"line {turn.line} has {quote(turn.text.strip())}"
-            if not line:
-                count = plural(match.queries or 0, "query", "queries")
-                raise EarlyExit(f"the solution ended after {count}, but the sample's {wanted}")
-            if line.split() != turn.text.split():
-                return self._departure(line, wanted)
-        match.concluded = True
+    def play(self, turn: Turn) -> str:
+        if turn.is_judge:
+            self._recorder.said(turn.text + b"\n")
+            self.copy.unsent += turn.text + b"\n"
+            return ""
+        line, wanted = self._read(), f"line {turn.line} has {quote(turn.text.strip())}"
+        if not line:
+            count = plural(self._match.queries or 0, "query", "queries")
+            raise EarlyExit(f"the solution ended after {count}, but the sample's {wanted}")
+        return "" if line.split() == turn.text.split() else self._departure(line, wanted)
+
+    def conclude(self) -> str:
+        self._match.concluded, copy = True, self.copy
         copy.close_input()
         if line := self._read():
             copy.stop()
@@ -81,7 +102,7 @@ class _Pass:
         return b""
 
     def _next_line(self) -> bytes:
-        copy, received = self._copy, self._received
+        copy, received = self.copy, self._received
         end = received.find(b"\n") + 1
         try:
             while not end:

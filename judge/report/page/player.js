@@ -1,9 +1,10 @@
 
-// Unpacks the run and steps through it. Its text reaches the page only through `textContent`.
+// Unpacks the run and steps through it. Its text reaches the page only as text nodes.
 
 const ROW_HEIGHT = 24;
 const TALLEST = 8e6; // browsers cap the height of an element
 const RESTART = "\x01";
+const COPY = /(\d+)\x02/; // starts a line where several copies are live
 const NAMED_COMMANDS = 4;
 const CHART_POINTS = 600;
 
@@ -42,8 +43,14 @@ class Dialogue {
     return [query ? asked : "(start)", answered];
   }
 
+  // The same as nodes, with a tag for each copy.
+  parts(query) {
+    const tag = (copy) => Object.assign(element("b", `copy ${copy}`), { className: `copy-${copy % 4}` });
+    return this.texts(query).map((text) => text.split(COPY).map((part, at) => (at % 2 ? tag(part) : part)));
+  }
+
   command(query) {
-    return this.record(query)?.match(/^[^ \t\d-][^ \t]{0,19}/)?.[0] ?? "";
+    return this.record(query)?.replace(COPY, "").match(/^[^ \t\d-][^ \t]{0,19}/)?.[0] ?? "";
   }
 }
 
@@ -130,7 +137,9 @@ class Player {
   go(query, { scroll = true } = {}) {
     this.query = clamp(Math.round(query) || 0, 0, this.run.count);
     byId("slider").value = byId("number").value = this.query;
-    [byId("asked").textContent, byId("answered").textContent] = this.dialogue.texts(this.query);
+    const [asked, answered] = this.dialogue.parts(this.query);
+    byId("asked").replaceChildren(...asked);
+    byId("answered").replaceChildren(...answered.filter(Boolean));
     byId("asked").className = this.query === this.run.marked ? "bad" : "";
     const frame = this.timeline.seek(this.query);
     if (frame) this.showState(frame[0]);
@@ -158,8 +167,8 @@ class Player {
     const rows = [];
     for (let query = first; query <= last; query++) {
       const isBad = query === this.run.marked;
-      const texts = [isBad ? `✗ ${query}` : query || "", ...this.dialogue.texts(query)];
-      const row = element("div", "", ...texts.map((text) => element("span", text)));
+      const cells = [[isBad ? `✗ ${query}` : query || ""], ...this.dialogue.parts(query)];
+      const row = element("div", "", ...cells.map((parts) => element("span", "", ...parts)));
       const kinds = { row: true, bad: isBad, current: query === this.query, unread: query > this.end };
       row.className = Object.keys(kinds).filter((kind) => kinds[kind]).join(" ");
       row.onclick = () => this.go(query, { scroll: false });
@@ -172,7 +181,7 @@ class Player {
   showState(query) {
     const moment = query ? `after query ${grouped(query)}` : "at the start";
     byId("moment").textContent = moment + (query === this.query ? "" : " (snapshot)");
-    const words = this.dialogue.texts(this.query)[0].split(" ");
+    const words = this.dialogue.texts(this.query)[0].replace(COPY, "").split(" ");
     const named = words.filter((word) => /^[1-9]\d*$/.test(word)).map(Number);
     const state = byId("state");
     const drawings = [];

@@ -12,7 +12,7 @@ from judge.engine.sources import Test
 from judge.errors import ProblemError
 from judge.files import read_plain
 from judge.protocol.rejections import InvalidData
-from judge.protocol.sample import read_passes
+from judge.protocol.sample import copies_in, read_passes
 from judge.protocol.script import Script
 from judge.protocol.text import quote
 
@@ -20,6 +20,7 @@ from judge.protocol.text import quote
 class _Reply(NamedTuple):
     text: bytes
     after: int  # queries
+    copy: int
     line: int = 0
 
 
@@ -53,10 +54,13 @@ def run_scripted(problem: Problem, match: Match) -> Outcome:
 def _replay(problem: Problem, test: Test, data: bytes, file: Path) -> None:
     passes, shown, query_lines = _parse(file)
     sent: list[_Reply] = []
+    heard = 0  # lines, of which a query may take several
 
     def listen(speaker: str, number: int, text: bytes) -> None:
+        nonlocal heard
+        heard += speaker == "solution"
         if speaker == "judge" and text.strip():
-            sent.append(_Reply(text, number))
+            sent.append(_Reply(text, heard, match.session.copies.current if match.session else 0))
 
     match = Match(test, data, b"", Scripted(Script(*passes)), listen)
     error, session = run_scripted(problem, match).rejection, match.session
@@ -65,24 +69,28 @@ def _replay(problem: Problem, test: Test, data: bytes, file: Path) -> None:
         # A wrong reply before the rejection is the likelier mistake.
         count = min(len(shown), len(sent) - (session.interactor.error_reply is not None))
         _compare(file, shown[:count], sent[:count])
-        line = query_lines[session.dialogue.query_number]
+        line = query_lines[heard]
         raise ProblemError(f"{file}:{line}: the interactor rejects this sample: {error}")
     _compare(file, shown, sent)
-    if unread := query_lines[session.dialogue.query_number + 1 :]:
+    if unread := query_lines[heard + 1 :]:
         raise ProblemError(f"{file}:{unread[0]}: the interactor has finished before this line")
 
 
 def _parse(file: Path) -> tuple[list[list[bytes]], list[_Reply], list[int]]:
-    """The solution's lines pass by pass, the judge's lines, and the line of each query."""
+    """The solution's lines run by run, the judge's lines, and the line of each query."""
     try:
         sample = read_passes(read_plain(file, ProblemError))
     except InvalidData as error:
         raise ProblemError(f"{file}:{error.line}: {error.cause}") from None
-    passes = [[turn.text + b"\n" for turn in turns if not turn.is_judge] for turns in sample]
+    passes = [
+        [turn.text + b"\n" for turn in turns if turn.copy == copy and not turn.is_judge]
+        for turns in sample
+        for copy in copies_in(turns)
+    ]
     replies, query_lines = [], [1]
     for turn in (turn for turns in sample for turn in turns if turn.text.strip()):
         if turn.is_judge:
-            replies.append(_Reply(turn.text, len(query_lines) - 1, turn.line))
+            replies.append(_Reply(turn.text, len(query_lines) - 1, turn.copy, turn.line))
         else:
             query_lines.append(turn.line)
     return passes, replies, query_lines
@@ -94,6 +102,8 @@ def _compare(file: Path, shown: list[_Reply], sent: list[_Reply]) -> None:
             raise ProblemError(f"{file}: the interactor also sends {quote(real.text)} at the end")
         if real is None or real.text.split() != written.text.split():
             cause = f"sends {quote(real.text) if real else 'nothing more'}"
+        elif written.copy != real.copy:
+            cause = f"sends that to copy {real.copy}"
         elif written.after < real.after:
             cause = f"sends that only after query {real.after}"
         else:

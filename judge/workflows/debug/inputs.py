@@ -1,8 +1,5 @@
 """The judge's side of a run as plain input, for any other debugger."""
 
-from io import BytesIO
-from itertools import islice, pairwise
-
 from judge.engine import history
 from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, results_of
@@ -11,7 +8,7 @@ from judge.process.pool import Pool
 
 
 def record_inputs(submission: Submission) -> tuple[RunResult, list[bytes]]:
-    """Judges the one test. Returns what each pass was given; nothing if the solution never ran."""
+    """Judges the one test. Returns what each process was given; nothing if none ever ran."""
     with Pool(1) as pool:
         run = next(
             results_of(
@@ -27,7 +24,4 @@ def record_inputs(submission: Submission) -> tuple[RunResult, list[bytes]]:
     if not transcript.header.interactive:
         return run, [transcript.input]
     exchanges = transcript.exchanges
-    lines = BytesIO(exchanges.judge)
-    starts = [0, *(replies for _, replies in exchanges.restarts)]
-    earlier = [b"".join(islice(lines, stop - start)) for start, stop in pairwise(starts)]
-    return run, [*earlier, lines.read()]
+    return run, [exchanges.of_copy(each).sent for each in range(exchanges.runs)]

@@ -75,6 +75,18 @@ def test_two_copies_share_the_time_limit(here, code, expected):
     assert ruling(here.json("run", "relay.py", "my.py", "--input", "1.in", *options)) == expected
 
 
+def test_copies_are_recorded_as_they_spoke_and_a_rerun_gets_its_own_lines(here):
+    here.write("relay.py", RELAY.replace("in pipes:", "in pipes * 2:"))
+    here.write("my.py", CODEC % f"{WORKS}\nif first: input(); input()")
+    here.write("1.in", "21\n")
+    options = "--protocol", "cms", "--processes", "2"
+    (test,) = here.json("run", "relay.py", "my.py", "--input", "1.in", *options)["tests"]
+    rows = [(row["copy"], row["text"]) for row in test["exchanges"]]
+    assert rows == [(0, "21"), (0, "22"), (1, "22"), (1, "21"), (0, "21")]
+    assert test["message"].startswith("copy 0 of the solution and the judge")
+    assert [frame["line"] for frame in test["where"]] == [4]
+
+
 def test_the_number_of_copies_is_read_from_the_source_and_the_option_is_repeated(here):
     named = "zip([sys.argv[1], sys.argv[3]], [sys.argv[2], sys.argv[4]])"
     here.write("manager.py", RELAY.replace("zip(sys.argv[1::2], sys.argv[2::2])", named))

@@ -131,7 +131,8 @@ def test_two_copies_at_once_and_a_score(here):
     run = judged(here, "for _ in 1, 2: print(int(input()) * 3, flush=True)", tool=TOGETHER)
     assert (ruling(run), run["tests"][0]["points"], run["tests"][0]["queries"]) == ("AC", 81, 4)
     stuck = judged(here, "print(input(), flush=True); input(); input()", tool=TOGETHER)
-    assert ruling(stuck) == "ILE deadlock"
+    assert ruling(stuck) == "ILE deadlock" and stuck["message"].startswith("copy ")
+    assert {row["copy"] for row in stuck["tests"][0]["exchanges"]} == {0, 1}
 
 
 def test_play(here):

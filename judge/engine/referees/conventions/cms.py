@@ -11,7 +11,8 @@ from judge.process.connection import Ending
 from judge.process.fifos import Fifos
 from judge.process.peer import Peer
 from judge.process.spawn import Spec
-from judge.protocol.recording import Recorder, Recording
+from judge.protocol.interleaving import Interleaving
+from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted, WrongAnswer
 from judge.protocol.text import quote
 from judge.units import KIB
@@ -45,12 +46,14 @@ class Cms(Convention):
                 stack.callback(streams.close)
             manager = stack.enter_context(Peer(spec, first))
             lines = [Line(match.solutions.start(index=0 if others else None), manager, recorder)]
-            for index, streams in enumerate(others, 1):
-                copy = match.solutions.start(index=index)
-                lines.append(Line(copy, manager.beside(streams), Recorder(Recording())))
+            if others:
+                together = Interleaving(recorder, match.listener)
+                stack.callback(together.close)
+                lines[0] = lines[0]._replace(recorder=together.first)
+                for index, streams in enumerate(others, 1):
+                    copy = match.solutions.start(index=index)
+                    lines.append(Line(copy, manager.beside(streams), together.add()))
             match.solutions.relay(lines)
-            for line in lines[1:]:
-                recorder.append(line.recorder.recording)
             if manager.process.usage is None:
                 raise Halted
             return manager.stop()

@@ -17,7 +17,8 @@ from judge.process.connection import Ending
 from judge.process.fifos import Fifos
 from judge.process.peer import Peer
 from judge.process.spawn import Spec
-from judge.protocol.recording import Recorder, Recording
+from judge.protocol.interleaving import Interleaving
+from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted, WrongAnswer
 
 INPUT = "{input}"
@@ -92,22 +93,29 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
     """Starts a copy at each knock. Returns whether the tool came to its end."""
     solutions = match.solutions
     live: list[Line] = []
+    passes = 0
     with contextlib.ExitStack() as stack:
         while knocks := tool.listen(None, most=1):
             for _ in knocks:
                 number = len(solutions.copies) + 1
-                match.pass_number = number if number > 1 else 0
                 streams = stack.enter_context(contextlib.closing(Fifos(folder / str(number))))
-                own = Recorder(Recording()) if live else recorder
-                if number > 1 and not live:
-                    recorder.restart()
-                live.append(Line(solutions.start(), tool.beside(streams), own))
+                if len(live) == 1:
+                    together = Interleaving(recorder, match.listener)
+                    stack.callback(together.close)
+                    live[0] = live[0]._replace(recorder=together.first)
+                if live:
+                    live.append(
+                        Line(solutions.start_beside(), tool.beside(streams), together.add())
+                    )
+                else:
+                    if (passes := passes + 1) > 1:
+                        match.pass_number = passes
+                        recorder.restart()
+                    live.append(Line(solutions.start(), tool.beside(streams), recorder))
                 tool.send(b"%d\n" % number)
             solutions.relay(live, tool)
             if tool.process.usage is None and tool.has_output():
                 continue
-            for line in live[1:]:
-                recorder.append(line.recorder.recording)
             if tool.process.usage is not None:
                 break
             if not all(line.copy.saw_end for line in live):
