@@ -9,6 +9,7 @@ from judge.engine.referees.base import Opinion
 from judge.engine.results import GroupScore, Score, TestResult, plain_number
 from judge.engine.sources import Test
 from judge.errors import ProblemError
+from judge.protocol.scoring import points_for
 from judge.protocol.text import quote
 from judge.protocol.verdict import Verdict
 
@@ -37,6 +38,7 @@ class Grading(NamedTuple):
     least: float = -math.inf
     minimizes: bool = False  # a lower score is better
     digits: int | None = None  # to which its score is rounded
+    by_queries: tuple[tuple[int, float], ...] = ()  # a test's worth, in place of `worth`
 
     @property
     def best(self) -> float:
@@ -101,15 +103,21 @@ def score(
 ) -> Score:
     """`tests` are all of the problem's. Runs the graders, if there are any and any results."""
     worths = {test.name: test.worth for test in tests}
-    scorer = _Scorer(root, worths, {result.name: result for result in results})
+    judged = {result.name: result for result in results}
+    scorer = _Scorer(root, worths, judged)
     overall, names = scorer.grade(root), {test.name for test in asked}
     if overall.verdict == Verdict.AC and exceeds(overall.score, root.most):
-        reached, most = plain_number(overall.score), plain_number(root.most)
-        raise ProblemError(f"the problem's grading gives {reached}, above its maximum of {most}")
+        reached, allowed = plain_number(overall.score), plain_number(root.most)
+        raise ProblemError(f"the problem's grading gives {reached}, above its maximum of {allowed}")
     parts = []
     for group in root.groups()[1:]:
         points, complete = scorer.scores.get(group.name, 0.0), names.issuperset(group.tests())
-        parts.append(GroupScore(group.name, points, _most(group, worths, points), complete))
+        ran = [judged[name] for name in group.tests() if name in judged]
+        failures = (each.verdict for each in ran if each.verdict != Verdict.AC)
+        verdict = next(failures, Verdict.AC if len(ran) == len(group.tests()) else None)
+        queries = max((each.queries for each in ran if each.queries is not None), default=None)
+        most = _most(group, worths, points)
+        parts.append(GroupScore(group.name, points, most, complete, verdict, queries))
     return Score(overall.score, _most(root, worths, overall.score), tuple(parts), overall.verdict)
 
 
@@ -173,6 +181,10 @@ class _Scorer:
             return _Grade(Verdict.WA, 0.0)
         if result.verdict != Verdict.AC:
             return _Grade(result.verdict, group.reject_score)
+        if group.by_queries:
+            return _Grade(
+                Verdict.AC, points_for(group.by_queries, result.queries or 0) * result.score
+            )
         if group.worth is not None:
             return _Grade(Verdict.AC, group.worth * result.score)
         if result.points is None or result.out_of or group.by_share:

@@ -8,6 +8,7 @@ from judge.engine.generator_programs import GeneratorProgram
 from judge.engine.grading import Grading
 from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
+from judge.engine.parameters import Parameters
 from judge.engine.referees.base import Referee
 from judge.engine.sources import Test
 from judge.engine.validators import Validator
@@ -24,6 +25,7 @@ class Group(NamedTuple):
     points: float
     description: str = ""
     includes: tuple[str, ...] = ()  # other groups, whose tests count for this one too
+    points_by_queries: tuple[tuple[int, float], ...] = ()  # fewest queries first
 
 
 class Timing(NamedTuple):
@@ -45,6 +47,7 @@ class Problem(NamedTuple):
     timing: Timing | None = None  # set while the time limit is still to be derived
     grading: Grading | None = None  # by default, the lowest score counts
     groups: tuple[Group, ...] = ()
+    parameters: Parameters = {}  # noqa: RUF012 (never changed)
     generators: Path | None = None  # the file with the functions marked `@generator`
     # Further generators. They are read only when new tests are wanted.
     generator_programs: Callable[[], list[GeneratorProgram]] | None = None

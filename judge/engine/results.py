@@ -84,6 +84,8 @@ class GroupScore(NamedTuple):
     score: float
     points: float
     complete: bool  # every test of the group was asked for
+    verdict: Verdict | None = None  # of its first failing test; None if that is not known
+    queries: int | None = None  # the most that a test of it took
 
 
 class Score(NamedTuple):

@@ -40,7 +40,13 @@ def run_document(run: RunResult) -> dict[str, object]:
         "hints": list(run.hints),
         "compiler_output": run.compiler_output,
         "groups": [
-            {"name": g.name, "score": plain_number(g.score), "points": plain_number(g.points)}
+            {
+                "name": g.name,
+                "score": plain_number(g.score),
+                "points": plain_number(g.points),
+                "verdict": g.verdict,
+                "queries": g.queries,
+            }
             for g in run.groups
         ],
         "tests": list(map(_test_document, run.tests)),

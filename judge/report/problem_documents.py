@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from judge.engine.limits import Limits
+from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.engine.results import plain_number
 from judge.errors import JudgeError, ProblemError
@@ -31,12 +32,18 @@ def info_document(problem: Problem) -> dict[str, object]:
         "source": problem.credit,
         "statement": None if statement is None else statement.decode(errors="replace"),
         "allowances": {name: _limits(limits) for name, limits in problem.allowances.items()},
+        "parameters": parameters_of(problem.parameters, ""),
         "groups": [
             {
                 "name": group.name,
                 "points": None if math.isinf(group.points) else plain_number(group.points),
                 "description": group.description,
                 "includes": group.includes,
+                "parameters": parameters_of(problem.parameters, group.name),
+                "points_by_queries": [
+                    {"queries": queries, "points": plain_number(points)}
+                    for queries, points in group.points_by_queries
+                ],
             }
             for group in problem.groups
         ],

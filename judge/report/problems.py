@@ -1,11 +1,13 @@
 """`judge list` and `judge info`."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
+from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
@@ -52,11 +54,17 @@ def print_info(console: Console, problem: Problem) -> None:
     say(console, ("Limits: ", "dim"), _limits(problem))
     for language, limits in problem.allowances.items():
         say(console, (f"  allowance for {printable(language)}: ", "dim"), describe_limits(limits))
+    if defaults := parameters_of(problem.parameters, ""):
+        prose(console, ("Parameters: ", "dim"), printable(_assignments(defaults, {})))
     if problem.groups:
         groups = plain_table("group", "points", "constraints")
         for group in problem.groups:
             shared = f"includes {', '.join(group.includes)}" if group.includes else ""
-            about = "; ".join(filter(None, (group.description, shared)))
+            own = _assignments(parameters_of(problem.parameters, group.name), defaults)
+            steps = (
+                f"{worth:.10g} at {queries} queries" for queries, worth in group.points_by_queries
+            )
+            about = "; ".join(filter(None, (group.description, shared, own, ", ".join(steps))))
             points = "unbounded" if group.points == float("inf") else f"{group.points:.10g}"
             groups.add_row(printable(group.name), points, printable(about))
         console.print()
@@ -66,6 +74,11 @@ def print_info(console: Console, problem: Problem) -> None:
         tests.add_row(printable(test.name), printable(test.input.describe(problem.root)))
     console.print()
     console.print(tests)
+
+
+def _assignments(values: Mapping[str, object], defaults: Mapping[str, object]) -> str:
+    own = (name for name in values if values[name] != defaults.get(name))
+    return ", ".join(f"{name} = {json.dumps(values[name], ensure_ascii=False)}" for name in own)
 
 
 def print_note(text: str) -> None:

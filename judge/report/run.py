@@ -12,7 +12,7 @@ from judge.engine.results import RunResult, TestResult, deciding_test, plain_num
 from judge.engine.scheduler import Event, Progress, Spoken, Tested
 from judge.engine.submission import Submission
 from judge.protocol.exchanges import Row
-from judge.protocol.text import plural, printable
+from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_style, verdict_title
 from judge.report.dialogue import row_text
@@ -22,6 +22,7 @@ from judge.units import KIB, format_duration, format_size
 
 _VERDICT_WIDTH = len("RTE process-limit")
 _FIGURES_WIDTH = 36
+_QUERIES_WIDTH = 15
 
 
 def describe_limits(limits: Limits) -> str:
@@ -37,13 +38,16 @@ def show_events(
     room = console.width - _VERDICT_WIDTH - _FIGURES_WIDTH - 2 if console.is_terminal else longest
     width = max(min(longest, max(room, 12)), len("test"))
     done = 0
+    copy: int | None = None  # in turn, once several are live
     with StatusLine(console) as status:
         for event in events:
             if isinstance(event, Progress) and not submission.verbose:
                 names = ", ".join(name for _, name in event.running)
                 status.show(f"{done}/{len(submission.tests)}  {names}" if names else "building")
             elif isinstance(event, Spoken):
-                print_spoken(console, event)
+                if event.speaker in ("turn", "restart"):
+                    copy = event.number if event.speaker == "turn" else None
+                print_spoken(console, event, copy)
             elif isinstance(event, Tested):
                 if not done and not submission.verbose:
                     figures = _figures(
@@ -53,14 +57,16 @@ def show_events(
                         console, (f"{'test':{width}}  {'verdict':{_VERDICT_WIDTH}}{figures}", "dim")
                     )
                 _print_row(console, event.result, width)
-                done += 1
+                done, copy = done + 1, None
             yield event
 
 
-def print_spoken(console: Console, event: Spoken) -> None:
+def print_spoken(console: Console, event: Spoken, copy: int | None = None) -> None:
+    if event.speaker == "turn":
+        return
     lines = event.text.splitlines() if event.speaker == "stderr" else [event.text]
     for line in lines:
-        say(console, row_text(Row(event.speaker, event.number, line), digits=6))
+        say(console, row_text(Row(event.speaker, event.number, line, copy), digits=6))
 
 
 def print_outcome(console: Console, submission: Submission, run: RunResult) -> None:
@@ -112,7 +118,15 @@ def _describe_score(submission: Submission, run: RunResult) -> str:
             "" if bare or minimizes else f"{word}{plain_number(most)}"
         )
 
-    parts = [f"{printable(g.name)} {figure(g.name, g.score, '/', g.points)}" for g in counted]
+    parts = [
+        f"{printable(g.name)} {figure(g.name, g.score, '/', g.points)}"
+        + (
+            f" at {g.queries} queries"
+            if groups[g.name].by_queries and g.verdict == Verdict.AC
+            else ""
+        )
+        for g in counted
+    ]
     total = figure("", run.score, " of ", run.max_score) + ", lower is better" * minimizes
     return f", score {total}" + f" ({', '.join(parts)})" * bool(parts)
 
@@ -142,6 +156,9 @@ def _print_row(console: Console, test: TestResult, width: int) -> None:
     say(
         console, f"{name}  ", (verdict, verdict_style(test.verdict)), _figures(queries, cpu, memory)
     )
+    for keyword, used, limit in test.query_limits:
+        count = f"{used} / {limit}".rjust(_QUERIES_WIDTH)
+        say(console, (f"{shorten(keyword, 16):>{width + 2 + _VERDICT_WIDTH}} {count}", "dim"))
 
 
 def _describe_points(test: TestResult) -> str:
@@ -152,4 +169,4 @@ def _describe_points(test: TestResult) -> str:
 
 
 def _figures(queries: str, cpu: str, memory: str) -> str:
-    return f" {queries:>15} {cpu:>8} {memory:>10}"
+    return f" {queries:>{_QUERIES_WIDTH}} {cpu:>8} {memory:>10}"

@@ -10,13 +10,16 @@ from judge.errors import UsageError, did_you_mean
 from judge.files import read_plain
 from judge.languages.build import LARGEST_SOURCE
 from judge.protocol.text import quote
-from judge.protocol.verdict import REASONS, Verdict
+from judge.protocol.verdict import CLEAN, REASONS, Verdict
 
 WRONG = "wrong"  # the folder of solutions that must fail
 
 _COMMENT = re.compile(rb"(?i)judge:[ \t]*expect\b(.*)")
 _COMMENT_START = re.compile(rb"^\W*$|\s(?:#|//|/\*)[ \t]*$")
-_SCORE = re.compile(r"score=([0-9]{1,12}(?:\.[0-9]{1,12})?)")
+_NUMBER = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
+_SCORE = re.compile(rf"score=({_NUMBER})(?:\.\.({_NUMBER}))?")
+_ANY_FAILURE = "FAIL"
+_FAILURES = tuple(it for it in Verdict if it not in (*CLEAN, Verdict.CE, Verdict.JE))
 _EXAMPLE = '"judge: expect WA query-limit"'
 
 
@@ -34,36 +37,62 @@ class Expectation(Protocol):
 
 
 class Declared(NamedTuple):
-    """A verdict, and perhaps its reason and the score."""
+    """Some verdicts, and perhaps their reason, the score and the verdicts of groups."""
 
-    verdict: Verdict = Verdict.AC
-    reason: str | None = None
+    verdicts: tuple[Verdict, ...] = (Verdict.AC,)
+    reason: str | None = None  # for the one verdict that can have it
     score: float | None = None
+    most: float | None = None  # if the score is the low end of a range
+    groups: tuple[tuple[str, tuple[Verdict, ...]], ...] = ()
     must_lose_points: bool = False
 
     @property
+    def verdict(self) -> Verdict:
+        return self.verdicts[0]
+
+    @property
     def description(self) -> str:
-        return _describe(self.verdict, self.reason, self.score)
+        scores = [str(plain_number(it)) for it in (self.score, self.most) if it is not None]
+        words = [_spelled(self.verdicts), self.reason, scores and f"score={'..'.join(scores)}"]
+        words += (f"{name}={_spelled(verdicts)}" for name, verdicts in self.groups)
+        return " ".join(map(str, filter(None, words)))
 
     @property
     def tolerated(self) -> frozenset[Verdict]:
         return frozenset()  # what a failure rules out cannot change the score
 
     def mismatch(self, run: RunResult, *, partial: bool = False) -> str:
-        same_ruling = run.verdict == self.verdict and self.reason in (None, run.reason)
-        if same_ruling and self == Declared():
-            return _shortfall(run, partial)
-        if same_ruling and partial:
-            return ""
-        if same_ruling and (self.score is None or abs(self.score - run.score) < 0.005):
-            full_marks = run.verdict == Verdict.AC and run.score == run.max_score
-            misplaced = self.must_lose_points and full_marks
-            return f"it gets full marks, so it does not belong in {WRONG}/" if misplaced else ""
+        reason = self.reason if self.reason in REASONS[run.verdict] else None
+        same_ruling = run.verdict in self.verdicts and reason in (None, run.reason)
         scored = self.score is not None and not partial
-        got = _describe(run.verdict, run.reason, run.score if scored else None)
-        test = deciding_test(run)
-        place = f" on {test.name}" if test and not same_ruling else ""
-        return f"expected {self.description}, got {got}{place}"
+        if not same_ruling or (scored and not self._allows(run.score)):
+            got = Declared((run.verdict,), run.reason, run.score if scored else None)
+            test = deciding_test(run)
+            place = f" on {test.name}" if test and not same_ruling else ""
+            return f"expected {self.description}, got {got.description}{place}"
+        if cause := self._group_mismatch(run, partial):
+            return cause
+        if self._replace(groups=()) == Declared():
+            return _shortfall(run, partial)
+        full_marks = run.verdict == Verdict.AC and run.score == run.max_score
+        misplaced = self.must_lose_points and full_marks and not partial
+        return f"it gets full marks, so it does not belong in {WRONG}/" if misplaced else ""
+
+    def _allows(self, score: float) -> bool:
+        low = self.score or 0
+        return low - 0.005 < score < (low if self.most is None else self.most) + 0.005
+
+    def _group_mismatch(self, run: RunResult, partial: bool) -> str:
+        known = {group.name: group for group in run.groups}
+        for name, verdicts in self.groups:
+            if name not in known:
+                return f"the problem has no group {quote(name)}{did_you_mean(name, known)}"
+            got = known[name].verdict
+            if got not in verdicts and (known[name].complete or not partial):
+                return (
+                    f"expected {_spelled(verdicts)} on the group {name}, got {got or 'no verdict'}"
+                )
+        return ""
 
 
 def _shortfall(run: RunResult, partial: bool) -> str:
@@ -94,11 +123,12 @@ def declared_in(path: Path, *, wrong: bool) -> Declared:
         declared = _parse(words)
     except ValueError as error:
         raise UsageError(f"{path}:{line}: {error}") from None
-    if declared.verdict != Verdict.AC and not wrong:
+    if declared.verdicts != (Verdict.AC,) and not wrong:
         raise UsageError(f"{path}:{line}: a solution that is expected to fail belongs in {WRONG}/")
     if wrong and declared == Declared():
         raise UsageError(f"{path}:{line}: a solution in {WRONG}/ must fail or lose points")
-    return declared._replace(must_lose_points=wrong)
+    may_pass = len(declared.verdicts) > 1 and Verdict.AC in declared.verdicts  # as in AC|TLE
+    return declared._replace(must_lose_points=wrong and not may_pass)
 
 
 def _comments(path: Path) -> list[tuple[int, list[str]]]:
@@ -108,8 +138,8 @@ def _comments(path: Path) -> list[tuple[int, list[str]]]:
     for found in _COMMENT.finditer(text):
         start = text.rfind(b"\n", 0, found.start()) + 1
         if _COMMENT_START.search(text[start : found.start()][-200:]):
-            words = found[1][:200].decode(errors="replace").partition("*/")[0]
-            words = re.sub(r"\s*=\s*", "=", words).rstrip(" \t\"'*)-}")
+            words = found[1][:1000].decode(errors="replace").partition("*/")[0]
+            words = re.sub(r"\s*([=|]|\.\.)\s*", r"\1", words).rstrip(" \t\"'*)-}")
             comments.append((text.count(b"\n", 0, start) + 1, words.split()))
             if len(comments) == 2:
                 break
@@ -117,31 +147,48 @@ def _comments(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def _parse(words: list[str]) -> Declared:
-    verdicts = [verdict.value for verdict in Verdict if verdict not in (Verdict.JE, Verdict.RAN)]
     first, *rest = words or [""]
-    if first.upper() == Verdict.JE:
-        raise ValueError("JE is a fault of the problem, so no solution can expect it")
-    if first.upper() == Verdict.RAN:
-        raise ValueError("RAN means that nothing was checked, so no solution can expect it")
-    if first.upper() not in verdicts:
-        raise ValueError(f"expected a verdict ({', '.join(verdicts)}), got {quote(first)}")
-    declared = Declared(Verdict(first.upper()))
-    reasons = REASONS[declared.verdict]
+    declared = Declared(_verdicts(first))
+    reasons = [reason for verdict in declared.verdicts for reason in REASONS[verdict]]
     for word in rest:
+        name, _, value = word.rpartition("=")
         if (score := _SCORE.fullmatch(word)) and declared.score is None:
-            declared = declared._replace(score=float(score[1]))
+            declared = declared._replace(
+                score=float(score[1]), most=float(score[2]) if score[2] else None
+            )
+            if score[2] and float(score[2]) < float(score[1]):
+                raise ValueError(f"the range in {quote(word)} must start with its lower end")
         elif word in reasons and declared.reason is None:
             declared = declared._replace(reason=word)
+        elif name and name != "score":
+            if name in dict(declared.groups):
+                raise ValueError(f"the group {quote(name)} is named twice")
+            declared = declared._replace(groups=(*declared.groups, (name, _verdicts(value))))
         else:
             options = f"one reason ({', '.join(reasons)}) or " if reasons else ""
             advice = "" if word in reasons else did_you_mean(word, reasons)
             raise ValueError(
-                f"after {declared.verdict}, expected {options}one score=N, "
+                f"after {_spelled(declared.verdicts)}, expected {options}one score=N, "
                 f"got {quote(word)}{advice}"
             )
     return declared
 
 
-def _describe(verdict: Verdict, reason: str | None, score: float | None) -> str:
-    points = None if score is None else f"score={plain_number(score)}"
-    return " ".join(filter(None, (verdict.value, reason, points)))
+def _verdicts(text: str) -> tuple[Verdict, ...]:
+    """Of `WA|TLE`."""
+    known = {it.value: (it,) for it in Verdict if it not in (Verdict.JE, Verdict.RAN)}
+    found: list[Verdict] = []
+    for word in text.split("|"):
+        if word.upper() == Verdict.JE:
+            raise ValueError("JE is a fault of the problem, so no solution can expect it")
+        if word.upper() == Verdict.RAN:
+            raise ValueError("RAN means that nothing was checked, so no solution can expect it")
+        if word.upper() not in (*known, _ANY_FAILURE):
+            names = ", ".join((*known, _ANY_FAILURE))
+            raise ValueError(f"expected a verdict ({names}), got {quote(word)}")
+        found += known.get(word.upper(), _FAILURES)
+    return tuple(dict.fromkeys(found))
+
+
+def _spelled(verdicts: tuple[Verdict, ...]) -> str:
+    return "|".join(verdicts).replace("|".join(_FAILURES), _ANY_FAILURE)

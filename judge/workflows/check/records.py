@@ -8,6 +8,7 @@ from typing import Any
 from judge import cache
 from judge.engine.limits import Limits
 from judge.engine.results import Evidence, Excerpt, GroupScore, RunResult, Scene, TestResult
+from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Frame, Share, Where
 from judge.protocol.rejections import Difference
@@ -69,6 +70,7 @@ def load(fingerprint: str) -> bytes | None:
 def restore(record: bytes, solution: str) -> RunResult:
     run = RunResult(**json.loads(zlib.decompress(record), object_hook=_typed))
     groups = tuple(GroupScore(*group) for group in run.groups)
+    groups = tuple(each._replace(verdict=each.verdict and Verdict(each.verdict)) for each in groups)
     return replace(run, solution=solution, groups=groups)
 
 
@@ -76,19 +78,24 @@ def _typed(fields: dict[str, Any]) -> dict[str, Any]:
     fields |= {"verdict": Verdict(fields["verdict"]), "hints": tuple(fields["hints"])}
     if "tests" in fields:
         return fields | {"tests": tuple(TestResult(**test) for test in fields["tests"])}
-    return fields | {"evidence": _restored(Evidence(*fields["evidence"]))}
+    counts = tuple(KeywordCount(*each) for each in fields["query_limits"])
+    return fields | {"evidence": _restored(Evidence(*fields["evidence"])), "query_limits": counts}
 
 
 def _stored(evidence: Evidence) -> object:
     """As JSON can hold it. The scene is only for reruns."""
-    rows = [(row.speaker, row.number, row.text.decode("latin-1")) for row in evidence.rows]
+    rows = [
+        (row.speaker, row.number, row.text.decode("latin-1"), row.copy) for row in evidence.rows
+    ]
     return list((evidence._asdict() | {"rows": rows, "scene": None}).values())
 
 
 def _restored(raw: Any) -> Evidence:
     frames, remark, around, spenders = raw.where
     evidence: Evidence = raw._replace(
-        rows=tuple(Row(who, number, text.encode("latin-1")) for who, number, text in raw.rows),
+        rows=tuple(
+            Row(who, number, text.encode("latin-1"), copy) for who, number, text, copy in raw.rows
+        ),
         input=tuple(raw.input),
         hidden=tuple(Excerpt(*each) for each in raw.hidden),
         difference=raw.difference and Difference(*raw.difference),

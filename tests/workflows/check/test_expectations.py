@@ -57,12 +57,34 @@ def test_a_score_is_compared_only_when_every_test_ran(repo):
     assert "score was not compared" in narrowed["by_name"]["75.py"]["warnings"][0]
 
 
+def test_alternatives_ranges_and_groups(repo):
+    repo.add_double()
+    wanted = {
+        "TLE|WA cpu-time": None,
+        "FAIL score=20..30 small=AC large=WA|TLE": None,
+        "TLE|RTE": "expected TLE|RTE, got WA wrong-answer on large/",
+        "FAIL score=26..99": "expected FAIL score=26..99, got WA wrong-answer score=25",
+        "WA small=FAIL": "expected FAIL on the group small, got AC",
+        "WA smal=AC": 'the problem has no group "smal" (did you mean "small"?)',
+    }
+    for place, comment in enumerate(wanted):
+        repo.write(f"solutions/double/wrong/{place}.py", f"# judge: expect {comment}\nprint(6)\n")
+    repo.write("solutions/double/wrong/either.py", f"# judge: expect AC|TLE\n{DOUBLES}")
+    for _ in "judged", "from the cache":
+        found = repo.check("solutions")["by_name"]
+        for place, start in enumerate(wanted.values()):
+            assert str(found[f"{place}.py"]["mismatch"]).startswith(str(start))
+        assert found["either.py"]["ok"]
+
+
 @pytest.mark.parametrize(
     ("text", "description"),
     [
         (b"// judge: expect TLE score=25\n", "TLE score=25"),
         (b"x\r\n  #judge:expect wa  query-limit \r\n", "WA query-limit"),
         (b"/* judge: expect RTE score = 12.5 signal */", "RTE signal score=12.5"),
+        (b"# judge: expect wa | TLE query-limit", "WA|TLE query-limit"),
+        (b"# judge: expect AC|fail a=AC score = 1 .. 2.5", "AC|FAIL score=1..2.5 a=AC"),
         (b"import os  # judge: expect MLE", "MLE"),
         (b'"""judge: expect OLE"""', "OLE"),
         (b"# caf\xe9\n# judge: expect AC score=50", "AC score=50"),
@@ -92,6 +114,11 @@ def test_a_mention_in_code_or_prose_is_no_comment(here):
         ("# judge: expect TLE deadlock", True, r"one reason \(cpu-time\)"),
         ("# judge: expect WA score=nan", True, 'got "score=nan"'),
         ("# judge: expect WA score=1 score=2", True, 'got "score=2"'),
+        ("# judge: expect WA|", True, "expected a verdict"),
+        ("# judge: expect AC|TLE", False, "belongs in wrong/"),
+        ("# judge: expect WA score=9..1", True, "must start with its lower end"),
+        ("# judge: expect WA a=AC a=WA", True, 'the group "a" is named twice'),
+        ("# judge: expect WA a=15", True, 'got "15"'),
         ("# judge: expect WA\n# judge: expect TLE", True, "a.py:2: line 1 already says"),
     ],
 )
