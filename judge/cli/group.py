@@ -11,6 +11,7 @@ _COMMANDS = (
     "run",
     "list",
     "info",
+    "print",
     "show",
     "debug",
     "play",

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from judge.engine.sources import Framed, Generated, Test, TestSource
+from judge.protocol.randomness import Random
 
 SEED, SIZE = "{seed}", "{size}"
 
@@ -30,6 +31,11 @@ class GeneratorProgram(NamedTuple):
         return any(SIZE in word for word in self.call.program.arguments)
 
     @property
+    def takes_seed(self) -> bool:
+        words = self.call.program.arguments
+        return not words or any(SEED in word for word in words)
+
+    @property
     def largest_number(self) -> int:
         numbers = map(_NUMBER.fullmatch, self.call.program.arguments)
         return max((int(each[2]) for each in numbers if each), default=0)
@@ -46,6 +52,32 @@ class GeneratorProgram(NamedTuple):
             words = (*words, SEED)
         words = tuple(word.replace(SEED, str(seed)).replace(SIZE, str(size)) for word in words)
         return Generated(program._replace(arguments=words), self.call.file, self.call.folder)
+
+
+class Listed(Generated):
+    """The run that makes a test of `problem.toml`. Its `{seed}` follows from the test's name."""
+
+    def __init__(
+        self, generator: GeneratorProgram, size: int | None, test: str, seed: int = 0
+    ) -> None:
+        call = generator.generated(Random(f"{seed}/{test}").int(1, 2**31 - 1), size)
+        super().__init__(call.program, folder=call.folder)
+        self.generator, self._size, self._test = generator, size, test
+        self.seed = seed if generator.takes_seed else None
+
+    def reseeded(self, seed: int) -> TestSource:
+        return Listed(self.generator, self._size, self._test, seed)
+
+    def make(self, *, observed: bool = True) -> bytes:
+        if not (data := super().make(observed=observed)):
+            raise self._fault("printed nothing; a test goes to stdout")
+        return data
+
+    def require_repeatable(self) -> None:
+        """Raises Fault."""
+        if self.read() != self.make(observed=False):
+            cause = f'"{self._test}" differs from run to run; take all chance from its arguments'
+            raise self._fault(f"is not deterministic: {cause}")
 
 
 def borrowed_from(tests: Iterable[Test]) -> list[GeneratorProgram]:

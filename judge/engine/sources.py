@@ -45,6 +45,9 @@ class TestSource(ABC):
     def describe(self, root: Path) -> str:
         return ""
 
+    def reseeded(self, seed: int) -> "TestSource":
+        return self
+
 
 class Stored(TestSource):
     path: Path
@@ -105,6 +108,9 @@ class Recipe(TestSource):
                 )
             rng = Random(f"{self.seed}/{self.test}")
             return generators[self.generator].generate(rng, self.size, self.arguments)
+
+    def reseeded(self, seed: int) -> TestSource:
+        return replace(self, seed=seed)
 
     def fault(self, cause: str) -> Fault:
         return Fault("generator", f"{load_generators(self.file)[self.generator].place} {cause}")
@@ -203,6 +209,4 @@ class Test(NamedTuple):
         return group == self.group or group in self.counts_for
 
     def reseeded(self, seed: int | None) -> "Test":
-        if seed is None or not isinstance(self.input, Recipe):
-            return self
-        return self._replace(input=replace(self.input, seed=seed))
+        return self if seed is None else self._replace(input=self.input.reseeded(seed))

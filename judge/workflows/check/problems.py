@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from judge.engine.faults import Fault
+from judge.engine.generator_programs import Listed
 from judge.engine.materials import answer_of, input_of
+from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.engine.referees.base import Match
 from judge.engine.solutions import Scripted
@@ -21,10 +23,14 @@ from judge.workflows.check.outcomes import Flaw, Status, Working
 _Job = Callable[[], object]
 
 
+class Remarks(NamedTuple):
+    unread: list[str]  # where the interactor, at its first wait, had not read the whole test
+    twins: list[str]  # warnings of identical tests
+
+
 def find_flaws(
     executor: Executor, problem: Problem, tests: Sequence[Test]
-) -> Generator[Working, None, tuple[tuple[Flaw, ...], list[str]]]:
-    """Also says where the interactor, at its first wait, had not read the whole test."""
+) -> Generator[Working, None, tuple[tuple[Flaw, ...], Remarks]]:
     validator = problem.validator and problem.validator.for_every_test()
     light = problem.without_tests()._replace(validator=validator)
     made = [test.input for test in tests if isinstance(test.input, Recipe)]
@@ -45,8 +51,26 @@ def find_flaws(
         }
         jobs = [partial(determinism.blame, recipe) for recipe in unsteady.values()]
         errors = _errors((yield from _run(executor, jobs, problem.name)))
-    unread = [] if errors else [place for _, place in checked if place]
-    return tuple({flaw.message: flaw for flaw in map(flaw_of, errors)}.values()), unread
+    flaws = tuple({flaw.message: flaw for flaw in map(flaw_of, errors)}.values())
+    if flaws:
+        return flaws, Remarks([], [])
+    # A package repeats a test on purpose, since that is how it shares one between groups.
+    twins = _twins(problem, tests, [digest for digest, _ in checked]) if problem.is_native else []
+    return (), Remarks([place for _, place in checked if place], twins)
+
+
+def _twins(problem: Problem, tests: Sequence[Test], digests: Sequence[str]) -> list[str]:
+    alike: dict[str, list[Test]] = {}
+    for test, digest in zip(tests, digests, strict=True):
+        settings = parameters_of(problem.parameters, test.group) if problem.referee.path else {}
+        alike.setdefault(key(digest, repr(settings)), []).append(test)
+    warnings = []
+    for *others, last in (each for each in alike.values() if each[1:]):
+        names = f"{', '.join(test.name for test in others)} and {last.name}"
+        is_shared = any(test.group != last.group for test in others) and problem.groups
+        advice = '; with "includes", groups share a test' if is_shared else ""
+        warnings.append(f"the tests {names} are identical{advice}")
+    return warnings
 
 
 def flaw_of(error: JudgeError) -> Flaw:
@@ -74,6 +98,8 @@ def _run(
 def _check_test(problem: Problem, test: Test) -> tuple[str, str]:
     """The digest of the test's input, and what `rehearse` says. Runs in a worker."""
     data = input_of(problem, test)
+    if isinstance(test.input, Listed):
+        test.input.require_repeatable()
     problem.referee.prepare()
     if problem.referee.replayable:
         return key(data), rehearse(problem, test, data)

@@ -29,7 +29,7 @@ from judge.workflows.check.discovery import Entry, Plan, source_of
 from judge.workflows.check.expectations import Declared
 from judge.workflows.check.fingerprints import problem_key, solution_key
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
-from judge.workflows.check.problems import find_flaws, flaw_of
+from judge.workflows.check.problems import Remarks, find_flaws, flaw_of
 from judge.workflows.check.venue import Venue
 from judge.workflows.prepare import RunOptions, prepare_source
 from judge.workflows.recorded import Recorded
@@ -106,17 +106,18 @@ class Checks(Batch):
             executor = Recorded(self._executor, lambda job, more: found.update(more))
             flaws: tuple[Flaw, ...] = ()
             if record is None:
-                flaws, unread = yield from find_flaws(executor, problem, tests)
+                flaws, remarks = yield from find_flaws(executor, problem, tests)
             else:
-                unread = json.loads(record)
+                remarks = Remarks(*json.loads(record))
             if not flaws and problem.timing:
                 yield Working(f"settling the time limit of {problem.name}")
                 problem = timed(problem, self._languages, self._options.run)
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
         if is_kept and not flaws and record is None:
-            cache.keep(records.AREA, fingerprint, found, json.dumps(unread).encode())
-        warnings = () if problem.validator or self._plays_through(path) else _doubts(unread)
+            cache.keep(records.AREA, fingerprint, found, json.dumps(remarks).encode())
+        unread = [] if problem.validator or self._plays_through(path) else remarks.unread
+        warnings = (*_doubts(unread), *remarks.twins)
         check = ProblemCheck(path, problem, len(tests), flaws, record is not None, warnings)
         return _Ready(check, tests, fingerprint)
 
