@@ -51,6 +51,11 @@ HINTS = {
         '"Sorted!", but ended without flushing it',
         name="Flag.java",
     ),
+    "a buffer that cannot be seen": Case(
+        READ + "kept = ['get 1']\ndef flush(): print(*kept, flush=True)\nread()",
+        DEADLOCK,
+        "No rerun could tell",
+    ),
     "a language that cannot be asked": Case(
         "read n; read n",
         DEADLOCK,

@@ -19,6 +19,8 @@ from judge.units import KIB, format_duration, format_size
 
 _OUT_OF_STEP = Verdict.WA, Verdict.RTE, Verdict.ILE
 _THREAD_DIED = re.compile(r"(?m)^(?:Exception in thread |thread '.* panicked at )")
+# No rerun sees into a buffer that the solution has written for itself.
+_OWN_FLUSH = re.compile(r"(?i)\b(?:void|fn|fun|function|def|func(?: \(.*?\))?) +\w*flush\w*\s*\(")
 _DEEP = 60  # frames; a stack is cut off at not many more
 _SMALL_TEST = 16 * KIB
 _SAMPLED_FOR = 0.5, 3.0  # seconds, on a small test and on any other
@@ -123,8 +125,14 @@ def _crash_again(inquiry: Inquiry) -> Where:
         if state == "ended" and frames and (cause or caught_up):
             first = "" if caught_up else "before the crash, "
             return code.where(frames, first + cause if cause else "it crashed here")
-    (state, caught_up, said), ending = inquiry.rerun(plan, until_memory=is_memory, eager=True)
-    usage, limit = ending.usage, inquiry.trial.limits.memory
+    limit = inquiry.trial.limits.memory
+    program = inspector.short_of_memory(inquiry.program, limit) if is_memory else None
+    (state, caught_up, said), ending = inquiry.rerun(
+        plan, program=program, until_memory=is_memory, eager=True
+    )
+    usage = ending.usage
+    if is_memory and state == "ended" and (cause := inspector.cause(said)):
+        return code.where(code.frames(inspector.crash(said, inquiry.program)), cause)
     if is_memory and state == "ended" and usage.memory_kib * KIB > limit:
         remark = f"it was here as it passed {format_size(limit)}"
     elif (
@@ -177,8 +185,8 @@ def _time_limit(inquiry: Inquiry) -> Where:
     return inquiry.code.where(frames, remark)
 
 
-def _stall(inquiry: Inquiry) -> tuple[Where, bytes]:
-    """Also the bytes that it had written and not flushed."""
+def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
+    """Also the bytes that it had written and not flushed, or None if they cannot be seen."""
     script, inspector = inquiry.script(), inquiry.inspector
     recorded, is_deadlock = script.dialogue.written, inquiry.result.reason == "deadlock"
 
@@ -200,7 +208,10 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes]:
     if (found := inquiry.rerun(plan, script._replace(input_ends=False), eager=True)[0]) is None:
         raise inquiry.not_repeated()
     remark = "it is blocked in this read" if is_deadlock else "it waits here"
-    return inquiry.code.where(inquiry.stacks(found[:1])[0], remark), found[1]
+    source = inquiry.code.lines(str(inquiry.trial.program.source.path))
+    is_unseen = not found[1] and any(map(_OWN_FLUSH.search, source))
+    where = inquiry.code.where(inquiry.stacks(found[:1])[0], remark)
+    return where, None if is_unseen else found[1]
 
 
 _QUESTIONS = {

@@ -36,7 +36,10 @@ public class Sorter {
         if (n == 14) out.println("get 0");  // rejected
         if (n == 15) { out.println("get 2"); in.nextInt(); }  // unflushed
         if (n == 16) { out.println("Sorted!"); return; }
-        while (n == 17) kept.add(new long[1 << 10]);  // memory
+        while (n == 17) {
+            kept.add(new long[1 << 15]);  // memory
+            System.err.println(kept.size());
+        }
         while (n == 18) get(1);  // limit-caller
         if (n == 19) dive(0);
         if (n == 20) System.exit(3);  // exit

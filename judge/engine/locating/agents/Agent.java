@@ -4,6 +4,7 @@
 package judge;
 
 import java.io.*;
+import java.lang.invoke.*;
 import java.lang.management.*;
 import java.lang.reflect.*;
 import sun.misc.Signal;
@@ -13,6 +14,7 @@ public class Agent extends Thread implements SignalHandler, Thread.UncaughtExcep
     private static final int MOST_FRAMES = 100, NOT_AT_WORK = 9;
     private final OutputStream errors = new FileOutputStream(FileDescriptor.err);
     private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    private byte[] reserve = new byte[1 << 20];  // for an answer when the heap is full
 
     public static void main(String[] words) throws Throwable {
         ClassLoader loader = Agent.class.getClassLoader();
@@ -25,29 +27,27 @@ public class Agent extends Thread implements SignalHandler, Thread.UncaughtExcep
         Signal.handle(new Signal("WINCH"), agent);
         Thread.setDefaultUncaughtExceptionHandler(agent);
         Runtime.getRuntime().addShutdownHook(agent);
-        try {
-            start(loader.loadClass(words[0]), java.util.Arrays.copyOfRange(words, 1, words.length));
-        } catch (InvocationTargetException wrapper) {
-            throw wrapper.getCause();
-        }
+        start(loader.loadClass(words[0]), java.util.Arrays.copyOfRange(words, 1, words.length));
     }
 
     /** Since JDK 25, `main` need not be static or take arguments. */
-    private static void start(Class<?> type, String[] arguments) throws Exception {
+    private static void start(Class<?> type, String[] arguments) throws Throwable {
         Method main;
         try {
             main = type.getDeclaredMethod("main", String[].class);
         } catch (NoSuchMethodException missing) {
             main = type.getDeclaredMethod("main");
         }
-        Object instance = null;
+        main.setAccessible(true);
+        // Unlike reflection, a handle does not wrap what is thrown, which would need memory.
+        MethodHandle handle = MethodHandles.lookup().unreflect(main).asFixedArity();
         if (!Modifier.isStatic(main.getModifiers())) {
             Constructor<?> constructor = type.getDeclaredConstructor();
             constructor.setAccessible(true);
-            instance = constructor.newInstance();
+            handle = handle.bindTo(constructor.newInstance());
         }
-        main.setAccessible(true);
-        main.invoke(instance, main.getParameterCount() == 0 ? null : new Object[] {arguments});
+        if (main.getParameterCount() == 0) handle.invokeExact();
+        else handle.invokeExact(arguments);
     }
 
     @Override
@@ -61,6 +61,7 @@ public class Agent extends Thread implements SignalHandler, Thread.UncaughtExcep
 
     @Override
     public void uncaughtException(Thread thread, Throwable error) {
+        reserve = null;
         System.err.print("Exception in thread \"\" ");
         error.printStackTrace();
         answer(error.getStackTrace());

@@ -41,6 +41,10 @@ class Inspector:
         """A build that tells more about the crash that left this on stderr, if there is one."""
         return None
 
+    def short_of_memory(self, program: Program, limit: int) -> Program:
+        """Where the runtime allows it, one that fails at the allocation that passes the limit."""
+        return program
+
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
         """With `eager`, each write must leave the program at once."""
         return spec
@@ -54,7 +58,7 @@ class Inspector:
         return ()
 
     def cause(self, stderr: str) -> str:
-        """What a checked build found, in plain words."""
+        """What a checked build, or one short of memory, found. In plain words."""
         return ""
 
 

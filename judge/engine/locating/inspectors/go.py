@@ -39,7 +39,8 @@ class Go(Inspector):
         return rebuilt(program, *flags, readable=[folder, AGENTS])
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
-        return spec._replace(env={**spec.env, **eagerness(eager)})
+        # It cannot answer while it moves a deep stack.
+        return spec._replace(env={**spec.env, **eagerness(eager)}, time_to_answer=0.4)
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
         return list(map(_at_work, answers))

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from judge.engine.locating.inspectors.base import (
@@ -23,6 +24,7 @@ from judge.languages.table import load_languages
 from judge.languages.toolchain import MissingTool
 from judge.process.spawn import Spec
 from judge.protocol.places import Frame
+from judge.units import MIB
 
 # The JDK's own frames begin with their module, and do not match.
 _FRAME = re.compile(
@@ -35,6 +37,7 @@ _CALL_SITES = re.compile(rb"\*S KotlinDebug\n[^\0]*?\*L\n([\d#,:\n]*)")
 _CALL_SITE = re.compile(rb"(\d+)(?:#\d+)?(?:,(\d+))?:(\d+)(?:,(\d+))?")
 # Without these a thread cannot be stopped inside a counted loop, and is seen at a later line.
 _STOPS_IN_LOOPS = "-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000"
+_BESIDE_THE_HEAP = 52 * MIB  # the JVM's own memory, with the agent's
 
 
 class Jvm(Inspector):
@@ -44,6 +47,15 @@ class Jvm(Inspector):
         if "-cp" not in program.argv or program.source.language.run[-1] != "{class}":
             raise NoLine("No line is given, because that needs -cp and {class} in the run command.")
         return program
+
+    def short_of_memory(self, program: Program, limit: int) -> Program:
+        # With a small nursery, the heap is full only when live objects fill it.
+        heap = f"-Xmx{max((limit - _BESIDE_THE_HEAP) // MIB, 16)}m", "-Xmn4m"
+        words = (heap if word == "-Xmx{memory_mib}m" else (word,) for word in program.argv)
+        return program._replace(argv=tuple(chain(*words)))
+
+    def cause(self, stderr: str) -> str:
+        return "it ran out of memory here" if "java.lang.OutOfMemoryError" in stderr else ""
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
         language = program.source.language
