@@ -130,10 +130,10 @@ def _crash_again(inquiry: Inquiry) -> Where:
     (state, caught_up, said), ending = inquiry.rerun(
         plan, program=program, until_memory=is_memory, eager=True
     )
-    usage = ending.usage
-    if is_memory and state == "ended" and (cause := inspector.cause(said)):
-        return code.where(code.frames(inspector.crash(said, inquiry.program)), cause)
-    if is_memory and state == "ended" and usage.memory_kib * KIB > limit:
+    usage, frames = ending.usage, inquiry.stacks([said])[0]
+    if is_memory and state == "ended" and (remark := inspector.cause(said)):
+        frames = code.frames(inspector.crash(said, inquiry.program))
+    elif is_memory and state == "ended" and usage.memory_kib * KIB > limit:
         remark = f"it was here as it passed {format_size(limit)}"
     elif (
         state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
@@ -142,7 +142,6 @@ def _crash_again(inquiry: Inquiry) -> Where:
         remark = "it crashed here" if has_crashed else f"it exited here, with code {status}"
     else:
         raise inquiry.not_repeated()
-    frames = inquiry.stacks([said])[0]
     if is_memory and len(frames) >= _DEEP and not inquiry.result.hints:
         inquiry.hints.append(f"It was deep in a recursion of {frames[-1].function} at that moment.")
     return code.where(frames, remark)

@@ -15,6 +15,8 @@ from judge.protocol.places import Frame, Share, Where
 
 _WORD = re.compile(rb"\S")
 _LOOP = re.compile(r"(?i)\b(?:for|while|do|loop|repeat|rep|forn|forEach)\b")
+# A function, or a line of one call, that empties a buffer which no rerun can do away with.
+_FLUSHES = re.compile(r"(?i)^(?:\S*flush\S* |\S* [\w.]*(?:flush|close)\(\)[^;]*;?$)")
 _MOST_COPIES = 8  # each is a rerun
 _FAR = 2048  # bytes
 
@@ -52,7 +54,10 @@ def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
             partial(plan, stop_at=byte), script, eager=True, gated=True
         )[0]
         if state == "held":
-            return inquiry.code.where(inquiry.stacks([answer])[0], remark)
+            frames = inquiry.stacks([answer])[0]
+            if frames and _FLUSHES.search(f"{frames[0].function} {frames[0].text}"):
+                remark = remark.replace("was written here", "left a buffer here")
+            return inquiry.code.where(frames, remark)
         if state == "differs":
             raise inquiry.not_repeated(script)
         if written[reached:byte].strip():

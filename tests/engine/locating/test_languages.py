@@ -17,6 +17,7 @@ public class Sorter {
         Out() { super(new BufferedOutputStream(System.out)); }
     }
     static Scanner in = new Scanner(System.in);
+    static int n;
     static PrintWriter out = new Out();
     static int get(int i) {
         out.println("get " + i);  // limit
@@ -26,9 +27,9 @@ public class Sorter {
     static int at(int[] a, int i) {
         return a[i];  // crash
     }
-    static int dive(int n) { return dive(n + 1) + 1; }  // recursion
+    static int dive(int n) { return dive(n + 1) + 1; }  // recursion deep
     static void solve() {
-        int n = in.nextInt(), x = get(1);
+        int x = get(1);
         List<long[]> kept = new LinkedList<>();
         if (n == 11) at(new int[1], n);  // crash-caller
         if (n == 12) for (int i = 0; ; i++) for (int j = 0; j < n; j++) x += x / n;  // spin
@@ -51,6 +52,7 @@ public class Sorter {
         out.close();
     }
     public static void main(String[] args) throws Exception {
+        if ((n = in.nextInt()) == 22) dive(0);
         Thread thread = new Thread(null, Sorter::solve, "", 1 << 22);
         thread.start();
         thread.join();
@@ -131,6 +133,7 @@ func get(i int) int {
 func at(a []int, i int) int {
     return a[i]  // crash
 }
+func dive(n int) int { return dive(n + 1) + 1 }  // deep
 func solve() {
     var n int
     fmt.Fscan(in, &n)
@@ -143,6 +146,7 @@ func solve() {
     if n == 16 { fmt.Fprintln(out, "Sorted!"); return }
     for n == 17 { kept = append(kept, fmt.Sprintf("%9999d", n)) }  // memory
     for n == 18 { get(1) }  // limit-caller
+    if n == 22 { dive(0) }
     for turn := 0; turn < 10; turn++ {
         for i := 0; i < 3; i++ { fmt.Fprintln(out, "swap 1 2") }  // most
         get(x + 1)  // least
@@ -195,9 +199,11 @@ CASES = {
     "limit": (18, "WA query-limit", ""),
     "recursion": (19, "RTE signal|WA early-exit", "recursion went too deep"),
     "exit": (20, "RTE exit-code", ""),
+    "deep": (22, "MLE memory-limit", "deep in a recursion of dive"),
     "unfinished": (21, "ILE deadlock", '"get 2" with no newline'),
 }
-LIMITS = {"spin": ("--time-limit", "0.7"), "memory": ("--memory-limit", "100")}
+MEMORY = "--memory-limit", "100"
+LIMITS = {"spin": ("--time-limit", "0.7"), "memory": MEMORY, "deep": MEMORY}
 
 
 def lines_of(name, *marks):
@@ -247,3 +253,11 @@ def test_a_buffered_query_counts_for_the_line_that_wrote_it(here, folder, name):
     profile = run(here, folder, name, 50, "--profile")["profile"]
     assert [each["line"] for each in profile[:2]] == lines_of(name, "most", "least")
     assert [each["share"] for each in profile[:2]] == pytest.approx([30 / 41, 10 / 41], 1e-4)
+
+
+def test_a_buffer_of_its_own_is_not_said_to_write_the_query(here):
+    needs("node")
+    code = "let kept = 'get 0';\nfunction flush() { console.log(kept); }\nflush();"
+    here.write("test.txt", "1\n0\n")
+    shown = here.judge("run", "sort-012", here.write("my.js", code), "--input", "test.txt").stdout
+    assert "query 1 left a buffer here" in shown

@@ -14,6 +14,7 @@ from judge.process.spawn import Spec
 from judge.protocol.places import Frame
 
 AGENTS = Path(__file__).parent.with_name("agents")  # code that runs inside the solution
+RECURSION = "this recursion took much of the memory"
 
 Stack = tuple[Frame, ...]  # innermost first, with files as the runtime names them
 
@@ -42,7 +43,7 @@ class Inspector:
         return None
 
     def short_of_memory(self, program: Program, limit: int) -> Program:
-        """Where the runtime allows it, one that fails at the allocation that passes the limit."""
+        """Where the runtime allows it, one that dies in the allocation or call that is too much."""
         return program
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:

@@ -8,6 +8,7 @@ from pathlib import Path
 from judge import cache
 from judge.engine.locating.inspectors.base import (
     AGENTS,
+    RECURSION,
     Inspector,
     NoLine,
     Stack,
@@ -38,9 +39,15 @@ class Go(Inspector):
         flags = "-gcflags=-N", "-overlay", str(folder / "overlay.json")
         return rebuilt(program, *flags, readable=[folder, AGENTS])
 
+    def short_of_memory(self, program: Program, limit: int) -> Program:
+        # A stack grows by a copy into one of twice the size, and cannot be asked meanwhile.
+        return program._replace(env={**program.env, "JUDGE_STACK": str(limit // 4)})
+
+    def cause(self, stderr: str) -> str:
+        return RECURSION if "fatal error: stack overflow" in stderr else ""
+
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
-        # It cannot answer while it moves a deep stack.
-        return spec._replace(env={**spec.env, **eagerness(eager)}, time_to_answer=0.4)
+        return spec._replace(env={**spec.env, **eagerness(eager)})
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
         return list(map(_at_work, answers))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from judge.engine.locating.inspectors.base import (
     AGENTS,
+    RECURSION,
     Inspector,
     NoLine,
     Stack,
@@ -24,7 +25,7 @@ from judge.languages.table import load_languages
 from judge.languages.toolchain import MissingTool
 from judge.process.spawn import Spec
 from judge.protocol.places import Frame
-from judge.units import MIB
+from judge.units import GIB, KIB, MIB
 
 # The JDK's own frames begin with their module, and do not match.
 _FRAME = re.compile(
@@ -51,10 +52,15 @@ class Jvm(Inspector):
     def short_of_memory(self, program: Program, limit: int) -> Program:
         # With a small nursery, the heap is full only when live objects fill it.
         heap = f"-Xmx{max((limit - _BESIDE_THE_HEAP) // MIB, 16)}m", "-Xmn4m"
-        words = (heap if word == "-Xmx{memory_mib}m" else (word,) for word in program.argv)
+        # With reserved pages, an overflow walks the whole stack.
+        stack = f"-Xss{min(limit // 2, GIB) // KIB}k", "-XX:StackReservedPages=0"
+        options = {"-Xmx{memory_mib}m": heap, "-Xss{stack_kib}k": stack}
+        words = (options.get(word, (word,)) for word in program.argv)
         return program._replace(argv=tuple(chain(*words)))
 
     def cause(self, stderr: str) -> str:
+        if "java.lang.StackOverflowError" in stderr:
+            return RECURSION
         return "it ran out of memory here" if "java.lang.OutOfMemoryError" in stderr else ""
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
