@@ -1,5 +1,9 @@
 """Records copies that speak at once, line by line in the order in which the lines were ended."""
 
+from array import array
+from io import BytesIO
+from itertools import islice
+
 from judge.protocol.recording import Listener, Recorder, Tape
 
 
@@ -53,6 +57,16 @@ class CopyRecorder(Recorder):
     def said(self, chunk: bytes) -> None:
         if lines := self._whole_lines(self.sent, chunk):
             self._shared.recorder.said(lines)
+
+    def add_both(self, heard: bytearray, said: bytearray, order: bytearray) -> None:
+        """Its own `lines` stay 0, so the `order` counts from the start of `heard`."""
+        queries, replies, done = BytesIO(heard), BytesIO(said), 0
+        for count in array("I", order):
+            self.heard(b"".join(islice(queries, count - done)))
+            self.said(replies.readline())
+            done = count
+        self.heard(queries.read())
+        self.said(replies.read())
 
     def _whole_lines(self, held: bytearray, chunk: bytes) -> bytes:
         head, newline, rest = chunk.rpartition(b"\n")

@@ -140,23 +140,6 @@ class Recorder:
         if len(self.recording.judge.recent) > SPILL_AT:
             self.recording.spill()
 
-    def append(self, other: Recording) -> None:
-        """Records the dialogue of a copy that ran beside an earlier one, as if it came after it."""
-        self.restart()
-        heard, order = other.solution.read().split(b"\n"), array("I", other.order.read())
-        if sys.byteorder == "big":
-            order.byteswap()
-        done = 0
-        *said, unfinished = other.judge.read().split(b"\n")
-        for line, upto in zip(said, order, strict=True):
-            if upto > done:
-                self.heard(b"\n".join(heard[done:upto]) + b"\n")
-            self.said(line + b"\n")
-            done = upto
-        for record, rest in ((self.heard, b"\n".join(heard[done:])), (self.said, unfinished)):
-            if rest:
-                record(rest)
-
     def restart(self) -> None:
         for speaker, record in (("solution", self.heard), ("judge", self.said)):
             if self._open[speaker]:
