@@ -65,7 +65,8 @@ def write_tests(
 ) -> list[Path]:
     """Returns the inputs. With `marked`, an answer starts with its test's group."""
     folder.mkdir(parents=True, exist_ok=True)
-    stems = numbered([test.name.removeprefix(prefix) for test in tests])
+    # problemtools prints only the samples that are called 1 to 9.
+    stems = numbered(["" if it.group == SAMPLES else it.name.removeprefix(prefix) for it in tests])
     for test, stem in zip(tests, stems, strict=True):
         data = input_of(problem, test)
         if problem.referee.replayable:

@@ -39,9 +39,7 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     samples = [test for test in problem.tests if test.group == SAMPLES]
     secret = [test for test in problem.tests if test.group != SAMPLES]
     inputs = [
-        *contents.write_tests(
-            problem, samples, root / "data/sample", marked=False, prefix="sample/"
-        ),
+        *contents.write_tests(problem, samples, root / "data/sample", marked=False),
         *contents.write_tests(problem, secret, root / "data/secret", marked=marked),
     ]
     folder = root / "output_validators/validate"

@@ -19,4 +19,4 @@ def numbered(names: Sequence[str]) -> list[str]:
     """They sort as they are given, since a package runs its tests in the order of their names."""
     numbers = (f"{place:0{len(str(len(names)))}}" for place in range(1, len(names) + 1))
     pairs = zip(numbers, map(portable_name, names), strict=True)
-    return [number if name == number else f"{number}-{name[:100]}" for number, name in pairs]
+    return [number if name in (number, "") else f"{number}-{name[:100]}" for number, name in pairs]

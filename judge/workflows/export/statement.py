@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from judge.engine.problem import Problem
 from judge.errors import ProblemError
 from judge.files import read_bytes, read_text
 from judge.workflows.export.names import portable_name
+from judge.workflows.export.typesetting import MARKDOWN, for_problemtools
 
 _PAGE = """<!DOCTYPE html>
 <html>
@@ -34,7 +34,6 @@ img {{ max-width: 100%; }}
 {body}</body>
 </html>
 """
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _ABSENT = "there is no statement.md, so the statement is only the title"
 
 
@@ -43,27 +42,30 @@ def write_markdown(problem: Problem, folder: Path) -> Iterator[str]:
     if problem.statement is None:
         yield _ABSENT
     folder.mkdir()
-    for token, path in _images(problem, _MARKDOWN.parse(text)):
+    for token, path in _images(problem, MARKDOWN.parse(text)):
         written, name = str(token.attrs["src"]), portable_name(unquote(str(token.attrs["src"])))
         (folder / name).write_bytes(read_bytes(path, ProblemError))
         text = re.sub(f"{re.escape(written)}|{re.escape(unquote(written))}", name, text)
         if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
             yield f"{path}: problemtools takes only PNG and JPEG images"
-    text = text or problem.title or problem.name
+    title = problem.title or problem.name
+    if special := re.search(r"[#$%&_^\\{}]", title):
+        yield f'problemtools puts the title into TeX as it is, where "{special[0]}" is special'
+    text = (yield from for_problemtools(text)) or title
     (folder / "problem.en.md").write_text(text.rstrip() + "\n", "utf-8")
 
 
 def write_page(problem: Problem, target: Path) -> Iterator[str]:
     if problem.statement is None:
         yield _ABSENT
-    tokens = _MARKDOWN.parse(_body(problem))
+    tokens = MARKDOWN.parse(_body(problem))
     for token, path in _images(problem, tokens):
         content = base64.b64encode(read_bytes(path, ProblemError)).decode()
         token.attrs["src"] = f"data:{mimetypes.guess_type(path)[0]};base64,{content}"
     prose = (each.content for each in _inline(tokens) if each.type == "text")
     if any(re.search(r"\$\S(?:[^$]*\S)?\$|\$\$|</\w+>", text) for text in prose):
         yield f"{problem.statement}: TeX and HTML are shown as typed; upload a PDF in its place"
-    body = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    body = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
     title = html.escape(problem.title or problem.name)
     target.write_text(_PAGE.format(title=title, body=body), "utf-8")
 
