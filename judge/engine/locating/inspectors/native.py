@@ -76,7 +76,7 @@ class Native(Inspector):
         language = program.source.language
         if self.agent_language:
             language = load_languages()[self.agent_language]
-        flags = "-O1", "-shared", "-fPIC", "-fno-sanitize=all"
+        flags = "-O1", "-shared", "-fPIC", "-fno-sanitize=all", "-ldl"
         library = built_agent(Source(AGENTS / "native.c", language._replace(flags=()), flags=flags))
         # By its name alone, since a space would split a path in LD_PRELOAD.
         folders = filter(None, (str(library.parent), spec.env.get("LD_LIBRARY_PATH")))
