@@ -23,6 +23,9 @@ from judge.workflows.export.shipped.validator import GROUP_MARK
 
 
 def require_packable(problem: Problem) -> None:
+    if problem.referee.programs and any(group.points_by_queries for group in problem.groups):
+        cause = "a package can count the queries only of an interactor that is written for judge"
+        raise UsageError(f"{problem.path}: points_by_queries cannot be kept: {cause}")
     if calls_of(problem, "talk_to"):
         raise UsageError(
             f"{problem.referee.path}: talk_to needs several copies of the solution at once, and "

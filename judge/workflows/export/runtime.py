@@ -7,7 +7,10 @@ from pathlib import Path
 
 import judge
 from judge.engine.authored import load_function, load_interactor, load_module
-from judge.engine.problem import Problem
+from judge.engine.grading import FULL_MARKS
+from judge.engine.parameters import parameters_of
+from judge.engine.problem import Group, Problem
+from judge.formats.native import SAMPLES
 
 Files = dict[str, bytes]  # by path, with slashes
 
@@ -72,6 +75,28 @@ def referee_settings(problem: Problem) -> dict[str, object]:
     rules, namespace = load_interactor(referee.path), load_module(referee.path).namespace
     name = next(name for name, value in namespace.items() if value is rules)
     return settings | {"interactor": [referee.path.name, name]}
+
+
+def group_settings(problem: Problem) -> dict[str, dict[str, object]]:
+    """By group. "" is for a test that has none."""
+    groups = {"": Group("", _scale(problem)), SAMPLES: Group(SAMPLES, 0)}
+    groups |= {group.name: group for group in problem.groups}
+    return {
+        name: {
+            "parameters": parameters_of(problem.parameters, name),
+            "points": group.points,
+            "points_by_queries": group.points_by_queries,
+            "includes": group.includes,
+        }
+        for name, group in groups.items()
+    }
+
+
+def _scale(problem: Problem) -> float:
+    """What a test's score is multiplied by where there are no groups. A package has no mean."""
+    if not (problem.referee.raw_points and (grading := problem.grading)):
+        return FULL_MARKS
+    return 1 / len(grading.items) if grading.aggregate == "avg" else 1
 
 
 def _imports(source: bytes) -> Iterator[str]:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from judge.engine.grading import FULL_MARKS
 from judge.engine.limits import Limits
 from judge.errors import UsageError
 from judge.files import read_plain
@@ -42,9 +43,9 @@ def entries_of(plan: Plan) -> list[tuple[Entry, Declared]]:
 def write(plan: Plan, root: Path, folders: Mapping[str, str], largest: int) -> Iterator[str]:
     """`folders` are by verdict, and `largest` is in bytes. Says what is left out."""
     for entry, expected in entries_of(plan):
-        folder = folders.get(_outcome(plan, expected))
         obstacle = _obstacle(plan, entry, expected, largest)
-        if obstacle or not folder:
+        folder = None if obstacle else _folder_for(plan, entry.path, expected, folders)
+        if not folder:
             cause = obstacle or f"the package has no folder for {expected.description}"
             yield f"{entry.label} is left out: {cause}"
             continue
@@ -64,13 +65,30 @@ def _folder_of(plan: Plan) -> Path:
     return plan.problem.path.parent.parent / SOLUTIONS / plan.problem.name
 
 
-def _outcome(plan: Plan, expected: Declared) -> str:
-    best = sum(group.points for group in plan.problem.groups) if plan.problem.groups else 100
-    best = 0 if plan.problem.referee.raw_points else best  # there are no full marks to miss
-    loses = expected.must_lose_points or (
-        expected.score is not None and expected.score < best - 0.005
-    )
-    return PARTIAL if expected.verdict == Verdict.AC and loses else expected.verdict
+def _folder_for(
+    plan: Plan, solution: Path, expected: Declared, folders: Mapping[str, str]
+) -> str | None:
+    """One that may fail in several ways is judged, since a folder stands for one."""
+    outcomes: set[str] = set(expected.verdicts)
+    if Verdict.AC in outcomes:
+        outcomes = outcomes - {Verdict.AC} | _kinds_of_acceptance(plan, expected)
+    if len(fitting := set(map(folders.get, outcomes))) == 1:
+        return fitting.pop()
+    if Verdict.AC in expected.verdicts:
+        return None
+    failure = next((it for it, _ in plan.play(solution) if it != Verdict.AC), None)
+    return folders.get(failure) if failure and failure in outcomes else None
+
+
+def _kinds_of_acceptance(plan: Plan, expected: Declared) -> set[str]:
+    problem = plan.problem
+    if expected.must_lose_points:
+        return {PARTIAL}
+    if expected.score is None or problem.referee.raw_points:
+        return {Verdict.AC}
+    best = sum(group.points for group in problem.groups) if problem.groups else FULL_MARKS
+    ends = (expected.score, expected.most or expected.score)
+    return {PARTIAL if score < best - 0.005 else Verdict.AC for score in ends}
 
 
 def _obstacle(plan: Plan, entry: Entry, expected: Declared, largest: int) -> str:
@@ -79,7 +97,7 @@ def _obstacle(plan: Plan, entry: Entry, expected: Declared, largest: int) -> str
         mine, packages = getattr(own, field), getattr(plan.limits, field)
         if mine > packages:
             return f"its language has an allowance of {field}, which the package does not give"
-        if mine < packages and _LIMIT_BEHIND.get(expected.verdict) == field:
+        if mine < packages and {field} == set(map(_LIMIT_BEHIND.get, expected.verdicts)):
             return f"it expects {expected.verdict} under a lower limit than the package has"
     files = [it for it in path.rglob("[!.]*") if "__pycache__" not in it.parts] or [path]
     if sum(file.stat().st_size for file in files if file.is_file()) > largest:

@@ -74,7 +74,9 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     for program in referee.programs:
         cause = "a testing tool is one Python file, so it cannot hold a program of its own"
         raise UsageError(f"{program.source.path}: {cause}; write the {program.role} with judge")
+    groups, declared = runtime.group_settings(problem), [group.name for group in problem.groups]
     settings = runtime.referee_settings(problem) | {
+        "groups": {name: it for name, it in groups.items() if name in ("", *declared)},
         "timeout": plan.limits.time + _PATIENCE,
         "most_output": plan.limits.output,
         "tidy_input": problem.tidy_input,
@@ -145,7 +147,8 @@ def _rehearse(problem: Problem, tool: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "1.in").write_bytes(data := input_of(problem, test))
             Path(folder, "1.ans").write_bytes(answer_of(problem, test, data))
-            command = [sys.executable, "-IS", str(tool), "-qf", "1.in", "true"]
+            chosen = [f"-g{it.name}" for it in problem.groups if it.name == test.group]
+            command = [sys.executable, "-IS", str(tool), *chosen, "-qf", "1.in", "true"]
             done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
         if done.returncode > 1 or not done.stdout:
             said = done.stderr.strip().rpartition("\n")[2]

@@ -10,7 +10,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from judge.engine.grading import FULL_MARKS
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.testlib import group_arguments
 from judge.engine.referees.program import ProgramReferee
@@ -116,6 +115,10 @@ def rehearse(folder: Path, role: str, test: Path, *arguments: str) -> None:
 
 def asks_for_the_group(problem: Problem) -> bool:
     """Whether the referee judges a test by the group that it belongs to."""
+    return bool(problem.parameters and problem.referee.path) or _checker_asks(problem)
+
+
+def _checker_asks(problem: Problem) -> bool:
     checkers = (each for each in problem.referee.programs if each.role == "checker")
     return any(asks_for_group(each.source.path) for each in checkers)
 
@@ -126,7 +129,10 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
         "role": role,
         "unmarked_group": SAMPLES if problem.groups else "",
     }
-    settings["groups"] = {name: _group(problem, name) for name in _group_names(problem)}
+    settings["groups"] = {
+        name: each | _program_arguments(problem, name)
+        for name, each in runtime.group_settings(problem).items()
+    }
     if role == "input" and isinstance(validator, ProgramValidator):
         return settings | {"valid": validator.checks[0].valid}
     if role == "input" and validator and validator.path:
@@ -139,27 +145,13 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
     return settings | runtime.referee_settings(problem)
 
 
-def _group_names(problem: Problem) -> list[str]:
-    return ["", SAMPLES, *(group.name for group in problem.groups)]
-
-
-def _group(problem: Problem, name: str) -> dict[str, object]:
-    points = {"": _scale(problem)} | {group.name: group.points for group in problem.groups}
+def _program_arguments(problem: Problem, group: str) -> dict[str, object]:
     checks = problem.validator.checks if isinstance(problem.validator, ProgramValidator) else ()
-    told = group_arguments("tests", name)
+    told = group_arguments("tests", group)
     return {
-        "points": points.get(name, 0),
-        "counts_for": [name, *(group.name for group in problem.groups if name in group.includes)],
         "validator_arguments": told if any(check.testset for check in checks) else (),
-        "checker_arguments": told if asks_for_the_group(problem) else (),
+        "checker_arguments": told if _checker_asks(problem) else (),
     }
-
-
-def _scale(problem: Problem) -> float:
-    """What a test's score is multiplied by where there are no groups. A package has no mean."""
-    if not (problem.referee.raw_points and (grading := problem.grading)):
-        return FULL_MARKS
-    return 1 / len(grading.items) if grading.aggregate == "avg" else 1
 
 
 def _store(files: Files, folder: Path, *, flat: bool) -> Iterator[str]:

@@ -102,7 +102,7 @@ def test_it_runs_on_python_3_9_with_crlf_beside_files_that_hide_modules(here, so
 
 @pytest.mark.parametrize(
     ("code", "verdict"),
-    [(CORRECT, "AC"), (SORTS, "WA"), ("exit(1)", "RTE")],
+    [(CORRECT, "AC"), (SORTS, "WA"), ("input(); input()", "ILE"), ("exit(1)", "RTE")],
 )
 def test_judge_runs_it_to_the_same_verdict(here, sort_tool, code, verdict):
     assert here.solve(code, "--", "-f", "{input}", problem=sort_tool)["verdict"] == verdict

@@ -52,9 +52,9 @@ class Tool(Convention):
         (files.out / "solution").chmod(0o700)
         # The name is short and plain, since many tools paste it into a shell command.
         argv = (*(word.replace(INPUT, str(files.input)) for word in spec.argv), "./solution")
-        spec = spec._replace(
-            argv=argv, cwd=str(files.out), env={**spec.env, "PYTHONUNBUFFERED": "1"}
-        )
+        # An exported tool then sets no timer, which would hide a deadlock from the judge.
+        env = {**spec.env, "PYTHONUNBUFFERED": "1", "JUDGE_WATCHES_THE_SOLUTION": "1"}
+        spec = spec._replace(argv=argv, cwd=str(files.out), env=env)
         door = Fifos(files.out / "door", lasting=True)
         door.with_files(b"" if by_name else match.input, files.stdout)
         with open(os.dup(door.theirs[0]), "rb") as stdin, Peer(spec, door) as tool:

@@ -31,21 +31,21 @@ def install(root: str) -> None:
     SourceFileLoader.source_to_code = source_to_code  # type: ignore[assignment, method-assign]
 
 
-class _StrEnum(str, enum.Enum):  # noqa: UP042
+class _StrEnum(str, enum.Enum):
     __str__ = str.__str__
 
 
 def _pairwise(items: Any) -> Any:
     first, second = itertools.tee(items)
     next(second, None)
-    return zip(first, second)  # noqa: B905
+    return zip(first, second)
 
 
 def _either(left: Any, right: Any) -> Any:
     try:
         return left | right
     except TypeError:
-        return typing.Union[left, right]  # noqa: UP007
+        return typing.Union[left, right]
 
 
 class _Unions(ast.NodeTransformer):

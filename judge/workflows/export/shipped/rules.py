@@ -10,7 +10,8 @@ from typing import Any
 import judge
 from judge.protocol.checkers import Comparison
 from judge.protocol.interactor import checked_points, checked_score
-from judge.protocol.reader import AnswerReader, OutputReader, Reader
+from judge.protocol.reader import AnswerReader, OutputReader, TestReader
+from judge.protocol.scoring import points_for
 
 ROOT = Path(judge.__file__).resolve().parents[1]
 
@@ -33,16 +34,27 @@ def load(role: str) -> Any:
     return getattr(module, name)
 
 
-def check(test: bytes, output: bytes, answer: bytes) -> float | None:
+def parameters(group: str) -> dict[str, Any]:
+    return dict(settings()["groups"][group]["parameters"])
+
+
+def points(group: str, score: float, queries: int) -> float:
+    """What the group gets at most, given one of its tests."""
+    rules = settings()["groups"][group]
+    table = rules["points_by_queries"]
+    return score * (points_for(table, queries) if table else float(rules["points"]))
+
+
+def check(test: bytes, output: bytes, answer: bytes, group: str) -> float | None:
     """The score of a batch output, if the checker names one. Raises WrongAnswer."""
     if "comparison" in settings():
         Comparison(**settings()["comparison"]).check(output, answer)
         return None
-    reader = OutputReader(output)
+    given, reader = TestReader(test, parameters(group)), OutputReader(output)
     function, checked = (
         load("checker"),
         checked_points if settings()["raw_points"] else checked_score,
     )
-    score = checked(function(Reader(test), reader, AnswerReader(answer)), function)
+    score = checked(function(given, reader, AnswerReader(answer)), function)
     reader.end()
     return score

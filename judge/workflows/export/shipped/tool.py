@@ -50,6 +50,10 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("-f", dest="test", type=Path, required=True, help="the test's input file")
+    if names := [name for name in settings()["groups"] if name]:
+        about = f"judge by the rules of this subtask: {', '.join(names)}".replace("%", "%%")
+        parser.add_argument("-g", dest="group", choices=names, metavar="GROUP", help=about)
+    parser.set_defaults(group=None)
     parser.add_argument("-q", "--quiet", action="store_true", help="show only the result")
     parser.add_argument(
         "--timeout",
@@ -92,7 +96,8 @@ class _Run:
         self._options, self._command = options, _command(options.program)
         self._stdout = sys.stdout
         self._children: list[Child] = []
-        self._in_turn = 0
+        self._group: str = options.group or ""
+        self._in_turn = self._queries = 0
         self._figures: list[str] = []
 
     def judge(self) -> int:
@@ -128,6 +133,9 @@ class _Run:
             raise ProblemError(f"{cause}\n{traceback.format_exc(-1).rstrip()}") from None
         if score is not None:
             self._figures.append(f"Score: {score:.6f}".rstrip("0").rstrip("."))
+        if self._group:
+            points = rules.points(self._group, 1 if score is None else score, self._queries)
+            self._figures.append(f"Points: {points:g} of {rules.points(self._group, 1, 0):g}")
         return Facts()
 
     def _rejection(self, error: WrongAnswer) -> Facts:
@@ -144,12 +152,20 @@ class _Run:
 
     def _interact(self, test: bytes) -> float | None:
         listener = None if self._options.quiet else self._show
-        session = Session(rules.load("interactor"), test, self._start, None, listener)
+        session = Session(
+            rules.load("interactor"),
+            test,
+            self._start,
+            None,
+            listener,
+            parameters=rules.parameters(self._group),
+        )
         try:
             return session.run(raw_points=settings()["raw_points"])
         finally:
             self._in_turn = session.copies.run
             queries, limit = session.count()
+            self._queries = queries
             self._figures.append(f"Queries: {queries}" + f" of {limit}" * (limit is not None))
             for keyword, queries, limit in session.keyword_counts():
                 self._figures.append(f'Queries "{keyword}": {queries} of {limit}')
@@ -166,7 +182,7 @@ class _Run:
         for line in () if self._options.quiet else output.splitlines():
             self._show("solution", 0, line)
         child.finish()
-        return rules.check(test, output, answer)
+        return rules.check(test, output, answer, self._group)
 
     def _answer_file(self) -> Path:
         paths: list[Path] = [self._options.test.with_suffix(end) for end in (".ans", ".out")]

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from judge.protocol.interactor import Session
-from judge.protocol.reader import Reader
 from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
 from judge.protocol.script import Script
+from judge.protocol.validation import validate
 from judge.workflows.export.shipped import passes, programs, rules
 from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
 from judge.workflows.export.shipped.rules import settings
@@ -25,12 +25,12 @@ def main(arguments: list[str]) -> int:
     test, answer, feedback = map(Path, arguments[:3])
     group, expected = _split(answer.read_bytes())
     try:
-        score = _play(test, expected, group, feedback, output_fd)
+        score, queries = _play(test, expected, group, feedback, output_fd)
         if settings()["needs_full_marks"]:
-            _require_full_marks(group, score)
+            _require_full_marks(group, score, queries)
         elif arguments[3:]:
             scored = unquote(arguments[3]).removeprefix("score:")
-            points = settings()["groups"][scored]["points"] * score
+            points = rules.points(scored, score, queries)
             (feedback / "score.txt").write_text(f"{points:.12f}\n")
     except WrongAnswer as error:
         (feedback / "judgemessage.txt").write_text(f"{error}\n", "utf-8", "backslashreplace")
@@ -47,35 +47,45 @@ def _split(answer: bytes) -> tuple[str, bytes]:
     return unquote(name.decode()), rest
 
 
-def _play(test: Path, answer: bytes, group: str, feedback: Path, output_fd: int) -> float:
+def _play(
+    test: Path, answer: bytes, group: str, feedback: Path, output_fd: int
+) -> tuple[float, int]:
+    """The score and the queries."""
+    queries = 0
     if "convention" in settings():
         score = programs.judge(test, answer, group, output_fd)
     elif "interactor" in settings():
-        score = _interact(passes.unpack(test.read_bytes()), feedback, output_fd)
+        score, queries = _interact(passes.unpack(test.read_bytes()), group, feedback, output_fd)
     else:
-        score = rules.check(test.read_bytes(), sys.stdin.buffer.read(), answer)
+        score = rules.check(test.read_bytes(), sys.stdin.buffer.read(), answer, group)
     if score is None and settings()["raw_points"]:
         sys.exit("the problem's program accepted with no points")
-    return 1 if score is None else score
+    return 1 if score is None else score, queries
 
 
-def _interact(parts: list[bytes], feedback: Path, output_fd: int) -> float | None:
+def _interact(
+    parts: list[bytes], group: str, feedback: Path, output_fd: int
+) -> tuple[float | None, int]:
     channel = passes.StandardStreams(parts[1:], output_fd)
-    session = Session(rules.load("interactor"), parts[0], lambda: channel)
+    session = Session(
+        rules.load("interactor"), parts[0], lambda: channel, parameters=rules.parameters(group)
+    )
     try:
-        return session.run(raw_points=settings()["raw_points"])
+        return session.run(raw_points=settings()["raw_points"]), session.count()[0]
     except WrongAnswer:
-        channel.deliver(session.dialogue.take_outbox())
+        channel.deliver(session.take_unsent())
         raise
     except passes.NextPass:
         (feedback / "nextpass.in").write_bytes(passes.pack([*parts, bytes(channel.heard)]))
         raise
 
 
-def _require_full_marks(group: str, score: float) -> None:
-    groups = settings()["groups"]
-    if score < 1 and any(groups[name]["points"] for name in groups[group]["counts_for"]):
-        raise WrongAnswer(f"the score is {score:.6g} of 1, and only full marks are accepted")
+def _require_full_marks(own: str, score: float, queries: int) -> None:
+    for name, group in settings()["groups"].items():
+        points, most = rules.points(name, score, queries), group["points"]
+        if own in (name, *group["includes"]) and points < most:
+            earned = f"{points:g} of the {most:g} points" + f' of "{name}"' * bool(name)
+            raise WrongAnswer(f"this earns {earned}, and only full marks are accepted")
 
 
 def _judge_input(group: str) -> int:
@@ -87,14 +97,23 @@ def _judge_input(group: str) -> int:
             sys.stderr.write(stderr)
             return ACCEPTED if code == settings()["valid"] else REJECTED
         if "validator" in settings():
-            reader = Reader(test)
-            rules.load("validator")(reader, group)
-            reader.end()
+            validate(rules.load("validator"), test, group, rules.parameters(group))
         elif "interactor" in settings():
-            Session(rules.load("interactor"), test, Script(pause=True).start).run()
-    except Halted:
-        pass  # it read the test and now waits for a solution
+            _read_as(test, group, *settings()["groups"][group]["includes"])
     except InvalidData as error:
         print(error, file=sys.stderr)
         return REJECTED
     return ACCEPTED
+
+
+def _read_as(test: bytes, group: str, *others: str) -> None:
+    """The interactor is given a shared test with the parameters of the group that it is from."""
+    start = Script(pause=True).start
+    try:
+        Session(rules.load("interactor"), test, start, parameters=rules.parameters(group)).run()
+    except Halted:
+        pass  # it read the test and now waits for a solution
+    except InvalidData:
+        if not others:
+            raise
+        _read_as(test, *others)
