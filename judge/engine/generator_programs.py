@@ -18,7 +18,6 @@ class GeneratorProgram(NamedTuple):
     call: Generated  # its arguments may hold `{seed}` and `{size}`
     # A test's own command, with a seed added. Its numbers, held down, stand in for a size.
     is_borrowed: bool = False
-    group: str = ""  # whose constraints its tests meet
     header: bytes = b""
     footer: bytes = b""
 
@@ -90,7 +89,7 @@ def borrowed_from(tests: Iterable[Test]) -> list[GeneratorProgram]:
             frame = source.header, source.footer
             source = source.body
         if isinstance(source, Generated):
-            found.setdefault(source.command, GeneratorProgram(source, True, test.group, *frame))
+            found.setdefault(source.command, GeneratorProgram(source, True, *frame))
     return list(found.values())
 
 

@@ -28,8 +28,8 @@ class Validator(ABC):
     def validate(self, test: Test, data: bytes) -> None:
         """Raises Fault, or UsageError for an input of the user's own."""
 
-    def can_vouch(self, group: str) -> bool:
-        """Whether `vet` holds a test of this group to all of its constraints. For workers only."""
+    def can_vouch(self) -> bool:
+        """Whether `vet` holds a test to all of the constraints. For workers only."""
         return True
 
     def vet(self, test: Test, data: bytes) -> None:
@@ -107,6 +107,7 @@ class ProgramValidator(Validator):
     settings: tuple[tuple[str, Mapping[str, tuple[str, ...]]], ...] = ()
     trusts_tests: bool = False
     is_partial: bool = False  # the package has further ones, which cannot run here
+    groups: tuple[str, ...] = ()  # all of them, if some checks are only for some
 
     @classmethod
     def of_package(cls, checks: Sequence[InputCheck], tests: Sequence[Test], stated: int) -> Self:
@@ -127,14 +128,27 @@ class ProgramValidator(Validator):
             for check in self._checks_for(test):
                 self._require(check, test, data, any_group=bool(test.supplied_as))
 
-    def can_vouch(self, group: str) -> bool:
-        due = [check for check in self.checks if not check.groups or group in check.groups]
-        built = list(self._checks_for(Test("", Given(b""), group=group)))
-        return bool(due) and built == due and not self.is_partial
+    def can_vouch(self) -> bool:
+        for group in self.groups or ("",):
+            due = [check for check in self.checks if not check.groups or group in check.groups]
+            if not due or due != list(self._checks_for(Test("", Given(b""), group=group))):
+                return False
+        return not self.is_partial
 
     def vet(self, test: Test, data: bytes) -> None:
+        """It must meet the constraints of some group. The last is usually the widest."""
         for check in self._checks_for(test):
             self._require(check, test, data, any_group=True)
+        refusals = []
+        for form in (test._replace(group=group) for group in reversed(self.groups)):
+            try:
+                for check in (each for each in self._checks_for(form) if each.groups):
+                    self._require(check, form, data, any_group=True)
+                return
+            except JudgeError as refusal:
+                refusals.append(refusal)
+        if refusals:
+            raise refusals[0]
 
     def _checks_for(self, test: Test) -> Iterator[InputCheck]:
         for check in self.checks:

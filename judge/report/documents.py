@@ -49,11 +49,11 @@ def run_document(run: RunResult) -> dict[str, object]:
             }
             for g in run.groups
         ],
-        "tests": list(map(_test_document, run.tests)),
+        "tests": list(map(test_document, run.tests)),
     }
 
 
-def _test_document(test: TestResult) -> dict[str, object]:
+def test_document(test: TestResult) -> dict[str, object]:
     output = {"output": test.output, "output_truncated": test.output_truncated}
     fields = {**outline(test), "stderr": test.evidence.stderr, **output}
     return fields if test.verdict in CLEAN else fields | failure_fields(test.evidence)

@@ -103,7 +103,7 @@ def _climb_remarks(search: StressOptions, state: StressState, worst: Specimen) -
             "Give it more with --for, or a lower --max-size."
         )
     if search.maximize == "queries" and worst.result.query_limit is None:
-        yield "The interactor states no limit to judge."
+        yield "The query limit is not known: the interactor keeps it to itself."
     if state.repeats is False:
         yield "A second run on this input made another number of queries."
     if search.maximize == "cpu" and worst.result.cpu_ms < _MEASURABLE_MS:
@@ -132,11 +132,13 @@ def _print_failure(console: Console, state: StressState, failure: Specimen) -> N
     print_failure(console, replace(result, name=name, evidence=evidence))
     if not console.is_terminal:
         console.print()
-    prose(
-        console,
-        verdict_title(result.verdict),
-        f": case {state.cases} failed{_shrinkage(state, failure)}",
-    )
+    summary = f"case {state.cases} failed{_shrinkage(state, failure)}"
+    if failure is state.first_skipped:
+        summary = f"no valid test in {plural(state.cases, 'case')}"
+    prose(console, verdict_title(result.verdict), f": {summary}")
+    shape = state.shapes[failure.generator]
+    if shape.program and not shape.is_vouched_for and result.verdict != Verdict.JE:
+        prose(console, "The input is as the generator made it: no validator could check an edit.")
     if state.repeats is False:
         prose(
             console,
@@ -149,8 +151,6 @@ def _print_failure(console: Console, state: StressState, failure: Specimen) -> N
 
 def _shrinkage(state: StressState, failure: Specimen) -> str:
     original = state.original or failure
-    if failure.result.verdict == Verdict.JE and failure is state.first_skipped:
-        return ", as did all before it"
     text = f" at {_bulk(state, original)}"
     if _bulk(state, failure) != _bulk(state, original):
         text += f", shrunk to {_bulk(state, failure)}"

@@ -1,8 +1,7 @@
 """The JSON document of `judge stress`. Fields may be added, never changed."""
 
 from judge.engine.submission import Submission
-from judge.report.documents import SCHEMA
-from judge.report.documents import _test_document as test_document
+from judge.report.documents import SCHEMA, test_document
 from judge.workflows.search.cases import Specimen
 from judge.workflows.search.saving import Saved
 from judge.workflows.search.state import StressOptions, StressState

@@ -76,7 +76,11 @@ def _validator(
                 is_partial = True
                 continue
             checks[command] = check._replace(groups=check.groups and (*check.groups, subtask))
-    return ProgramValidator(tuple(checks.values()), trusts_tests=True, is_partial=is_partial)
+    # The samples often go with no constraints of their own, and would then admit anything.
+    groups = tuple(name for name, table in tables.items() if table.number("score", 0, low=0))
+    return ProgramValidator(
+        tuple(checks.values()), trusts_tests=True, is_partial=is_partial, groups=groups
+    )
 
 
 def _check(programs: Programs, command: str, subtask: str) -> InputCheck:

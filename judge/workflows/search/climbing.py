@@ -25,8 +25,7 @@ _FIRST_SIZE, _GROWTH = 16, 4
 _EARLY_SHARE = 0.5  # of the time, after which it moves on to the largest size
 _STYLES = (Style.FAIR, Style.RUNS, Style.LOWEST, Style.HIGHEST, Style.ENDS, Style.FAIR)
 _SEEDS = 1000  # a program has no choices to run out of
-_WARMTH = 0.0
-P, H = 400, 0.3
+_STUCK = 25  # cases for each choice with no gain, after which a shape starts afresh
 
 
 @dataclass
@@ -35,9 +34,14 @@ class _Foothold:
 
     specimen: Specimen
     cost: float
-    record: float
-    loss: float = 0.0  # of a typical step that goes down
-    idle: int = 0  # cases since the record
+    record: float  # of all its climbs
+    since_gain: int = 0  # in cases
+    since_record: int = 0
+
+    @property
+    def is_stuck(self) -> bool:
+        choices = max(len(self.specimen.choices), 10)
+        return not self.specimen.command and self.since_gain > _STUCK * choices
 
 
 class Climb(Plan):
@@ -62,16 +66,12 @@ class Climb(Plan):
     def learn(self, passed: Specimen) -> None:
         cost = self._cost(passed.result)
         hold = self._footholds.setdefault(passed.generator, _Foothold(passed, cost, cost))
-        hold.idle = 0 if cost > hold.record else hold.idle + 1
+        hold.since_gain = 0 if cost > hold.cost else hold.since_gain + 1
+        hold.since_record = 0 if cost > hold.record else hold.since_record + 1
         hold.record = max(hold.record, cost)
         if self._is_noisy and passed.input == hold.specimen.input:
             hold.cost = hold.record = (hold.cost + cost) / 2
-            return
-        if (loss := hold.cost - cost) > 0:
-            hold.loss += (loss - hold.loss) / 20
-        phase = hold.idle % P / P
-        warmth = _WARMTH * (1 - phase / H) if hold.idle >= P and phase < H else 0
-        if loss <= -warmth * hold.loss * math.log(1 - self._rng.float()):
+        elif cost >= hold.cost:  # an equal one too, to drift across a plateau
             hold.specimen, hold.cost = passed, cost
 
     def leaders(self) -> list[Specimen]:
@@ -102,7 +102,7 @@ class Climb(Plan):
         self.sizes.append(size)
         earlier, sized = self._ranked(), self._sized(size)
         order = {hold.specimen.generator: rank for rank, hold in enumerate(earlier)}
-        sized.sort(key=lambda each: order.get(each[0].name, len(order)))
+        sized.sort(key=lambda each: (order.get(each[0].name, len(order)), -each[1]))
         self._footholds = {}
         survey = [*self._carried(earlier, {shape.name: at for shape, at in sized})]
         survey += (self._fresh(shape, at, style) for style in _STYLES for shape, at in sized)
@@ -126,10 +126,15 @@ class Climb(Plan):
         holds = [hold for hold in self._ranked() if hold.specimen.choices]
         if not holds:
             return []
+        if stuck := next((hold for hold in holds if hold.is_stuck), None):
+            name, size = stuck.specimen.generator, stuck.specimen.size
+            stuck.cost, stuck.since_gain = -math.inf, 0
+            styles = (self._rng.choice(_STYLES) for _ in range(_ROUND))
+            return [Case(name, size, style, self._seed()) for style in styles]
         weights = []
         for rank, hold in enumerate(holds):
             room = _SEEDS if hold.specimen.command else 10 * len(hold.specimen.choices)
-            weights.append(1 / ((1 + rank) * (1 + hold.idle / room)) ** 2)
+            weights.append(1 / (1 + rank) / (1 + hold.since_record / room) ** 2)
         sums, cases = list(accumulate(weights)), []
         if self._is_noisy:
             best = holds[0].specimen

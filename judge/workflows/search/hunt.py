@@ -3,19 +3,21 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from judge.engine import history
+from judge.engine.jury_programs import JuryProgram
 from judge.engine.problem import Problem
 from judge.engine.results import RunResult
-from judge.engine.scheduler import Event, judge_all, results_of
+from judge.engine.scheduler import judge_all, results_of
 from judge.engine.sources import Given, Test
 from judge.engine.submission import Submission
 from judge.errors import JudgeError, UsageError
 from judge.languages.build import build
-from judge.languages.program import CompileFailure, Program, Source
+from judge.languages.program import CompileFailure, Program
 from judge.process.pool import Pool
 from judge.protocol.verdict import CLEAN, Verdict
 from judge.workflows.search import jobs
@@ -24,13 +26,15 @@ from judge.workflows.search.climbing import Climb
 from judge.workflows.search.loop import SearchLoop
 from judge.workflows.search.plans import Sweep
 from judge.workflows.search.scanning import scan, settle
-from judge.workflows.search.shapes import seed_warnings, shapes_of
+from judge.workflows.search.shapes import Shape, seed_warnings, shapes_of
 from judge.workflows.search.shrinking import shrink
 from judge.workflows.search.state import StressOptions, StressState
 
 SHRINK_SECONDS = 15.0
 _PATIENCE = 0.4
 _REPEATS = 3
+_Built = Program | CompileFailure
+_Item = TypeVar("_Item")
 _WORST = "worst"
 _TIMED = ("cpu-time", "idle")
 
@@ -125,13 +129,12 @@ class _Hunt:
             raise UsageError(f"{problem.name} has no reference; {advice}")
         state.shapes = {shape.name: shape for shape in shapes}
         state.warnings += _missing_answers(problem)
-        program = self._build(submission.source)
+        program, brute = self._build(shapes)
         if isinstance(program, CompileFailure):
             self.state.unbuilt = self._judge(
                 submission._replace(tests=(Test(jobs.NAME, Given(b"")),))
             )  # words it as `run` does
             return False
-        brute = self._build(options.against) if options.against else None
         if isinstance(brute, CompileFailure):
             raise UsageError(f"the solution after --against does not compile:\n{brute.output}")
         state.warnings += seed_warnings(self._pool, shapes, self._tick)
@@ -142,9 +145,25 @@ class _Hunt:
         )
         return True
 
-    def _build(self, source: Source) -> Program | CompileFailure:
-        self._tick()
-        return self._pool.call(build, source)
+    def _build(self, shapes: Sequence[Shape]) -> tuple[_Built, _Built | None]:
+        """The solution and the brute force. The rest too, or that would eat the search's time."""
+        problem, against = self._submission.problem, self._options.against
+        others = [*problem.referee.programs]
+        others += (shape.program.call.program for shape in shapes if shape.program)
+        others += problem.validator.programs if problem.validator else ()
+        if problem.reference and problem.referee.reads_answer and not against:
+            others.append(JuryProgram(problem.reference, "reference"))
+        sources = [self._submission.source, *filter(None, [against])]
+        work: list[Callable[[], _Built]] = [partial(build, source) for source in sources]
+        work += {each.source.path: each.build for each in others}.values()
+        built = []
+        for place, outcome in enumerate(filter(None, self._ticking(self._pool.in_order(work)))):
+            # A fault of the others is reported where they are first needed.
+            if place < len(sources):
+                if isinstance(outcome, JudgeError):
+                    raise outcome
+                built.append(outcome)
+        return built[0], built[1] if against else None
 
     def _shrink(self, found: Specimen) -> None:
         state = self.state
@@ -230,12 +249,12 @@ class _Hunt:
         return specimen._replace(result=self._judge(submission).tests[0])
 
     def _judge(self, submission: Submission) -> RunResult:
-        def watched(events: Iterator[Event]) -> Iterator[Event]:
-            for event in events:
-                self._tick()
-                yield event
+        return next(results_of(self._ticking(judge_all(self._pool, [submission]))))
 
-        return next(results_of(watched(judge_all(self._pool, [submission]))))
+    def _ticking(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        for item in items:
+            self._tick()
+            yield item
 
 
 def _cpu(specimen: Specimen) -> int:

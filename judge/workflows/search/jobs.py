@@ -126,7 +126,8 @@ def same_failure(one: TestResult, other: TestResult) -> bool:
 
 
 def _attempt(setup: Setup, case: Case) -> Specimen | OutOfReach:
-    specimen = Specimen(case.generator, case.size, (), b"", None, _UNTRIED)
+    command = case.generator if setup.shapes[case.generator].program else ""
+    specimen = Specimen(case.generator, case.size, (), b"", None, _UNTRIED, command=command)
     try:
         specimen, drawn = _make(setup, case)
         return _judge(setup, specimen, drawn)
@@ -160,7 +161,7 @@ def _make(setup: Setup, case: Case, best: Specimen | None = None) -> tuple[Speci
 
 def _judge(setup: Setup, specimen: Specimen, drawn: Drawn) -> Specimen:
     problem, data = setup.problem, drawn.data
-    vet(problem, setup.shapes[specimen.generator], drawn)
+    vet(problem, drawn)
     if setup.brute is not None:
         return _run(
             setup, specimen._replace(answer=brute_answer(problem, setup.brute, data)), drawn

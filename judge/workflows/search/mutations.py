@@ -1,13 +1,14 @@
 """Proposes cases near one in hand, by changing its recorded choices. Each is a valid test."""
 
 from collections.abc import Callable
+from functools import partial
 
 from judge.protocol.randomness import Random
 from judge.workflows.search.cases import ANY, HIGHEST, Case, Specimen, Style
 
 _Change = Callable[[list[int], Random], None]
 _MOST_CHANGES = 4
-_AGAIN = 0.2
+_AGAIN = 0.35
 
 
 def mutated(parent: Specimen, rng: Random) -> Case:
@@ -91,25 +92,18 @@ def _sort(items: list[int], rng: Random) -> None:
     items[part] = sorted(items[part], reverse=rng.chance(0.5))
 
 
-def _rerank(order: list[int], rng: Random) -> None:
-    """One item gets another rank, and the others keep their order among themselves."""
+def _by_rank(change: _Change, order: list[int], rng: Random) -> None:
+    """Changes which ranks the items have, where `change` alone would change their places."""
     ranks = _inverse(order)
-    _move(ranks, rng)
+    change(ranks, rng)
     order[:] = _inverse(ranks)
 
 
-_CHANGES: tuple[_Change, ...] = (
-    _redraw,
-    _redraw,
-    _nudge,
-    _copy,
-    _fill,
-    _swap,
-    _regrow,
-    _rotate,
-    _sort,
+_CHANGES = (_redraw, _nudge, _copy, _fill, _swap, _move, _regrow, _regrow, _rotate, _sort, _sort)
+_REORDERINGS: tuple[_Change, ...] = (
+    *(_swap, _swap, _move, _rotate, _sort, _sort),
+    *(partial(_by_rank, change) for change in (_move, _rotate, _sort)),
 )
-_REORDERINGS: tuple[_Change, ...] = (_swap, _swap, _swap, _move, _rerank, _rerank, _rotate, _sort)
 
 
 def _order_of(choices: list[int]) -> list[int]:

@@ -82,7 +82,7 @@ def _test(problem: Problem, shape: Shape, seed: int) -> Test:
         drawn = run(shape, shape.max_size, seed)
     else:
         drawn = draw(problem, shape, shape.max_size, Random(f"seed/{seed}"))
-    vet(problem, shape, drawn)
+    vet(problem, drawn)
     path = cache.area("inputs") / f"{hashlib.sha256(drawn.data).hexdigest()[:32]}.in"
     cache.write_atomically(path, [drawn.data])
     return Test(f"seed/{seed}", _Kept(path, drawn.name))

@@ -10,7 +10,7 @@ from judge.engine.faults import Fault, guarded
 from judge.engine.generator_programs import SEED, GeneratorProgram
 from judge.engine.problem import Problem
 from judge.engine.sources import Given, Test
-from judge.errors import JudgeError, UsageError
+from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.imports import imports_judge
 from judge.languages.table import Languages
 from judge.process.executor import Executor
@@ -81,8 +81,8 @@ def shapes_of(executor: Executor, problem: Problem, max_size: int | None) -> lis
     light = problem.without_tests()
     shapes = executor.call(_function_shapes, light) if problem.generators else []
     if programs := problem.generator_programs() if problem.generator_programs else []:
-        vouched = executor.call(_vouched_groups, light, {each.group for each in programs})
-        shapes += (_shape_of(each, max_size, each.group in vouched) for each in programs)
+        vouched = bool(problem.validator and executor.call(problem.validator.can_vouch))
+        shapes += (_shape_of(each, max_size, vouched) for each in programs)
     if not shapes:
         advice = "name a program with --gen FILE, or write a function marked @generator"
         raise UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
@@ -121,17 +121,16 @@ def run(shape: Shape, size: int, seed: int) -> Drawn:
     return Drawn(data, call.command, f"{call.command} made an invalid test")
 
 
-def vet(problem: Problem, shape: Shape, drawn: Drawn) -> None:
+def vet(problem: Problem, drawn: Drawn) -> None:
     """Raises Fault if the problem's validator rejects it."""
     if problem.validator:
-        group = shape.program.group if shape.program else ""
-        problem.validator.vet(Test("stress", drawn, group=group), drawn.data)
+        problem.validator.vet(Test("stress", drawn), drawn.data)
 
 
 def seed_warnings(
     executor: Executor, shapes: Sequence[Shape], tick: Callable[[], None]
 ) -> list[str]:
-    """Builds each program, and names those that ignore their seed. Raises Fault."""
+    """Builds each program, and names those that ignore their seed."""
     by_file: dict[Path, list[Shape]] = {}
     for shape in shapes:
         if shape.program:
@@ -154,10 +153,6 @@ def _function_shapes(problem: Problem) -> list[Shape]:
     return [Shape(g.name, g.min_size, g.max_size) for g in functions_of(problem).values()]
 
 
-def _vouched_groups(problem: Problem, groups: set[str]) -> set[str]:
-    return {group for group in groups if problem.validator and problem.validator.can_vouch(group)}
-
-
 def _shape_of(program: GeneratorProgram, max_size: int | None, is_vouched_for: bool) -> Shape:
     """Only a validator can tell whether a borrowed command may have lower numbers."""
     shape = Shape(program.name, 1, 1, program, is_vouched_for=is_vouched_for)
@@ -172,7 +167,10 @@ def _try_seeds(shapes: Sequence[Shape]) -> str:
     """The shapes share one program. A fault in a run is left for the search to report."""
     program = shapes[0].program
     assert program is not None
-    program.call.program.build()
+    try:
+        program.call.program.build()
+    except Fault as fault:
+        raise ProblemError(f"{fault}\n{fault.traceback[:2000]}".rstrip()) from None
     name, seen = program.call.program.source.path.name, dict[str, bytes]()
     repeats = 0
     for seed in range(1, _SEEDS_TRIED + 1):

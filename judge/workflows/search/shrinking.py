@@ -7,7 +7,7 @@ more than a few thousand choices.
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import count, cycle, islice
 
 from judge.workflows.search import trimming
 from judge.workflows.search.cases import Case, Specimen, Style, landmarks
@@ -20,7 +20,8 @@ _Pass = Callable[[Specimen], Iterator[Iterable[Case]]]
 Attempt = Callable[[Iterable[Case], Specimen], tuple[int, Specimen] | None]
 
 _TINY = 16  # sizes at which a run costs no more than its start
-_FEW_SEEDS, _MANY_SEEDS = 8, 256  # for each smaller size, and for the size in hand
+_MOST_LINKS = 32  # choices; more are left only of a case that has to be large
+_FEW_SEEDS, _MANY_SEEDS = 4, 160  # for each tiny size, and in a row before giving up
 
 
 def complexity(specimen: Specimen) -> tuple[int, int, Sequence[int]]:
@@ -40,22 +41,26 @@ def shrink(best: Specimen, shapes: Sequence[Shape], attempt: Attempt) -> Specime
 def _shrink_printed(best: Specimen, shape: Shape, attempt: Attempt) -> Specimen:
     """By smaller sizes and other seeds, and on the text only if a validator sees each edit."""
     sizes = _smaller_sizes(best.size, [shape])
-    if found := attempt(_reseeded(shape, sizes, range(_FEW_SEEDS)), best):
+    seeds = (Case(shape.name, size, seed=f"{size}/{n}") for size in sizes for n in _seeds_for(size))
+    if found := attempt(seeds, best):
         best = found[1]
-    trimmed = best = _trimmed(best, shape, attempt)
-    sizes = _smaller_sizes(best.size, [shape])[-4:]
-    cases = list(_reseeded(shape, sizes, range(_FEW_SEEDS, 3 * _FEW_SEEDS)))
-    seeds = range(_MANY_SEEDS // 4 if shape.is_sized or best.is_edited else _MANY_SEEDS)
-    cases += (Case(shape.name, best.size, seed=f"again/{seed}") for seed in seeds)
-    while found := attempt(cases, best):
-        cases, best = cases[found[0] + 1 :], found[1]
-    return best if best is trimmed else _trimmed(best, shape, attempt)
+    best, numbers = _trimmed(best, shape, attempt), count()
+    while found := attempt(_reseeded(best, shape, numbers), best):
+        best = _trimmed(found[1], shape, attempt)
+    return best
 
 
-def _reseeded(shape: Shape, sizes: Iterable[int], seeds: range) -> Iterator[Case]:
-    for size in sizes:
-        for seed in seeds if size <= _TINY else seeds[:2]:
-            yield Case(shape.name, size, seed=f"{size}/{seed}")
+def _seeds_for(size: int) -> range:
+    return range(_FEW_SEEDS if size <= _TINY else 2)
+
+
+def _reseeded(best: Specimen, shape: Shape, numbers: Iterator[int]) -> Iterator[Case]:
+    """At the size in hand and somewhat below it, where a failure is likeliest."""
+    near = (best.size // 2, best.size * 3 // 4, best.size - 1, best.size)
+    sizes = cycle([size for size in near if size >= shape.min_size] or [best.size])
+    worthwhile = len(best.input) // 2 if shape.is_vouched_for else 8 * len(best.input)
+    for size in islice(sizes, min(worthwhile, _MANY_SEEDS)):
+        yield Case(shape.name, size, seed=f"again/{next(numbers)}")
 
 
 def _trimmed(best: Specimen, shape: Shape, attempt: Attempt) -> Specimen:
@@ -89,6 +94,8 @@ def _shrink_drawn(best: Specimen, shapes: Sequence[Shape], attempt: Attempt) -> 
             best = _exhaust(partial(_reshaped, shapes=shapes), best, attempt)
             reshaped_at = best.size
         best = _exhaust(_lowered, best, attempt)
+        if best is before:
+            best = _exhaust(partial(_unlinked, lowest=lowest), best, attempt)
         if best is before:
             return best
 
@@ -150,20 +157,36 @@ def _zeroed(best: Specimen) -> Iterator[list[Case]]:
 
 def _shortened(best: Specimen, lowest: dict[str, int]) -> Iterator[list[Case]]:
     """Takes a stretch of choices out, with the share of the size that they stand for."""
-    count, spare = len(best.choices), best.size - lowest[best.generator]
-    share = count / max(best.size, 1)
+    drawn, spare = len(best.choices), best.size - lowest[best.generator]
+    share = drawn / max(best.size, 1)
     shares = sorted({math.floor(share), math.ceil(share)} - {0})
     for items in halvings(min(spare, best.size // 2 + 1)):
-        for start in range(0, count, items):
+        for start in range(0, drawn, items):
             widths = (items * each for each in shares)
             yield [_edit(best, start, width)._replace(size=best.size - items) for width in widths]
     # A generator may also draw a length of its own, just before the items.
-    for width in halvings(count // 2):
-        for start in range(0, count, width):
+    for width in halvings(drawn // 2):
+        for start in range(0, drawn, width):
             group = [_edit(best, start, width)]
             if width <= 2 and best.choices[start]:
                 group.append(_edit(best, start, width + 1, (best.choices[start] - 1,)))
             yield group
+
+
+def _unlinked(best: Specimen, lowest: dict[str, int]) -> Iterator[list[Case]]:
+    """Takes out one choice that others depend on: a tree's vertex, or an edge that is counted."""
+    choices = best.choices
+    for place in range(min(len(choices), _MOST_LINKS)):
+        group, rest = [], choices[place + 1 :]
+        if best.size > lowest[best.generator]:
+            # The choice at this place is the parent of vertex `place + 1`, whose children move up.
+            moved = (choices[place] if it == place + 1 else it - (it > place) for it in rest)
+            group.append(Case(best.generator, best.size - 1, base=(*choices[:place], *moved)))
+        if place > 1 and choices[0]:
+            group.append(
+                Case(best.generator, best.size, base=(choices[0] - 1, *choices[1:place], *rest))
+            )
+        yield group
 
 
 def _lowered(best: Specimen) -> Iterator[list[Case]]:

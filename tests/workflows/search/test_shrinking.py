@@ -1,5 +1,6 @@
 """The schedule and the shrinker, with a predicate in place of a solution."""
 
+import contextlib
 from itertools import islice
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from judge.workflows.search.cases import Case, Choices, Specimen, Style, schedule
 from judge.workflows.search.shapes import Shape
 from judge.workflows.search.shrinking import complexity, shrink
+from tests.support.graphs import depth_from, largest_degree
 
 
 def shrunk(make, fails, size, seed=0):
@@ -52,6 +54,80 @@ def distinct(rng, n):
 def test_it_reaches_the_smallest_failing_input(make, fails, size, expected, seed):
     result = shrunk(make, fails, size, seed)
     assert fails(result) and sorted(result) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("make", "fails", "most"),
+    [
+        (lambda r, n: r.tree(n), lambda a: largest_degree(a) >= 4, 4),
+        (lambda r, n: r.tree(n), lambda a: max(depth_from(1, a).values()) >= 5, 5),
+        (lambda r, n: r.graph(n, r.int(0, n * (n - 1) // 2)), lambda a: largest_degree(a) >= 3, 4),
+    ],
+)
+def test_trees_and_graphs_shrink(make, fails, most, seed):
+    edges = shrunk(make, fails, 40, seed)
+    assert fails(edges) and len(edges) <= most
+
+
+def is_tree(rows):
+    (n,), *edges = rows
+    vertices = set(range(1, n + 1))
+    return [len(edge) for edge in edges] == [2] * (n - 1) and set(depth_from(1, edges)) == vertices
+
+
+def are_arrays(rows):
+    (t,), *rest = rows
+    return len(rest) == 2 * t > 0 and rest[::2] == [[len(row)] for row in rest[1::2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_valid", "fails", "expected"),
+    [
+        (
+            "6\n3 6 1 5 2 4",
+            lambda a: len(a) == 2 and sorted(a[1]) == list(range(1, a[0][0] + 1)),
+            lambda a: a[1] != sorted(a[1]),
+            "2\n2 1",
+        ),
+        (
+            "8\n1 2\n7 2\n2 3\n3 4\n8 4\n5 3\n6 5",
+            is_tree,
+            lambda a: largest_degree(a[1:]) > 2,
+            "4\n1 2\n4 2\n2 3",
+        ),
+        (
+            "4\n2\n5 6\n1\n9\n4\n3 700 1 2\n2\n8 8",
+            are_arrays,
+            lambda a: max(map(max, a[2::2])) > 99,
+            "1\n1\n100",
+        ),
+        (
+            "3 4\nabcd\nefxh\nijkl",
+            lambda a: [len(row[0]) for row in a[1:]] == [a[0][1]] * a[0][0],
+            lambda a: any("x" in row[0] for row in a[1:]),
+            "1 1\nx",
+        ),
+    ],
+)
+def test_a_programs_text_is_cut_down_as_far_as_it_stays_valid(text, is_valid, fails, expected):
+    def holds(data):
+        words = [line.split() for line in data.decode().splitlines()]
+        rows = [[int(word) if word.isdigit() else word for word in line] for line in words]
+        with contextlib.suppress(ValueError, IndexError, TypeError):
+            return is_valid(rows) and fails(rows)
+
+    def attempt(cases, best):
+        for place, case in enumerate(cases):
+            edited = best._replace(input=case.text or best.input)
+            if complexity(edited) < complexity(best) and holds(edited.input):
+                return place, edited
+        return None
+
+    start = Specimen("g", 0, (), f"{text}\n".encode(), None, None, command="g 1")
+    shape = Shape("g", 0, 0, "a program", is_sized=False, is_vouched_for=True)
+    assert shrink(start, [shape], attempt).input.decode() == f"{expected}\n"
+    assert shrink(start, [shape._replace(is_vouched_for=False)], attempt) == start
 
 
 @given(st.lists(st.integers(0, 1 << 60)), st.integers(0, 30), st.sampled_from(Style))
