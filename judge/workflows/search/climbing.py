@@ -39,9 +39,12 @@ class _Foothold:
     since_record: int = 0
 
     @property
+    def breadth(self) -> int:
+        return max(len(self.specimen.choices), 10)
+
+    @property
     def is_stuck(self) -> bool:
-        choices = max(len(self.specimen.choices), 10)
-        return not self.specimen.command and self.since_gain > _STUCK * choices
+        return not self.specimen.command and self.since_gain > _STUCK * self.breadth
 
 
 class Climb(Plan):
@@ -133,7 +136,7 @@ class Climb(Plan):
             return [Case(name, size, style, self._seed()) for style in styles]
         weights = []
         for rank, hold in enumerate(holds):
-            room = _SEEDS if hold.specimen.command else 10 * len(hold.specimen.choices)
+            room = _SEEDS if hold.specimen.command else 10 * hold.breadth
             weights.append(1 / (1 + rank) / (1 + hold.since_record / room) ** 2)
         sums, cases = list(accumulate(weights)), []
         if self._is_noisy:
@@ -147,7 +150,8 @@ class Climb(Plan):
 
     def _step(self, hold: _Foothold) -> Case:
         parent = hold.specimen
-        if parent.command:
+        # Among few choices there is no slope to climb, and a program's seed is only one.
+        if self._rng.chance(4 / len(parent.choices) ** 2):
             return Case(parent.generator, parent.size, Style.FAIR, self._seed())
         return mutated(parent, self._rng)
 
