@@ -1,31 +1,13 @@
 """The page of `judge show --html`, in headless Chromium."""
 
 import random
-import shutil
 from array import array
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import ROOT, needs
+from tests.support import ROOT
 from tests.support.dialogues import GUESS, RALLIES, TWO_COPIES, VERSION_1, rewritten
-
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    needs("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
 
 
 @pytest.fixture

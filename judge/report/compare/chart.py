@@ -10,7 +10,7 @@ from judge.workflows.compare.matrix import Contender, Matrix, is_kill
 from judge.workflows.compare.sizes import InputSize, axis_for
 
 COLOURS = 8
-_WIDTH, _HEIGHT = 620, 340
+_WIDTH, _HEIGHT = 520, 330
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 12, 44
 _WIDE_RANGE = 50  # beyond this ratio, an axis is logarithmic
 
@@ -18,10 +18,12 @@ Figure = Callable[[Contender, TestResult], float | None]
 
 
 class _Scale:
-    def __init__(self, values: Sequence[float], start: float, end: float) -> None:
+    def __init__(
+        self, values: Sequence[float], start: float, end: float, linear: bool = False
+    ) -> None:
         top = max(max(values), 1)
         low = max(min(values), 1)
-        self.is_logarithmic = top / low > _WIDE_RANGE
+        self.is_logarithmic = top / low > _WIDE_RANGE and not linear
         if self.is_logarithmic:
             first, last = math.floor(math.log10(low)), math.floor(math.log10(top))
             powers = range(first, last + 1, 1 + (last - first) // 8)
@@ -41,7 +43,13 @@ class _Scale:
 
 
 def chart(
-    matrix: Matrix, sizes: Sequence[InputSize | None], title: str, figure: Figure, limit: Figure
+    matrix: Matrix,
+    sizes: Sequence[InputSize | None],
+    title: str,
+    figure: Figure,
+    limit: Figure,
+    *,
+    linear: bool = False,
 ) -> str:
     """Nothing, if no test has both a size and this figure."""
     values = {each: [figure(each, result) for result in each.results] for each in matrix.ran}
@@ -60,11 +68,13 @@ def chart(
     if not heights:
         return ""
     x = _Scale(list(axis.values.values()), _LEFT, _WIDTH - _RIGHT)
-    y = _Scale([*heights, *(it for line in lines for _, it in line)], _HEIGHT - _BOTTOM, _TOP)
+    y = _Scale(
+        [*heights, *(it for line in lines for _, it in line)], _HEIGHT - _BOTTOM, _TOP, linear
+    )
     parts = [*_frame(x, y, axis.title)]
     for line in sorted(lines):
         parts += _limit(line, x, y)
-    for number, contender in enumerate(matrix.contenders):
+    for number, contender in reversed(list(enumerate(matrix.contenders))):  # the first on top
         if own := values.get(contender):
             points = [(size, own[at], contender.results[at]) for at, size in axis.values.items()]
             parts += _series(number, contender, points, x, y)
@@ -93,8 +103,9 @@ def _limit(points: Sequence[tuple[int, float]], x: _Scale, y: _Scale) -> Iterato
     if len({height for _, height in drawn}) == 1:
         drawn = [(_LEFT, drawn[0][1]), (_WIDTH - _RIGHT, drawn[0][1])]
     yield f'<polyline class="limit" points="{_joined(drawn)}"/>'
-    left, height = drawn[0]
-    yield f'<text class="limit" x="{left + 4}" y="{max(height - 8, _TOP)}">limit</text>'
+    right, height = drawn[-1]
+    place = f'x="{right - 8}" y="{max(height - 6, _TOP)}" text-anchor="end"'
+    yield f'<text class="limit" {place}>limit</text>'
 
 
 def _series(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import compress, groupby
 from string import Template
 
 from judge.engine.results import TestResult
@@ -14,10 +15,14 @@ from judge.workflows.compare.matrix import Contender, Matrix
 from judge.workflows.compare.pairing import pair
 from judge.workflows.compare.sizes import InputSize
 
+_MOST_IN_FULL = 30  # tests. With more, the matrix opens as an overview of colours.
+
 
 def page(matrix: Matrix, sizes: Sequence[InputSize | None]) -> bytes:
     script, style = asset("compare.js"), asset("style.css") + asset("compare.css")
-    views = {"verdict": True, "points": matrix.has_points, "queries": matrix.has_queries}
+    is_wide = len(matrix.tests) > _MOST_IN_FULL
+    offered = is_wide, True, matrix.has_points, matrix.has_queries, True
+    views = list(compress(("overview", "verdict", "points", "queries", "time"), offered))
     counts = plural(len(matrix.contenders), "solution"), plural(len(matrix.tests), "test")
     text = Template(asset("compare.html")).substitute(
         policy=policy_for(script, style),
@@ -27,10 +32,10 @@ def page(matrix: Matrix, sizes: Sequence[InputSize | None]) -> bytes:
         counts=" on ".join(counts) + "; a lower score is better" * matrix.minimizes,
         views="".join(
             f'<label><input type="radio" name="view" value="{name}"'
-            f"{' checked' * (name == 'verdict')}>{name}</label>"
-            for name, is_offered in (views | {"time": True}).items()
-            if is_offered
+            f"{' checked' * (name == views[0])}>{name}</label>"
+            for name in views
         ),
+        view=views[0],
         matrix="".join(_matrix(matrix)),
         charts="".join(_charts(matrix, sizes)),
         legend="".join(
@@ -39,6 +44,7 @@ def page(matrix: Matrix, sizes: Sequence[InputSize | None]) -> bytes:
             for number, each in enumerate(matrix.contenders)
             if each.results
         ),
+        seeds=_seeds(matrix),
         findings="".join(_findings(matrix)),
     )
     return text.encode()
@@ -46,7 +52,11 @@ def page(matrix: Matrix, sizes: Sequence[InputSize | None]) -> bytes:
 
 def _matrix(matrix: Matrix) -> Iterator[str]:
     head, *rows = wording.summary_table(matrix)
-    yield f"<thead><tr>{_cells(head, 'th')}"
+    yield f'<thead><tr id="folders"><th></th><th colspan="{len(head) - 1}"></th>'
+    for folder, tests in groupby(matrix.tests, lambda test: test.name.rpartition("/")[0]):
+        name = _text(folder.rpartition("/")[2])
+        yield f'<th colspan="{len(list(tests))}" title="{_text(folder)}">{name}</th>'
+    yield f"</tr><tr>{_cells(head, 'th')}"
     for test, victims in zip(matrix.tests, matrix.victims, strict=True):
         name = _text(test.name)
         yield f'<th class="test{" idle" * (not victims)}" title="{name}"><span>{name}</span></th>'
@@ -85,6 +95,9 @@ def _cell(result: TestResult) -> str:
 
 def _charts(matrix: Matrix, sizes: Sequence[InputSize | None]) -> Iterator[str]:
     yield chart(matrix, sizes, "Queries", lambda _, it: it.queries, lambda _, it: it.query_limit)
+    # Beside a limit that grows with the input, small differences vanish.
+    if len({it.query_limit for each in matrix.ran for it in each.results} - {None}) > 1:
+        yield chart(matrix, sizes, "Queries in % of the limit", _share, lambda *_: 100, linear=True)
     yield chart(
         matrix,
         sizes,
@@ -94,14 +107,22 @@ def _charts(matrix: Matrix, sizes: Sequence[InputSize | None]) -> Iterator[str]:
     )
 
 
+def _share(contender: Contender, result: TestResult) -> float | None:
+    return 100 * (result.queries or 0) / result.query_limit if result.query_limit else None
+
+
+def _seeds(matrix: Matrix) -> str:
+    if not (pairing := pair(matrix)):
+        return ""
+    caption, conclusion = wording.pairing_caption(pairing), wording.pairing_conclusion(pairing)
+    table = _table(wording.pairing_table(pairing))
+    return _card("Seeds", _paragraphs([caption]) + table + _paragraphs([conclusion]))
+
+
 def _findings(matrix: Matrix) -> Iterator[str]:
-    if pairing := pair(matrix):
-        caption, conclusion = wording.pairing_caption(pairing), wording.pairing_conclusion(pairing)
-        table = _table(wording.pairing_table(pairing))
-        yield _card("Seeds", _paragraphs([caption]) + table + _paragraphs([conclusion]))
     yield _card("Time limit", _paragraphs(wording.limit_advice(matrix)))
     yield _card("Groups", _table(wording.groups_table(matrix)))
-    if kills := wording.kills(matrix):
+    if (kills := wording.kills(matrix)) and not matrix.is_seeded:
         rows = [["tests", "kill"]]
         for places, victims in (*kills, *[(matrix.harmless, [])] * bool(matrix.harmless)):
             tests = ", ".join(matrix.tests[place].name for place in places)

@@ -160,8 +160,8 @@ def pairing_conclusion(pairing: Pairing) -> str:
     for each in others:
         low, high = each.interval or (0, 0)
         title = "Not shown to differ from"
-        if pairing.lower_is_better and each.contender.killers:
-            title = "Fails cases, so it is not ranked against"
+        if pairing.lower_is_better and (each.contender.killers or first.contender.killers):
+            title = "Because of failed cases, not ranked against"
         elif low > 0 or high < 0:
             title = "Better than" if (high < 0) == pairing.lower_is_better else "Worse than"
         named[title].append(each.contender.label)

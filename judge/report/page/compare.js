@@ -1,5 +1,6 @@
 const cells = document.querySelectorAll("#matrix .cell");
 document.getElementById("views").addEventListener("change", ({ target }) => {
+  document.getElementById("matrix").dataset.view = target.value;
   for (const cell of cells) cell.textContent = cell.dataset[target.value] || cell.dataset.verdict;
 });
 

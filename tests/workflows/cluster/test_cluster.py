@@ -1,0 +1,162 @@
+"""`--cluster` with a real scheduler and two workers."""
+
+import json
+import os
+import signal
+import zipfile
+from importlib.util import find_spec
+
+import pytest
+
+from tests.support import processes_mentioning, wait_until
+from tests.support.cluster import LoopbackCluster
+from tests.support.packages import GUESSES, guessing
+from tests.support.repository import DOUBLES, RIGHT, WRONG, Repository
+
+pytestmark = pytest.mark.skipif(
+    not (find_spec("distributed") or os.environ.get("CI")), reason="needs Dask"
+)
+TIMED = ("cpu_ms", "wall_ms", "memory_kib")
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Only `a` has the program `rare`. `open` has no sandbox, and takes part in nothing."""
+    folder = tmp_path_factory.mktemp("cluster")
+    (folder / "rare").symlink_to("/bin/sh")
+    with LoopbackCluster(folder) as cluster:
+        cluster.start_worker("a", PATH=f"{folder}:{os.environ['PATH']}")
+        cluster.start_worker("b")
+        cluster.start_worker("open", JUDGE_PORTABLE="1")
+        yield cluster
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repository = Repository(tmp_path / "repo")
+    repository.add_echo()
+    repository.env["JUDGE_CACHE_DIR"] = str(tmp_path / "cache")
+    return repository
+
+
+def untimed(document):
+    return [
+        run | {"tests": [test | dict.fromkeys(TIMED) for test in run["tests"]]}
+        for run in document["solutions"]
+    ]
+
+
+def test_a_check_gives_what_it_gives_here_and_leaves_nothing(repo, cluster):
+    repo.add_double()
+    repo.add_generator()
+    repo.solution("right.py")
+    repo.solution("wrong/zero.py", WRONG, expect="WA")
+    repo.solution("crashes.py", "\nprint(1 / 0)")
+    repo.write("solutions/double/two/main.py", "import helper")
+    repo.write("solutions/double/two/helper.py", DOUBLES)
+    there = repo.check("--cluster", cluster.ready(), "--artifacts", "saved")
+    assert untimed(there) == untimed(repo.check())
+    assert there["exit"] == 1
+    assert there["by_name"]["crashes.py"]["tests"][0]["where"][0]["line"] == 1
+    transcript = (repo.path / "saved/echo/crashes.py.transcript").read_text()
+    assert str(repo.path) in transcript and str(cluster.folder) not in transcript
+    assert "ZeroDivisionError" in repo.judge("show", "saved/echo/crashes.py.transcript").stdout
+    assert cluster.stations() == []
+
+
+def test_workers_use_their_own_copies_in_the_sandbox(repo, cluster):
+    """The checker finds its data through a link, and says where it lies by its points."""
+    checker = f"""
+        from pathlib import Path
+        def check(test, output, answer):
+            data = Path(__file__).with_name("factor").resolve()
+            assert data.is_relative_to({str(cluster.folder)!r})
+            return output.int() * int(data.read_text())
+    """
+    repo.write("p/problem.toml", '[score]\ngoal = "max"\n[limits]\ntime = 20')
+    repo.write("p/checker.py", checker)
+    repo.write("p/tests/1.in", "1")
+    (repo.path / "p/factor").symlink_to(repo.write("elsewhere/factor", "3"))
+    repo.write("plain.py", "print(7)")
+    repo.write("peeks.py", "import os\nprint(open(os.path.dirname(__file__) + '/p/factor').read())")
+    words = "compare", "./p", "plain.py", "peeks.py", "--cluster", cluster.ready()
+    plain, peeks = repo.json(*words)["solutions"]
+    assert plain["score"] == 21
+    assert "PermissionError" in peeks["message"] and str(cluster.folder) not in peeks["message"]
+    assert repo.json(*words)["solutions"][0] == plain | {"cached": True}
+    repo.write("elsewhere/factor", "4")
+    assert repo.json(*words)["solutions"][0]["score"] == 28
+
+
+def test_a_zipped_package_travels(repo, cluster):
+    package = guessing(repo)
+    with zipfile.ZipFile(repo.path / "guess.zip", "w") as archive:
+        for file in package.rglob("*"):
+            archive.write(file, file.relative_to(package))
+    repo.write("a.py", GUESSES)
+    done = repo.json(
+        "compare", "guess.zip", "a.py", "--time-limit", 9, "--cluster", cluster.ready()
+    )
+    assert [each["verdict"] for each in done["solutions"]] == ["AC"]
+
+
+def test_what_a_worker_lacks_is_named(repo, cluster):
+    entry = (
+        '[languages.{0}]\nextensions = [".{0}"]\ntool = "{0}"\nrun = ["{{tool}}", "{{source}}"]\n'
+    )
+    repo.write("judge.toml", entry.format("rare") + entry.format("nowhere"))
+    for name in ("1.rare", "2.rare", "3.nowhere"):
+        repo.write(f"all/{name}", "echo is 7")
+    done = repo.judge("compare", "echo", "all", "--cluster", cluster.ready())
+    assert (done.returncode, done.stdout.count(" 1/1 ")) == (2, 2)
+    assert "worker open is left out: its sandbox lacks: file access" in done.stderr
+    assert "worker b left a job to the others: rare needs rare" in done.stderr
+    assert "nowhere needs nowhere, which is not on the PATH (on workers a, b)" in done.stderr
+
+
+def test_a_killed_worker_loses_and_doubles_nothing(repo, cluster):
+    """The interactor holds its first test on the doomed worker, so that one is under way."""
+    held = repo.path / "held"
+    hold = f"""
+import pathlib, time
+if "/doomed/" in __file__:
+    pathlib.Path({str(held)!r}).touch()
+    time.sleep(600)
+"""
+    with (repo.path / "problems/echo/interactor.py").open("a") as file:
+        file.write(hold)
+    codes = {f"all/{number}.py": WRONG if number % 2 else RIGHT for number in range(6)}
+    for name, code in codes.items():
+        repo.write(name, code)
+    cluster.start_worker("doomed")
+    with repo.start("compare", "echo", "all", "--json", "--cluster", cluster.ready()) as process:
+        try:
+            wait_until(held.exists, timeout=120)
+        finally:
+            cluster.kill("doomed")
+        out, err = process.communicate(timeout=120)
+    assert process.returncode == 0, err
+    assert [
+        (run["solution"], run["verdict"], len(run["tests"])) for run in json.loads(out)["solutions"]
+    ] == [(name, "AC" if code == RIGHT else "WA", 1) for name, code in codes.items()]
+    assert "worker doomed is gone; its work is done again" in err
+    wait_until(lambda: not processes_mentioning(str(cluster.folder / "doomed")))
+
+
+def test_an_interrupt_ends_the_programs_on_the_workers(repo, cluster):
+    repo.write("sleeper_of_this_test.py", "import time\ntime.sleep(600)")
+    words = "compare", "echo", "sleeper_of_this_test.py", "--cluster", cluster.ready()
+    running = f"{repo.path}/sleeper_of_this_test.py"
+    with repo.start(*words) as process:
+        wait_until(lambda: processes_mentioning(running), timeout=120)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    wait_until(lambda: not processes_mentioning(running), timeout=10)
+    assert not [each for each in cluster.stations() if "doomed" not in each.parts]
+
+
+def test_an_address_that_is_none_is_an_error(repo):
+    repo.solution("right.py")
+    done = repo.judge("check", "--cluster", "pigeon://127.0.0.1:1")
+    assert done.returncode == 2
+    assert "--cluster pigeon://127.0.0.1:1: cannot connect to a Dask scheduler" in done.stderr
