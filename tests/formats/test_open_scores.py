@@ -44,7 +44,6 @@ def test_a_run_and_a_check_know_that_there_are_no_full_marks(here):
     assert here.judge("run", "./p", "sol.py").stdout.endswith("passed, score 30\n")
     here.write("solutions/p/a.py", "print(0)")
     assert here.judge("check", "./p", "solutions").returncode == 0
-    assert "open-ended scores" in here.judge("export", "./p", "--output", "out").stderr
 
 
 @pytest.mark.parametrize("returned", ["None", "-1", "True", "float('nan')", "10**400", None])

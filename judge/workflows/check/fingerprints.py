@@ -26,7 +26,7 @@ JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 @cache
 def code_key() -> str:
     """Of the judge itself."""
-    return key([Content(path) for path in files_under(JUDGE_FOLDER) if path.suffix == ".py"])
+    return key([Content(it) for it in files_under(JUDGE_FOLDER) if it.suffix in (".py", ".c")])
 
 
 def problem_key(problem: Problem, tests: Iterable[Test]) -> str:

@@ -34,17 +34,19 @@ class Delivery(NamedTuple):
 def listing_of(root: str) -> Listing:
     """All that it takes for this absolute path to mean the same in a mirror. Raises UsageError."""
     listing, size = Listing(set(), {}, set()), 0
-    pending, opened = [_trace(root, listing)], set()
+    pending, seen = [_trace(root, listing)], set()
     while pending:
+        if (path := pending.pop()) in seen:
+            continue
+        seen.add(path)
         try:
-            info = os.lstat(path := pending.pop())
+            info = os.lstat(path)
             if stat.S_ISLNK(info.st_mode):
-                pending += [_trace(path, listing)] * (path not in listing.links)
+                pending.append(_trace(path, listing))
             elif stat.S_ISREG(info.st_mode) and os.access(path, os.R_OK):
-                size += info.st_size * (path not in listing.files)
+                size += info.st_size
                 listing.files.add(path)
-            elif stat.S_ISDIR(info.st_mode) and path not in opened:
-                opened.add(path)
+            elif stat.S_ISDIR(info.st_mode):
                 listing.folders.add(path)
                 with os.scandir(path) as entries:
                     pending += [each.path for each in entries if not _is_clutter(each)]

@@ -7,7 +7,7 @@ from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
 from judge.engine.results import TestResult
-from judge.protocol.verdict import CLEAN
+from judge.protocol.verdict import CLEAN, Verdict
 from judge.workflows.compare.matrix import Contender, Matrix, points_of
 
 CONFIDENCE = 0.95
@@ -39,6 +39,8 @@ def pair(matrix: Matrix) -> Pairing | None:
     lower = measure != "points" or matrix.minimizes
 
     def value(result: TestResult) -> float | None:
+        if result.verdict == Verdict.JE:
+            return None
         if result.verdict not in CLEAN:
             return None if lower else 0.0  # no value is bad enough where less is better
         return points_of(result) if measure == "points" else getattr(result, measure)

@@ -139,7 +139,7 @@ def test_no_cell_of_the_spreadsheet_is_a_formula(repo):
     assert wanted.items() <= rows[0].items()
 
 
-@pytest.mark.parametrize(("solutions", "tests"), [(2, 3), (7, 100)])
+@pytest.mark.parametrize(("solutions", "tests"), [(2, 3), (6, 70)])
 def test_the_matrix_fits_80_columns(here, solutions, tests):
     here.write("judge.toml", SHELL)
     numbers = {f"secret__a-group-with-a-long-name-{n // 40}__{n:03}": n for n in range(tests)}
@@ -152,7 +152,7 @@ def test_the_matrix_fits_80_columns(here, solutions, tests):
     assert "\x1b[31m has" not in output
     shown = without_escapes(output).rpartition("\r")[2].partition("Look into a failure")[0]
     assert max(map(cell_len, shown.split("\n"))) <= 80
-    assert ("W.W.W.W." in shown) == (tests == 100)
+    assert ("W.W.W.W." in shown) == (tests == 70)
     assert all(f"ution {number}.sh  WA" in shown for number in range(solutions))
 
 

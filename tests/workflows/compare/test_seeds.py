@@ -61,7 +61,7 @@ def test_a_failure_never_helps_where_less_is_better(repo):
 
 def test_with_no_points_the_queries_count(repo):
     repo.add_echo()
-    repo.add_generator()
+    repo.add_generator("rng.int(1, 1000)")
     write_all(
         repo, ".", {"twice.py": 'print("ask", flush=True)\ninput()\n' + RIGHT, "once.py": RIGHT}
     )
