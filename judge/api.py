@@ -1,12 +1,15 @@
-"""Judging from Python: `run` for a real solution, `simulate` for a list of lines."""
+"""Judging from Python: `run` for a real solution, `simulate` for lines or a function."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 from judge import cache
+from judge.engine.authored import load_interactor
+from judge.engine.findings import deadlock_of
+from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, results_of
@@ -17,12 +20,13 @@ from judge.files import to_plain
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
+from judge.protocol.budget import KeywordCount
 from judge.protocol.interactor import Interactor, Session
 from judge.protocol.rejections import InvalidData, WrongAnswer
-from judge.protocol.script import Script
-from judge.protocol.verdict import Verdict
+from judge.protocol.verdict import Facts, Finding, Verdict, decide
 from judge.units import parse_duration, parse_size
 from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.simulation import Deadlock, Player, Players
 from judge.workflows.supplied import SUPPLIED
 from judge.workflows.timing import timed
 
@@ -31,14 +35,15 @@ _Interactor = TypeVar("_Interactor", bound=Interactor)
 
 @dataclass(frozen=True, kw_only=True)
 class Simulation(Generic[_Interactor]):
-    """How an interactor dealt with a list of lines."""
+    """How an interactor dealt with a simulated solution."""
 
-    verdict: Verdict  # AC or WA
+    verdict: Verdict  # AC, WA, or ILE for a deadlock
     reason: str | None
     message: str
     score: float  # from 0 to 1
     queries: int
     query_limit: int | None
+    query_limits: tuple[KeywordCount, ...] = ()  # of single commands
     sent: list[str]  # every line that the interactor wrote
     interactor: _Interactor  # as it was left
 
@@ -70,7 +75,7 @@ def run(
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, got {jobs}")
     languages = load_languages()
-    name = problem if isinstance(problem, str) else os.path.abspath(problem)
+    name = _name(problem)
     loaded = load_problem(name, languages, needs_tests=input is None, solution=Path(solution))
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
     run_options = RunOptions(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
@@ -82,36 +87,73 @@ def run(
     return result
 
 
+@overload
 def simulate(
     interactor: type[_Interactor],
     test: str | bytes,
-    *passes: Iterable[str],
+    *passes: Player,
+    parameters: Mapping[str, Any] | None = None,
     raw_points: bool = False,
-) -> Simulation[_Interactor]:
-    """Plays the solution's lines to an interactor, in this process: one list for each pass.
+) -> Simulation[_Interactor]: ...
 
-    `raw_points` is for the interactor of a problem with `[score]`.
-    An invalid test raises `UsageError`, and the interactor's own exceptions pass through.
+
+@overload
+def simulate(
+    interactor: str | os.PathLike[str],
+    test: str | bytes,
+    *passes: Player,
+    parameters: Mapping[str, Any] | None = None,
+    raw_points: bool = False,
+) -> Simulation[Any]: ...
+
+
+def simulate(
+    interactor: type[Interactor] | str | os.PathLike[str],
+    test: str | bytes,
+    *passes: Player,
+    parameters: Mapping[str, Any] | None = None,
+    raw_points: bool = False,
+) -> Simulation[Any]:
+    """Plays a solution to an interactor class, or to a problem's, in this process.
+
+    Each run of the solution is a list of its lines, or a function of `read` and `write`.
+    `raw_points` is for the class of a problem with `[score]`.
+    An invalid test raises `UsageError`, and the exceptions of either side pass through.
     """
-    chunks = (_encoded(lines.splitlines() if isinstance(lines, str) else lines) for lines in passes)
-    session = Session(interactor, _plain(test), Script(*chunks).start)
-    score, rejection = 0.0, None
-    try:
-        score = 1.0 if (named := session.run(raw_points=raw_points)) is None else named
-    except WrongAnswer as error:
-        rejection = error
-    except InvalidData as error:
-        raise UsageError(f"the test is invalid: {error}") from None
+    if not isinstance(interactor, type):
+        problem = load_problem(_name(interactor), load_languages(), needs_tests=False)
+        if not (problem.referee.interactive and problem.referee.path):
+            raise UsageError(f"{problem.name} has no Python interactor; use judge.run")
+        defaults = parameters_of(problem.parameters, "")
+        for name in (name for name in parameters or () if name not in defaults):
+            raise UsageError(f'{problem.name} has no parameter "{name}"')
+        interactor, parameters = (
+            load_interactor(problem.referee.path),
+            {**defaults, **(parameters or {})},
+        )
+        raw_points |= problem.referee.raw_points
+    score, facts = 0.0, Facts()
+    with Players(passes) as players:
+        session = Session(interactor, _plain(test), players.start, parameters=parameters or {})
+        try:
+            score = 1.0 if (named := session.run(raw_points=raw_points)) is None else named
+        except WrongAnswer as error:
+            facts = Facts(rejection=Finding(error.reason, str(error)))
+        except Deadlock:
+            facts = Facts(stall=deadlock_of(session.dialogue.who))
+        except InvalidData as error:
+            raise UsageError(f"the test is invalid: {error}") from None
+    verdict, reason, message = decide(facts)
     session.take_unsent()
     queries, limit = session.count()
-    assert isinstance(session.interactor, interactor)
     return Simulation(
-        verdict=Verdict.WA if rejection else Verdict.AC,
-        reason=rejection.reason if rejection else None,
-        message=str(rejection or ""),
+        verdict=verdict,
+        reason=reason,
+        message=message,
         score=score,
         queries=queries,
         query_limit=limit,
+        query_limits=session.keyword_counts(),
         sent=session.dialogue.recording.judge.read().decode(errors="replace").split("\n")[:-1],
         interactor=session.interactor,
     )
@@ -134,5 +176,5 @@ def _plain(text: str | bytes) -> bytes:
         raise UsageError(f"the test is invalid: {error}") from None
 
 
-def _encoded(lines: Iterable[str]) -> Iterable[bytes]:
-    return (line.removesuffix("\n").encode() + b"\n" for line in lines)
+def _name(problem: str | os.PathLike[str]) -> str:
+    return problem if isinstance(problem, str) else os.path.abspath(problem)

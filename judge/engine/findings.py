@@ -42,6 +42,10 @@ def of_rejection(error: WrongAnswer) -> Facts:
     return Facts(ending=finding) if error.cut_short else Facts(rejection=finding)
 
 
+def deadlock_of(who: str) -> Finding:
+    return Finding("deadlock", f"{who} and the judge are each waiting for the other")
+
+
 def merged(*facts: Facts) -> Facts:
     """At each rank, the first finding that there is."""
     return Facts(*(next(filter(None, rank), None) for rank in zip(*facts, strict=True)))
@@ -92,7 +96,7 @@ def _crash(ending: Ending, who: str) -> Finding | None:
 
 def _stall(ending: Ending, spec: Spec, who: str) -> Finding | None:
     if ending.halted_for == "deadlock":
-        return Finding("deadlock", f"{who} and the judge are each waiting for the other")
+        return deadlock_of(who)
     if ending.halted_for == "idle":
         return Finding("idle", f"{who} slept or waited for over {format_duration(spec.idle)}")
     return None
