@@ -1,28 +1,31 @@
 """Holds an input to the problem's constraints."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from judge import cache
 from judge.engine.authored import load_function, load_module
-from judge.engine.faults import guarded
+from judge.engine.faults import Fault, guarded
 from judge.engine.findings import describe_failure
 from judge.engine.jury_programs import JuryProgram
+from judge.engine.parameters import Parameters, as_arguments, parameters_of
 from judge.engine.sources import Given, Test
 from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import JudgeError, UsageError
 from judge.keys import key
 from judge.process.connection import run_to_end
-from judge.protocol.commands import AuthorMistake
-from judge.protocol.reader import Reader
 from judge.protocol.text import shorten
+from judge.protocol.validation import validate
 
 
 class Validator(ABC):
     path: Path | None = None  # of the author's Python file
+    # Set for a native problem, whose tests must then suit each group that they count for.
+    parameters: Parameters | None = None
 
     @abstractmethod
     def validate(self, test: Test, data: bytes) -> None:
@@ -35,6 +38,18 @@ class Validator(ABC):
     def vet(self, test: Test, data: bytes) -> None:
         """Like `validate`, for a generated input that nobody has seen."""
         self.validate(test, data)
+
+    def _for_each_group(self, test: Test, check: Callable[[Test], object]) -> None:
+        check(test)
+        for group in test.counts_for if self.parameters is not None else ():
+            try:
+                check(test._replace(group=group))
+            except Fault as fault:
+                message = f'{fault} (as a test of the group "{group}", which includes it)'
+                raise Fault(fault.finding.reason, message, fault.traceback) from None
+
+    def _values(self, test: Test) -> Mapping[str, Any]:
+        return parameters_of(self.parameters or {}, test.group)
 
     @property
     def programs(self) -> tuple[JuryProgram, ...]:
@@ -52,21 +67,21 @@ class PythonValidator(Validator):
         self.path, self._seconds = path, seconds
 
     def validate(self, test: Test, data: bytes) -> None:
+        self._for_each_group(test, partial(self._recall, data=data))
+
+    def _recall(self, test: Test, data: bytes) -> None:
         with guarded("validator", self._seconds):
             code = load_module(self.path).texts
-        cache.recall(key(code, test.group, data), lambda: self._run(test, data))
+        settings = test.group, repr(self._values(test)), bool(test.supplied_as)
+        cache.recall(key(code, settings, data), lambda: self._run(test, data))
 
     def vet(self, test: Test, data: bytes) -> None:
         self._run(test, data)  # it is not in the cache, and will not be seen again
 
     def _run(self, test: Test, data: bytes) -> bytes:
         with guarded("validator", self._seconds, test.blame):
-            reader = Reader(data)
             function = load_function(self.path, "validate", "test", "group")
-            if (returned := function(reader, test.group)) is not None:
-                cause = f"returned {returned!r:.40}; call test.reject to refuse"
-                raise AuthorMistake(function, cause)
-            reader.end()
+            validate(function, data, test.group, self._values(test), exact=not test.supplied_as)
         return b"valid"
 
 
@@ -108,6 +123,7 @@ class ProgramValidator(Validator):
     trusts_tests: bool = False
     is_partial: bool = False  # the package has further ones, which cannot run here
     groups: tuple[str, ...] = ()  # all of them, if some checks are only for some
+    parameters: Parameters | None = None
 
     @classmethod
     def of_package(cls, checks: Sequence[InputCheck], tests: Sequence[Test], stated: int) -> Self:
@@ -126,7 +142,8 @@ class ProgramValidator(Validator):
     def validate(self, test: Test, data: bytes) -> None:
         if test.supplied_as or not self.trusts_tests:
             for check in self._checks_for(test):
-                self._require(check, test, data, any_group=bool(test.supplied_as))
+                require = partial(self._require, check, data=data, any_group=bool(test.supplied_as))
+                self._for_each_group(test, require)
 
     def can_vouch(self) -> bool:
         for group in self.groups or ("",):
@@ -165,6 +182,8 @@ class ProgramValidator(Validator):
     def _require(self, check: InputCheck, test: Test, data: bytes, *, any_group: bool) -> None:
         settings = self.settings if any_group else ()
         forms = [test._replace(group=group, validator_arguments=own) for group, own in settings]
+        if values := self._values(test):
+            forms = [test._replace(validator_arguments={"": as_arguments(values)})]
         for form in forms or [test]:
             if (complaint := check.complaint(form, data)) is None:
                 return

@@ -33,6 +33,7 @@ def referee_with(problem: Problem, checker: Path, languages: Languages) -> Refer
         )
     referee = _read(checker.resolve(), problem, languages)
     if not own.interactive:
+        referee.parameters = problem.parameters
         return referee
     if not (isinstance(own, ProgramReferee) and isinstance(own.convention, Testlib)):
         raise UsageError(f"--checker has nothing to read: the interactor of {problem.name} decides")

@@ -1,10 +1,10 @@
 """Reads judge's own formats: a folder with `problem.toml`, or a lone Python interactor."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from judge.engine.authored import interactors_in, load_generators, load_interactor, load_module
-from judge.engine.grading import Grading, lowest_of
 from judge.engine.limits import Limits
 from judge.engine.problem import Group, Problem
 from judge.engine.referees.base import Referee
@@ -13,7 +13,10 @@ from judge.engine.referees.python import PythonInteractor
 from judge.engine.sources import Recipe, Stored, Test
 from judge.errors import ProblemError, did_you_mean
 from judge.formats import answers
+from judge.formats.groups import SAMPLES as SAMPLES
+from judge.formats.groups import grading_of, read_groups, read_parameters
 from judge.formats.parts import Parts, find_parts, notable_entries, warnings_of
+from judge.formats.recipes import programs_of, read_recipes
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages, by_extension
@@ -21,9 +24,11 @@ from judge.protocol.checkers import Comparison
 from judge.settings import Table
 from judge.units import parse_duration, parse_size
 
-FORMAT = 1
-SAMPLES = "sample"
-_KEYS = ("format", "title", "source", "tidy_input", "limits", "checker", "groups", "score", "tests")
+FORMAT = 2
+_KEYS = (
+    *("format", "title", "source", "tidy_input", "limits", "checker"),
+    *("parameters", "groups", "score", "tests"),
+)
 _ANSWERS = (".ans", ".out")
 _OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret", "in", "input")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
@@ -36,15 +41,26 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     settings.allow_only(_KEYS)
     limits_table = settings.table("limits")
     limits = _read_limits(limits_table, Limits())
-    groups = _read_groups(settings.table("groups"))
     seconds = limits_table.parsed("judge_time", parse_duration, limits.time + _THINKING_TIME)
     entries = notable_entries(folder, ".py")
     parts = find_parts(entries, languages, native=True)
     referee = _read_referee(folder, parts, settings, languages, seconds)
+    groups = read_groups(settings.table("groups"), interactive=referee.interactive)
+    referee.parameters = parameters = read_parameters(settings)
     # The generators may share the interactor's file, as they do when that file stands alone.
     generators = _present(folder / "generator.py") or parts.modules.get("interactor")
-    recipes = _recipes(settings, generators, seconds)
+    recipes = read_recipes(settings, generators, languages, seconds)
     tests = _order([*_stored_tests(folder), *recipes], groups, settings)
+    programs = {each.call.program.source.path for each in programs_of(recipes)}
+    for path in programs:
+        parts.unused.pop(path, None)
+    entries = [path for path in entries if path not in programs]
+    if validator := parts.validator(languages, seconds):
+        validator.parameters = parameters
+    warnings = _unused(folder, entries, parts, referee, languages, has_tests=bool(tests))
+    if parameters and not (referee.path or validator):
+        cause = "only a validator, or an interactor or checker written for judge, is given them"
+        warnings += (f"problem.toml: [parameters] is not used: {cause}",)
     problem = Problem(
         name=folder.name,
         path=folder,
@@ -53,19 +69,21 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         tests=tests,
         limits=limits,
         allowances=_read_allowances(limits_table, limits, languages),
-        grading=_grading(groups, tests),
+        grading=grading_of(groups, tests),
         groups=groups,
         is_native=True,
         title=settings.get("title", str, ""),
         credit=settings.get("source", str, ""),
         statement=_present(folder / "statement.md"),
-        generators=generators,
-        validator=parts.validator(languages, seconds),
+        parameters=parameters,
+        generators=None if generators in programs else generators,
+        generator_programs=partial(programs_of, recipes) if programs else None,
+        validator=validator,
         reference=_reference(folder, languages) if referee.reads_answer else None,
         reference_is_binding=not referee.interactive,
         tidy_input=settings.get("tidy_input", bool, False),
         judge_time=seconds,
-        warnings=_unused(folder, entries, parts, referee, languages, has_tests=bool(tests)),
+        warnings=warnings,
     )
     if "score" in settings.values:
         from judge.formats.open_scores import with_open_scores
@@ -128,42 +146,6 @@ def _read_allowances(table: Table, limits: Limits, languages: Languages) -> dict
     return {name: _read_limits(table.table(name), limits) for name in names}
 
 
-def _read_groups(table: Table) -> tuple[Group, ...]:
-    groups = []
-    for name in table.values:
-        entry = table.table(name)
-        entry.allow_only(("points", "description", "includes"))
-        points = entry.get("points", float, -1.0)
-        if not 0 <= points < float("inf"):
-            entry.reject("points", f'group "{name}" needs points, 0 or more')
-        groups.append(
-            Group(name, points, entry.get("description", str, ""), _included(table, name))
-        )
-    return tuple(groups)
-
-
-def _included(table: Table, name: str) -> tuple[str, ...]:
-    """The groups that this one names, and those that they include in turn."""
-    known, found = [SAMPLES, *table.values], [name]
-    for each in found:
-        entry = table.table(each)
-        for other in entry.strings("includes"):
-            if other not in known:
-                advice = did_you_mean(other, known)
-                entry.reject("includes", f'there is no group "{other}"{advice}')
-            if other == name:
-                entry.reject("includes", f'group "{name}" would include itself')
-            found += [] if other in found else [other]
-    return tuple(found[1:])
-
-
-def _grading(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | None:
-    points = {SAMPLES: 0.0} | {group.name: group.points for group in groups}
-    members = {name: [test for test in tests if test.is_in(name)] for name in points}
-    items = (lowest_of(name, members[name], points[name]) for name in points if members[name])
-    return Grading("", tuple(items)) if groups else None
-
-
 def _read_referee(
     folder: Path, parts: Parts, settings: Table, languages: Languages, seconds: float
 ) -> Referee:
@@ -195,7 +177,7 @@ def _unused(
     for path in entries:
         if path.stem in ("generator", "gen") and path.name != "generator.py":
             if by_extension(path, languages):
-                parts.unused[path] = "generators are functions in generator.py"
+                parts.unused[path] = "no test in problem.toml has it as its generator"
         elif path.stem == "reference" and path.suffix and not referee.reads_answer:
             parts.unused[path] = "the interactor reads no answer"
         elif has_tests and _holds_a_test(path):
@@ -261,21 +243,6 @@ def _stored_tests(folder: Path) -> list[Test]:
         if not path.name.startswith(".")
     ]
     return sorted(tests, key=lambda test: natural_key(test.name))
-
-
-def _recipes(settings: Table, generators: Path | None, seconds: float) -> list[Test]:
-    table, tests = settings.table("tests"), []
-    for name in table.values:
-        entry = table.table(name)
-        if not {"generator", "size"} <= entry.values.keys():
-            table.reject(name, f'test "{name}" needs a generator and a size')
-        if generators is None:
-            table.reject(name, f'test "{name}" is generated, but there is no generator.py')
-        arguments = {k: v for k, v in entry.values.items() if k not in ("generator", "size")}
-        function, size = entry.get("generator", str, ""), entry.get("size", int, 0)
-        recipe = Recipe(generators, function, size, name, arguments, seconds, table.place(name))
-        tests.append(Test(name, recipe))
-    return tests
 
 
 def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tuple[Test, ...]:

@@ -31,14 +31,17 @@ def test_the_tutorial_can_be_followed(here):
 
 def test_the_examples_are_shown_as_they_are_stored():
     shown = {label: text for _, label, text in blocks("authoring.md") if "example=" in label}
-    assert len(shown) == 5
+    assert len(shown) == 10
     for label, text in shown.items():
         assert text == (DOCS / "examples/problems" / label.removeprefix("example=")).read_text()
 
 
 def test_the_examples_pass_check(here):
     checked = here.json("check", DOCS / "examples")
-    assert (checked["exit"], len(checked["solutions"])) == (0, 8)
+    assert (checked["exit"], len(checked["solutions"])) == (0, 18)
+    assert [each["warnings"] for each in checked["problems"]] == [[]] * 7
+    for path in DOCS.glob("examples/problems/*/interactor.py"):
+        assert path.read_text().count("\n") < 50
 
 
 def test_the_api_page_runs():

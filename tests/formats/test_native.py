@@ -83,7 +83,7 @@ RECIPE = '{ generator = "g", size = 1 }'
         ("\nzzz = 1", "", '2: unknown key "zzz" (known keys: format, title'),
         ("\ntitle = Sum", "", "2: invalid value: title = Sum"),
         ('title = "a"\ntitle = "b"', "", "2: cannot overwrite a value"),
-        ("\nformat = 2", "", "2: this judge reads format 1, not 2"),
+        ("\nformat = 3", "", "2: this judge reads format 2, not 3"),
         ("\ntitle = 3", "", "2: title must be a string in quotes, got 3"),
         ('\ntidy_input = "yes"', "", "2: tidy_input must be true or false"),
         ("\nlimits = 3", "", "2: limits must be a table"),

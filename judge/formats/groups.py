@@ -1,0 +1,93 @@
+"""Reads the `[groups]` and the `[parameters]` of a `problem.toml`."""
+
+import json
+import math
+from itertools import pairwise
+from typing import Any
+
+from judge.engine.grading import Grading, lowest_of
+from judge.engine.parameters import Parameters
+from judge.engine.problem import Group
+from judge.engine.sources import Test
+from judge.errors import did_you_mean
+from judge.settings import Table
+
+SAMPLES = "sample"
+_KEYS = ("points", "description", "includes", "parameters", "points_by_queries")
+
+
+def read_groups(table: Table, *, interactive: bool) -> tuple[Group, ...]:
+    groups = []
+    for name in table.values:
+        entry = table.table(name)
+        entry.allow_only(_KEYS)
+        points = entry.get("points", float, -1.0)
+        if not 0 <= points < math.inf:
+            entry.reject("points", f'group "{name}" needs points, 0 or more')
+        if "points_by_queries" in entry.values and not interactive:
+            entry.reject("points_by_queries", "only an interactive problem has queries")
+        description, included = entry.get("description", str, ""), _included(table, name)
+        groups.append(Group(name, points, description, included, _by_queries(entry, points)))
+    return tuple(groups)
+
+
+def read_parameters(settings: Table) -> Parameters:
+    """Each needs a default, since a sample or a user's input belongs to no scored group."""
+    defaults, groups = _values(settings.table("parameters")), settings.table("groups")
+    found = {"": defaults}
+    for name in groups.values:
+        own = groups.table(name).table("parameters")
+        for key in (key for key in own.values if key not in defaults):
+            advice = did_you_mean(key, defaults)
+            own.reject(key, f'"{key}" needs a default under [parameters]{advice}')
+        found[name] = defaults | _values(own)
+    return found if defaults else {}
+
+
+def grading_of(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | None:
+    items = []
+    for group in ({SAMPLES: Group(SAMPLES, 0.0)} | {each.name: each for each in groups}).values():
+        if members := [test for test in tests if test.is_in(group.name)]:
+            item = lowest_of(group.name, members, group.points)
+            items.append(item._replace(by_queries=group.points_by_queries))
+    return Grading("", tuple(items)) if groups else None
+
+
+def _included(table: Table, name: str) -> tuple[str, ...]:
+    """The groups that this one names, and those that they include in turn."""
+    known, found = [SAMPLES, *table.values], [name]
+    for each in found:
+        entry = table.table(each)
+        for other in entry.strings("includes"):
+            if other not in known:
+                advice = did_you_mean(other, known)
+                entry.reject("includes", f'there is no group "{other}"{advice}')
+            if other == name:
+                entry.reject("includes", f'group "{name}" would include itself')
+            found += [] if other in found else [other]
+    return tuple(found[1:])
+
+
+def _by_queries(entry: Table, points: float) -> tuple[tuple[int, float], ...]:
+    if "points_by_queries" not in entry.values:
+        return ()
+    table, steps = entry.table("points_by_queries"), {}
+    for key in table.values:
+        digits = key.replace("_", "")
+        if not (digits.isascii() and digits.isdigit()) or len(digits) > 18 or int(digits) in steps:
+            table.reject(key, f'expected a new number of queries, got "{key}"')
+        steps[int(digits)] = table.get(key, float, 0.0)
+    worths = [worth for _, worth in sorted(steps.items())]
+    if worths[:1] != [points] or not all(a >= b >= 0 for a, b in pairwise(worths)):
+        cause = f"the fewest queries must earn the group's {points:.10g} points"
+        entry.reject("points_by_queries", f"{cause}, and more queries no more, and at least 0")
+    return tuple(sorted(steps.items()))
+
+
+def _values(table: Table) -> dict[str, Any]:
+    for key, value in table.values.items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError):
+            table.reject(key, f"{key} may not hold a date, a time, inf or nan")
+    return table.values
