@@ -31,7 +31,6 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     root.mkdir()
     limits = yield from contents.limits(plan)
     _write_settings(plan, root, limits)
-    yield from statement.write_page(problem, root / "problem.html")
     partial = gives_partial_scores(problem)
     if partial or problem.groups:
         yield "DOMjudge 8.3 and 9.0 give no points, so only a solution with full marks is accepted"
@@ -42,6 +41,8 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
         *contents.write_tests(problem, samples, root / "data/sample", marked=False),
         *contents.write_tests(problem, secret, root / "data/secret", marked=marked),
     ]
+    dialogues = sorted(root.glob("data/sample/*.interaction"))
+    yield from statement.write_page(problem, root / "problem.html", dialogues)
     folder = root / "output_validators/validate"
     if "validation_passes" in limits:
         # 8.3 would accept after the first pass. It does not look here, and so refuses the zip.

@@ -1,5 +1,6 @@
 """How a contest system builds and runs the setter's own programs."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,10 @@ _COMMANDS: dict[str, tuple[str, tuple[str, ...]]] = {
         ("java", "-Xss64m", "-cp", "{root}/{role}.jar", "{main}"),
     ),
 }
+# The wrapper keeps it open, or a solution that fails at its end could hide a wrong answer.
+_CLOSES_ITS_OUTPUT = re.compile(
+    rb"close\s*\(\s*(?:stdout|1|STDOUT_FILENO)\s*\)|(?:stdout|System.out)\.close\("
+)
 _EVERYWHERE = ("python", "c", "cpp")
 
 
@@ -53,6 +58,8 @@ def commands_for(program: JuryProgram, home: Path) -> Commands:
     notes = []
     if language.family not in _EVERYWHERE:
         notes.append(f"{source.path} is {language.name}, which the contest system must have")
+    if program.role == "interactor" and _CLOSES_ITS_OUTPUT.search(files[name]):
+        notes.append(f"{source.path}: in a package, its output ends only when it exits")
     return Commands(
         build.format(**words, source=shlex.quote(name), flags=shlex.join(language.flags)),
         [word.format(**words, source=name, root="{root}", python="{python}") for word in run],

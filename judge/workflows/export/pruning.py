@@ -10,6 +10,8 @@ from typing import NamedTuple
 from judge.errors import UsageError
 from judge.workflows.export.own_code import imported_files, modules_of, parse
 
+_GENERATOR = re.compile(r"(?:\w+\.)?generator\(")
+
 
 class _Statement(NamedTuple):
     """One at the top level of a file. An import of several names is one for each."""
@@ -61,7 +63,9 @@ def _statements(path: Path, text: str, generators: set[str]) -> Iterator[_Statem
             source = ast.get_source_segment(text, node) or ""
             marks = getattr(node, "decorator_list", [])
             source = "".join(f"@{ast.get_source_segment(text, it)}\n" for it in marks) + source
-            is_generator = isinstance(node, ast.FunctionDef) and node.name in generators
+            is_generator = any(_GENERATOR.match(ast.unparse(it)) for it in marks) or (
+                isinstance(node, ast.FunctionDef) and node.name in generators
+            )
             # Another decorator may put it in a table.
             binds = frozenset() if _is_registered(marks) and not is_generator else _binds(node)
             yield _Statement(path, node, source, binds, _uses(node, source), is_generator)

@@ -4,7 +4,7 @@ import base64
 import html
 import mimetypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -34,6 +34,10 @@ img {{ max-width: 100%; }}
 {body}</body>
 </html>
 """
+_SAMPLE = """<h2>Sample interaction {name}</h2>
+<p>Lines with &lt; are the judge's, and lines with &gt; the solution's.</p>
+<pre>{dialogue}</pre>
+"""
 _ABSENT = "there is no statement.md, so the statement is only the title"
 
 
@@ -55,7 +59,8 @@ def write_markdown(problem: Problem, folder: Path) -> Iterator[str]:
     (folder / "problem.en.md").write_text(text.rstrip() + "\n", "utf-8")
 
 
-def write_page(problem: Problem, target: Path) -> Iterator[str]:
+def write_page(problem: Problem, target: Path, dialogues: Iterable[Path]) -> Iterator[str]:
+    """It ends with those of the samples' dialogues that the statement does not show."""
     if problem.statement is None:
         yield _ABSENT
     tokens = MARKDOWN.parse(_body(problem))
@@ -66,6 +71,9 @@ def write_page(problem: Problem, target: Path) -> Iterator[str]:
     if any(re.search(r"\$\S(?:[^$]*\S)?\$|\$\$|</\w+>", text) for text in prose):
         yield f"{problem.statement}: TeX and HTML are shown as typed; upload a PDF in its place"
     body = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
+    for path in dialogues:
+        if (dialogue := path.read_text("utf-8", "replace")) not in _body(problem):
+            body += _SAMPLE.format(name=path.stem, dialogue=html.escape(dialogue))
     title = html.escape(problem.title or problem.name)
     target.write_text(_PAGE.format(title=title, body=body), "utf-8")
 

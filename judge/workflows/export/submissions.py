@@ -30,8 +30,8 @@ _LIMIT_BEHIND = {Verdict.TLE: "time", Verdict.MLE: "memory", Verdict.OLE: "outpu
 
 
 def entries_of(plan: Plan) -> list[tuple[Entry, Declared]]:
-    folder, found = _folder_of(plan), []
-    if folder.is_dir() and any(folder.iterdir()):
+    folder, found = plan.problem.path.parent.parent / SOLUTIONS / plan.problem.name, []
+    if plan.problem.path.is_dir() and folder.is_dir() and any(folder.iterdir()):
         for entry in discover([plan.problem.path, folder], plan.languages).entries:
             if entry.error:
                 raise UsageError(entry.error)
@@ -58,11 +58,7 @@ def write(plan: Plan, root: Path, folders: Mapping[str, str], largest: int) -> I
         else:
             target.write_bytes(read_plain(entry.path, UsageError))
     if not (root / FOLDERS[Verdict.AC]).is_dir():
-        yield f"the package has no accepted solution, and needs one from {_folder_of(plan)}"
-
-
-def _folder_of(plan: Plan) -> Path:
-    return plan.problem.path.parent.parent / SOLUTIONS / plan.problem.name
+        yield f"the package has no accepted solution from {SOLUTIONS}/{plan.problem.name}/"
 
 
 def _folder_for(

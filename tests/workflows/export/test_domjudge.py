@@ -70,6 +70,8 @@ def test_the_zip_has_what_the_importer_reads(here):
         "problem.toml": 'title = "1e3"\n[limits]\ntime = "1500ms"\nmemory = "64MiB"',
         "statement.md": "# Old\n\n| a |\n|---|\n| x<y |\n\n![](a.png) for $n$\n\n<script>",
         "a.png": "PNG",
+        "tests/sample/1.in": "2\n",
+        "tests/sample/1.interaction": "<2\n>4\n",
     }
     solutions = {"many/main.py": "import part", "many/part.py": "print(8)"}
     solutions["wrong/half.py"] = "# judge: expect AC score=50\nprint(9)"
@@ -84,6 +86,7 @@ def test_the_zip_has_what_the_importer_reads(here):
     assert package.zip.read("domjudge-problem.ini") == b"timelimit = 1.5\n"
     page = package.zip.read("problem.html").decode()
     assert "<td>x&lt;y</td>" in page and "data:image/png;base64,UE5H" in page
+    assert "<pre>&lt;2\n&gt;4\n</pre>" in page
     assert "<script>" not in page and "TeX" in notes
     assert set(package.names) >= {
         "output_validators/validate/run",

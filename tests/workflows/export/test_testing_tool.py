@@ -159,7 +159,8 @@ def test_it_holds_only_what_the_interactor_uses(here):
         "interactor.py": MIXED,
         "makers.py": "SECRET_SEED = 1",
         "rules.py": '"""SECRET idea."""\nFACTOR = 2\n# SECRET\nSECRET_TABLE = [1]',
-        "shapes.py": "def same(n): return n\ndef SECRET_shape(n): return n",
+        "shapes.py": "def same(n): return n\ndef SECRET_shape(n): return n\n"
+        "import judge\n@judge.generator(max_size=1)\ndef other(rng, n): yield 'SECRET'",
         "word.txt": "it's'''\\",
         "notes.txt": "SECRET",
         "tests/1.in": "987654321\n",
