@@ -147,7 +147,7 @@ def _most(group: Grading, worths: dict[str, float], reached: float = 0.0) -> flo
 def _aggregate(group: Grading, scores: list[float]) -> float:
     if group.aggregate in ("min", "max"):
         return (min if group.aggregate == "min" else max)(scores, default=0.0)
-    return sum(scores) / (len(scores) if group.aggregate == "avg" else 1)
+    return sum(scores) / (len(scores) if group.aggregate == "avg" and scores else 1)
 
 
 class _Scorer:

@@ -105,7 +105,8 @@ def _describe_score(submission: Submission, run: RunResult) -> str:
         is_shown = False  # the 0 of a failure would read as the best
     else:
         scored = root._replace(items=root.items[-1:]) if root.ignore_sample else root
-        is_shown = bool(counted) or {test.name for test in submission.tests} >= {*scored.tests()}
+        asked = {test.name for test in submission.tests}
+        is_shown = bool(counted) or set() < {*scored.tests()} <= asked
     if not is_shown:
         return ""
     groups = {group.name: group for group in root.groups()} if root else {}
