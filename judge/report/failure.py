@@ -58,7 +58,7 @@ def print_compile_error(console: Console, cause: str, hints: Sequence[str], outp
 
 
 def remarks_title(verdict: Verdict) -> str:
-    return "The judge's last words" if verdict == Verdict.RAN else "In the problem's code"
+    return "In the problem's code" if verdict == Verdict.JE else "The judge's last words"
 
 
 def print_command(console: Console, label: str, words: Sequence[str]) -> None:

@@ -192,6 +192,9 @@ NO_HINT = {
     "asleep": CASES["sleeps for ever"],
     "a crashed interactor": CASES["interactor raises"],
     "a wrong number": Case("print(7)", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5),
+    "a word for a number": Case(
+        "print('IMPOSSIBLE')", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5
+    ),
     "frightening stderr": Case(
         "import sys\nprint('RecursionError', file=sys.stderr)\n" + CORRECT, "AC"
     ),

@@ -30,9 +30,16 @@ def hints(failure: Failure) -> Iterator[str]:
         if rejection.cut_short:
             yield _use_stderr(failure)
     elif rejection and (difference := rejection.difference):
-        numeric = re.fullmatch(r"[-+0-9. e…]*", difference.expected)
-        if numeric and re.search(r"(?i)\b(?!nan|inf|none)[a-z]{2}|[=:]", difference.found):
+        numeric = re.fullmatch(r"[-+0-9. e…]*[0-9][-+0-9. e…]*", difference.expected)
+        has_words = re.search(r"(?i)\b(?!nan|inf|none)[a-z]{2}|[=:]", difference.found)
+        # Words in place of the numbers, such as IMPOSSIBLE, are an answer and no debug text.
+        if numeric and has_words and _has_the_numbers_too(failure, difference.found):
             yield _use_stderr(failure)
+
+
+def _has_the_numbers_too(failure: Failure, line: str) -> bool:
+    output, answer = failure.match.output.strip(), failure.match.answer.strip()
+    return bool(re.search("[0-9]", line)) or output.count(b"\n") > answer.count(b"\n")
 
 
 def _use_stderr(failure: Failure) -> str:
@@ -60,7 +67,11 @@ def _unknown_command(failure: Failure) -> str:
 
 def _tally(failure: Failure) -> str:
     """The count by command, and the repeats, over the case that ran out of queries."""
-    session = failure.match.session
+    session, exchanges = failure.match.session, failure.exchanges
+    replies = exchanges.replies_by(exchanges.count) - exchanges.replies_by(0)
+    if not session and exchanges.count > 2 * replies:  # so a line is not what it calls a query
+        lines = plural(exchanges.count, "line")
+        return f"It wrote {lines}, and had {plural(replies, 'reply', 'replies')}."
     first = session.budget.began_after + 1 if session else 1
     counts: Counter[str] = Counter()
     names: dict[bytes, str | None] = {}

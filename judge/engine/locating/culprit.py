@@ -4,6 +4,7 @@ The interactor is given the recorded lines again, piece by piece, until it asks 
 """
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -19,6 +20,7 @@ from judge.protocol.script import Script
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import decide
 
+_NUMBER = re.compile(r"-?[0-9]+")
 _PIECES = 24  # in one replay; each costs a few milliseconds
 _LIKELY = 4  # of the last lines, which are tried first
 
@@ -34,7 +36,7 @@ def rejected_line(trial: Trial, result: TestResult, transcript: Transcript) -> i
     while cuts:
         bounds = sorted({first, low, *cuts, high})
         if not (taken := _replay(trial, result, transcript, bounds)):
-            return None
+            return _last_line(trial, result, transcript, first)
         low, high = bounds[taken - 1 : taken + 1]
         if high - low == 1:
             return low
@@ -57,7 +59,28 @@ def marked(result: TestResult, transcript: Transcript, index: int) -> TestResult
     return replace(result, hints=hints, evidence=evidence)
 
 
-def _replay(trial: Trial, result: TestResult, transcript: Transcript, bounds: Sequence[int]) -> int:
+def _last_line(trial: Trial, result: TestResult, transcript: Transcript, first: int) -> int | None:
+    """For an interactor that draws new secrets in each run, and so cannot repeat its numbers.
+
+    The last line must have waited for a reply, and be the one at which a replay ends as well.
+    """
+    exchanges = transcript.exchanges
+    count, last = exchanges.count, exchanges.lines - 1
+    if count > 1 and exchanges.replies_by(count - 1) == exchanges.replies_by(count - 2):
+        return None
+    bounds = sorted({first, last, last + 1})
+    taken = _replay(trial, result, transcript, bounds, exactly=False) if last >= first else 0
+    return last if taken == len(bounds) - 1 else None
+
+
+def _replay(
+    trial: Trial,
+    result: TestResult,
+    transcript: Transcript,
+    bounds: Sequence[int],
+    *,
+    exactly: bool = True,
+) -> int:
     """How many of the pieces between these lines it took, or 0 if it did not reject as before."""
     exchanges, taken = transcript.exchanges, 0
 
@@ -73,5 +96,10 @@ def _replay(trial: Trial, result: TestResult, transcript: Transcript, bounds: Se
     with contextlib.closing(match.recording):
         outcome = run_test(trial.problem.referee, match)
         said = match.recording.judge.read()
-    is_same = said.startswith(exchanges.judge) or exchanges.judge.startswith(said)
-    return taken if is_same and decide(outcome.facts).message == result.message else 0
+    message, before = decide(outcome.facts).message, result.message
+    if exactly:
+        is_same = said.startswith(exchanges.judge) or exchanges.judge.startswith(said)
+    else:
+        is_same = said.count(b"\n") == exchanges.judge.count(b"\n")
+        message, before = _NUMBER.sub("0", message), _NUMBER.sub("0", before)
+    return taken if is_same and message == before else 0

@@ -17,7 +17,7 @@ from judge.units import MIB
 
 NOT_DETERMINISTIC = (
     "No line is given, because the solution is not deterministic: "
-    "a rerun with the same replies wrote something else."
+    "a rerun with the same replies wrote something else. If it draws random numbers, fix the seed."
 )
 NOT_AGAIN = "No line is given, because the rerun that could name one did not fail in the same way."
 _SLOWER = 3  # a rerun may be, with its checks and its unbuffered output

@@ -91,7 +91,7 @@ def _dead_thread(inquiry: Inquiry) -> Stack:
 
 def _lost_output(inquiry: Inquiry) -> bytes:
     def plan(again: Rerun) -> bytes:
-        again.play(inquiry.patience)
+        again.follow(inquiry.patience)
         return bytes(again.output[len(written) :]) if again.has_caught_up else b""
 
     written = inquiry.script().dialogue.written
@@ -115,7 +115,7 @@ def _crash_again(inquiry: Inquiry) -> Where:
     stderr, is_memory = inquiry.result.evidence.stderr, inquiry.result.verdict == Verdict.MLE
 
     def plan(again: Rerun) -> tuple[str, bool, str]:
-        return again.play(inquiry.patience), again.has_caught_up, again.take_stderr()
+        return again.follow(inquiry.patience), again.has_caught_up, again.take_stderr()
 
     status = inquiry.scene.status
     # Sanitizers only add to a signal. They take much more memory, and stack, than the solution.
@@ -142,6 +142,12 @@ def _crash_again(inquiry: Inquiry) -> Where:
         remark = "it crashed here" if has_crashed else f"it exited here, with code {status}"
     else:
         raise inquiry.not_repeated()
+    if not frames and status > 0 and (returning := inspector.returning_build(judged)):
+        (_, caught_up, said), ending = inquiry.rerun(plan, program=returning, eager=True)
+        if caught_up and ending.usage.status == status:
+            frames = inquiry.stacks([said], returning)[0]
+    if not frames:
+        raise NoLine("No line is given, because a rerun that ended in the same way showed none.")
     if is_memory and len(frames) >= _DEEP and not inquiry.result.hints:
         inquiry.hints.append(f"It was deep in a recursion of {frames[-1].function} at that moment.")
     return code.where(frames, remark)
@@ -190,9 +196,9 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
     recorded, is_deadlock = script.dialogue.written, inquiry.result.reason == "deadlock"
 
     def plan(again: Rerun) -> tuple[str, bytes] | None:
-        state = again.play(inquiry.patience, asleep_for=None if is_deadlock else 0.3)
+        state = again.follow(inquiry.patience, asleep_for=None if is_deadlock else 0.3)
         while state == "stalled" and not (is_deadlock or again.has_caught_up):
-            state = again.play(inquiry.patience, asleep_for=0.3)  # an earlier nap
+            state = again.follow(inquiry.patience, asleep_for=0.3)  # an earlier nap
             if time.monotonic() > deadline:
                 return None
         if state != "stalled" or not again.has_caught_up:

@@ -116,6 +116,21 @@ class Rerun:
                 return "stalled"
         return "ended" if self.agrees else "differs"
 
+    def follow(
+        self,
+        patience: float,
+        *,
+        stop_at: int | None = None,
+        exactly: bool = True,
+        asleep_for: float | None = None,
+    ) -> str:
+        """As `play`, but for as long as it gets on. With no buffer it may be many times slower."""
+        while True:
+            before = len(self.output)
+            state = self.play(patience, stop_at=stop_at, exactly=exactly, asleep_for=asleep_for)
+            if state != "runs" or len(self.output) == before or before >= len(self._recorded):
+                return state
+
     def ask(self, number: int | None = None) -> str:
         """Its answer to a signal. Meanwhile its output is left unread."""
         peer, deadline = self.peer, time.monotonic() + _ANSWERS_WITHIN

@@ -39,7 +39,7 @@ def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
     end = written.find(b"\n", byte) % (len(written) + 1)
 
     def plan(again: Rerun, stop_at: int) -> tuple[str, int, str]:
-        state, reached = again.play(inquiry.patience, stop_at=stop_at), len(again.output)
+        state, reached = again.follow(inquiry.patience, stop_at=stop_at), len(again.output)
         answer = again.ask() if state == "held" else ""
         # The line itself must be repeated too.
         while state == "held" and len(again.output) < end and again.play(0.01) == "runs":
@@ -80,13 +80,16 @@ def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
         copy, offset = exchanges.place_of(number)
         chosen[copy].append(offset)
     for copy, offsets in chosen.items():
-        answers += _answers_at(inquiry, inquiry.script(copy), offsets)
+        script, (last_copy, last) = inquiry.script(copy), exchanges.place_of(count)
+        last = last if copy == last_copy else len(script.dialogue.written) - 1
+        answers += _answers_at(inquiry, script, offsets, last)
     stacks = [stack for stack in inquiry.stacks(answers) if stack]
     counts = Counter(_spenders(stacks, inquiry.code))
     return tuple(Share(frame, seen / len(stacks)) for frame, seen in counts.most_common())
 
 
-def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int]) -> list[str]:
+def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int], last: int) -> list[str]:
+    """`last` is where the last query that counts begins. A solution may have written on."""
     written = script.dialogue.written
 
     def plan(again: Rerun) -> list[str] | None:
@@ -95,11 +98,13 @@ def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int]) -> l
             byte = _first_byte(written, offset)
             if offset - len(again.output) > _FAR:
                 # Any query nearby is as good a sample, and is reached without many small writes.
-                again.play(inquiry.patience, stop_at=offset - _FAR // 2, exactly=False)
+                again.follow(inquiry.patience, stop_at=offset - _FAR // 2, exactly=False)
                 byte = _some_query_after(written, len(again.output) + again.unread, offset)
-            state = again.play(inquiry.patience, stop_at=byte)
+            if max(byte, len(again.output) + again.unread) > _first_byte(written, last):
+                break
+            state = again.follow(inquiry.patience, stop_at=byte)
             if state == "past":  # its output is buffered, so the next write is as good as any
-                state = again.play(inquiry.patience, stop_at=len(again.output) + again.unread)
+                state = again.follow(inquiry.patience, stop_at=len(again.output) + again.unread)
             if state == "held":
                 answers.append(again.ask())
         return answers if again.agrees else None

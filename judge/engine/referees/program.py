@@ -159,7 +159,7 @@ class _Passes:
                 self._opinion, match.points = Opinion(0), None  # no failure, and perhaps the best
                 return
             if "\n" in (remarks := match.feedback or self._stderr).strip():
-                match.remarks = printable(remarks[-2000:], multiline=True)
+                match.remarks = match.remarks or printable(remarks[-2000:], multiline=True)
             raise
         except Malfunction as error:
             cause, supplied = printable(str(error)), match.test.supplied_as

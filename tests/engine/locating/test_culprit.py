@@ -64,6 +64,40 @@ def test_nothing_is_marked_if_the_interactor_does_not_repeat_itself(here):
     assert "no replay showed" in test["where_remark"]
 
 
+RANDOM = """
+import random
+print(100, flush=True)
+for line in sys.stdin:
+    if line[0] == "!": wrong(f"the secret was {random.randrange(10**9)}")
+    if line[0] == "?": print(random.randrange(10**9), flush=True)
+"""
+
+
+@pytest.mark.parametrize(("before", "marked"), [("", 3), ("shift\n", None)])
+def test_an_interactor_with_new_secrets_in_each_run(here, before, marked):
+    code = f'input()\nfor _ in 1, 2: input("? 5\\n")\ninput({before + "! 7" + chr(10)!r})\n'
+    test = here.json(*against(here, RANDOM, code))["tests"][0]
+    assert test["marked_query"] == marked
+    assert [frame["line"] for frame in test["where"]] == ([3] if marked else [])
+
+
+def test_no_share_goes_to_what_a_rerun_writes_after_the_limit(here):
+    interactor = (
+        'for _ in range(1601): input(); print(1, flush=True)\n'
+    interactor += 'input()\nwrong("too many queries")'
+    )
+    code = """import sys
+def ask():
+    print("?", end="")
+    print(" 1" * 146, flush=True)
+    return sys.stdin.readline()
+while ask(): pass
+while True: print("the end" * 30)
+"""
+    out = here.judge(*against(here, interactor, code)).stdout
+    assert "100%  my.py:6" in out
+
+
 def test_a_rejection_after_the_end_of_the_output_says_so(here):
     out = here.judge(*against(here, by_line(), 'input()\nprint("? 5")\n')).stdout
     assert "only after the solution's output had ended" in out and "✗ 1 solution" not in out
@@ -73,3 +107,18 @@ def test_the_message_for_the_team_is_kept_beside_the_one_for_the_jury(here):
     team = 'open(sys.argv[3] + "teammessage.txt", "w").write("Mind the range")\n'
     run = here.json(*against(here, team + PROGRAM, 'input()\nprint("? 0")\n'))
     assert run["message"] == "x is out of range (to the team: Mind the range)"
+
+
+def test_a_long_message_for_the_team_is_shown_whole(here):
+    team = 'open(sys.argv[3] + "teammessage.txt", "w").write("Dialogue:\\n> ? 0")\n'
+    out = here.judge(*against(here, team + PROGRAM, 'input()\nprint("? 0")\n')).stdout
+    assert "The judge's last words x is out of range To the team: Dialogue: > ? 0" in " ".join(
+        out.split()
+    )
+
+
+def test_the_lines_of_a_long_query_are_not_called_repeats(here):
+    interactor = "for _ in range(3): input(), input(), input(), print(1, flush=True)\n"
+    interactor += 'input()\nwrong("too many queries")'
+    run = here.json(*against(here, interactor, 'for i in range(4): input(f"?\\n0\\n{i}\\n")'))
+    assert run["hints"] == ["It wrote 12 lines, and had 3 replies."]

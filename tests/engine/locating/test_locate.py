@@ -60,6 +60,7 @@ def test_with_every_referee(here, referee, code, expected):
     [
         (python("def f():\n    1 / 0  # HERE\nask(1)\nf()  # CALLER"), "RTE exit-code"),
         (python("ask(1)\nos.abort()  # HERE"), "RTE signal"),
+        (python("try: sys.exit(4)\nexcept: ask(1)\nsys.exit(3)  # HERE"), "RTE exit-code"),
         (python("ask(1)\nwhile n: n += 1  # HERE"), "TLE cpu-time"),
         (python("ask(1)\ntime.sleep(99)  # HERE"), "ILE idle"),
         (python("ask(1)\nfor x in range(9):\n    ask(x + 2)  # CALLER", "ASKS"), "WA query-limit"),
@@ -98,6 +99,16 @@ def test_python(here, language, code, expected):
             "WA bad-query",
             "query 2 was written",
         ),
+        (
+            cpp("if (!n) return 1;\nif (ask(1)) return 1;  // HERE\nelse return 1;"),
+            "RTE exit-code",
+            "it exited here, with code 1",
+        ),
+        (
+            cpp("ask(1);\nif (n > 5) {\nfclose(stdout);\nwhile (true) {}  // HERE\n}"),
+            "TLE cpu-time",
+            "stuck",
+        ),
         (cpp("ask(1);\nstd::cin >> n;  // HERE"), "ILE deadlock", "blocked in this read"),
         (
             cpp("std::vector<char> a(n << 21, 1);  // HERE\nask(a[n]);"),
@@ -116,6 +127,11 @@ def test_a_rerun_that_differs_gives_no_line(here):
     code = python("ask(random.randrange(10**9, 10**18))")
     assert_located(here, "my.py", code, "WA bad-query")
     assert "not deterministic" in here.judge(*play(here, "my.py", code)).stdout
+
+
+def test_a_crash_that_shows_no_line_says_so(here):
+    run = assert_located(here, "my.py", python("os.kill(os.getpid(), 9)"), "RTE signal")
+    assert "showed none" in run["tests"][0]["where_remark"]
 
 
 def test_an_unflushed_query_is_placed_where_it_was_written(here):

@@ -42,6 +42,10 @@ class Inspector:
         """A build that tells more about the crash that left this on stderr, if there is one."""
         return None
 
+    def returning_build(self, program: Program) -> Program | None:
+        """One that answers as `main` returns, where that is how an exit code is given."""
+        return None
+
     def short_of_memory(self, program: Program, limit: int) -> Program:
         """Where the runtime allows it, one that dies in the allocation or call that is too much."""
         return program

@@ -63,7 +63,17 @@ class Native(Inspector):
 
     def build(self, program: Program) -> Program:
         require_addr2line()
+        # Without it, GCC gives an empty loop the line before. Clang does not know the flag.
+        with contextlib.suppress(NoLine):
+            return rebuilt(program, *_DEBUG, "-gstatement-frontiers")
         return rebuilt(program, *_DEBUG)
+
+    def returning_build(self, program: Program) -> Program | None:
+        if not self.agent_language:
+            with contextlib.suppress(NoLine):
+                header = str(AGENTS / "returns.h")
+                return rebuilt(program, *_DEBUG, "-include", header, readable=[AGENTS])
+        return None
 
     def checked_build(self, program: Program, stderr: str) -> Program | None:
         if _DELIBERATE.search(stderr) or is_portable():

@@ -7,7 +7,7 @@ from judge.engine.referees.base import Match, Opinion
 from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
 from judge.engine.workroom import written
 from judge.protocol.rejections import WrongAnswer
-from judge.protocol.text import quote
+from judge.protocol.text import printable, quote
 from judge.units import KIB, MIB
 
 ACCEPTED, REJECTED = 42, 43
@@ -44,8 +44,12 @@ class Kattis(Convention):
                 raise Malfunction(f"wrote {name} for a test {where}")
         if code == REJECTED:
             message = last_line(match.feedback or stderr)
-            if jury.strip() and team.strip() not in jury:
-                message = f"{message} (to the team: {last_line(team)})"
+            if jury.strip() and (team := team.strip()) not in jury:
+                if "\n" in team:  # such as a whole dialogue, of which no one line says much
+                    both = f"{jury.strip()[-1000:]}\nTo the team:\n{team[:1000]}"
+                    match.remarks = printable(both, multiline=True)
+                else:
+                    message = f"{message} (to the team: {team})"
             raise WrongAnswer(message)
         if asks_for_more or not test.takes_points:
             return Opinion()
