@@ -32,6 +32,33 @@ class Double(Interactor):
         return 0.5 if excess else None
 """
 
+# The same test in two groups. Up to `limit` pings are allowed, and "all" pays for few.
+PINGS = {
+    "problem.toml": """
+        parameters.limit = 1
+        groups.tight = { points = 20, parameters.limit = 3 }
+        [groups.all]
+        points = 80
+        parameters.limit = 9
+        includes = ["tight"]
+        points_by_queries = { 2 = 80, 6 = 40 }
+    """,
+    "interactor.py": """
+        from judge import *
+        class Pings(Interactor):
+            def interact(self, test):
+                test.int(1, test.parameters["limit"])
+                self.serve(limit=test.parameters["limit"])
+            @query("ping")
+            def ping(self): pass
+            @answer("!")
+            def finish(self): pass
+    """,
+    "tests/tight/1.in": "3\n",
+    "tests/all/1.in": "3\n",
+}
+PINGER = "print('ping\\n' * {} + '!')"
+
 
 def write_problem(here, files, solutions=()):
     """The problem `p`. Unless the files say otherwise, it has one test."""

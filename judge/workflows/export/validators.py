@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from judge.engine.parameters import as_arguments, parameters_of
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.testlib import group_arguments
 from judge.engine.referees.program import ProgramReferee
@@ -148,8 +149,9 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
 def _program_arguments(problem: Problem, group: str) -> dict[str, object]:
     checks = problem.validator.checks if isinstance(problem.validator, ProgramValidator) else ()
     told = group_arguments("tests", group)
+    values = as_arguments(parameters_of(problem.parameters, group))
     return {
-        "validator_arguments": told if any(check.testset for check in checks) else (),
+        "validator_arguments": (*values, *(told if any(it.testset for it in checks) else ())),
         "checker_arguments": told if _checker_asks(problem) else (),
     }
 

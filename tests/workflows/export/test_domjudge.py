@@ -11,7 +11,16 @@ import pytest
 import yaml
 
 from tests.support import needs
-from tests.support.exports import CODER, DOUBLE, TWICE, export, refusal, write_problem
+from tests.support.exports import (
+    CODER,
+    DOUBLE,
+    PINGER,
+    PINGS,
+    TWICE,
+    export,
+    refusal,
+    write_problem,
+)
 
 
 class Imported:
@@ -70,8 +79,8 @@ def test_the_zip_has_what_the_importer_reads(here):
         "problem.toml": 'title = "1e3"\n[limits]\ntime = "1500ms"\nmemory = "64MiB"',
         "statement.md": "# Old\n\n| a |\n|---|\n| x<y |\n\n![](a.png) for $n$\n\n<script>",
         "a.png": "PNG",
-        "tests/sample/1.in": "2\n",
-        "tests/sample/1.interaction": "<2\n>4\n",
+        "tests/sample/1.in": "4\n",
+        "tests/sample/1.interaction": "<4\n>8\n",
     }
     solutions = {"many/main.py": "import part", "many/part.py": "print(8)"}
     solutions["wrong/half.py"] = "# judge: expect AC score=50\nprint(9)"
@@ -86,7 +95,7 @@ def test_the_zip_has_what_the_importer_reads(here):
     assert package.zip.read("domjudge-problem.ini") == b"timelimit = 1.5\n"
     page = package.zip.read("problem.html").decode()
     assert "<td>x&lt;y</td>" in page and "data:image/png;base64,UE5H" in page
-    assert "<pre>&lt;2\n&gt;4\n</pre>" in page
+    assert "<pre>&lt;4\n&gt;8\n</pre>" in page
     assert "<script>" not in page and "TeX" in notes
     assert set(package.names) >= {
         "output_validators/validate/run",
@@ -178,3 +187,12 @@ def test_every_kind_of_referee_survives_flattening(here, files):
 def test_the_name_must_suit_domjudge(here):
     write_problem(here, {"interactor.py": DOUBLE})
     assert "NAME.zip" in refusal(here, "domjudge", "--output", "folder")
+
+
+def test_each_test_has_its_groups_parameters_and_needs_the_fewest_queries(here):
+    write_problem(here, PINGS)
+    package = Imported(export(here, "domjudge")[0])
+    assert package.judge("secret/1-tight-1", PINGER.format(2)) == (42, "")
+    assert '70 of the 80 points of "all"' in package.judge("secret/1-tight-1", PINGER.format(3))[1]
+    assert "over the limit of 3" in package.judge("secret/1-tight-1", PINGER.format(4))[1]
+    assert "60 of the 80 points" in package.judge("secret/2-all-1", PINGER.format(4))[1]

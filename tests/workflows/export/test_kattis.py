@@ -7,7 +7,16 @@ import yaml
 
 from tests.support import CORRECT, ROOT
 from tests.support.cases import CASES
-from tests.support.exports import CODER, DOUBLE, TWICE, export, refusal, write_problem
+from tests.support.exports import (
+    CODER,
+    DOUBLE,
+    PINGER,
+    PINGS,
+    TWICE,
+    export,
+    refusal,
+    write_problem,
+)
 
 
 @pytest.fixture
@@ -233,3 +242,30 @@ def test_open_ended_points_are_kept_where_more_is_better(here):
     here.write("problems/p/problem.toml", "score = { goal = 'max', total = 'mean' }")
     package, _ = export(here, "kattis")
     assert here.json("run", package, here.write("sol.py", "print(3)"))["score"] == 157.5
+
+
+def test_parameters_and_points_by_queries_give_the_native_score(here):
+    vague = {
+        "wrong/either.py": "# judge: expect RTE|WA\n" + PINGER.format(4),
+        "unsure.py": "# judge: expect AC score=90..100\n" + PINGER.format(3),
+    }
+    write_problem(here, PINGS, vague)
+    package, notes = export(here, "kattis", "--output", "out")
+    assert filed(package) == {"wrong_answer/either.py"} and "unsure.py is left out" in notes
+    for pings, score in (3, 90), (4, 0):
+        assert (
+            here.json("run", package, here.write("sol.py", PINGER.format(pings)))["score"] == score
+        )
+
+
+def test_a_validator_program_is_given_the_groups_parameters(here):
+    validator = "import sys\nsys.exit(int(input()) > int(sys.argv[1].removeprefix('--limit=')))"
+    write_problem(here, PINGS | {"validator.py": validator})
+    run = export(here, "kattis")[0] / "input_validators/validate/run"
+    assert [subprocess.run([run, it], input=b"4").returncode for it in ("tight", "all")] == [43, 42]
+
+
+@pytest.mark.parametrize("format", ["kattis", "domjudge"])
+def test_live_copies_are_refused(here, format):
+    write_problem(here, {"interactor.py": TWICE.replace("restart()", "talk_to(1)")})
+    assert "talk_to needs several copies" in refusal(here, format)

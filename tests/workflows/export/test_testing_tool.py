@@ -8,7 +8,16 @@ import sys
 import pytest
 
 from tests.support import CORRECT, JUDGE, ROOT, SAMPLE, SORTS, needs, processes_mentioning
-from tests.support.exports import CODER, DOUBLE, TWICE, export, refusal, write_problem
+from tests.support.exports import (
+    CODER,
+    DOUBLE,
+    PINGER,
+    PINGS,
+    TWICE,
+    export,
+    refusal,
+    write_problem,
+)
 
 
 @pytest.fixture(scope="module")
@@ -198,4 +207,25 @@ def test_code_that_needs_a_newer_python_is_said_to(here):
     tool, notes = export(here, "testing-tool")
     assert (
         "interactor.py:9 needs Python 3.10" in notes and "Python 3.10 or later" in tool.read_text()
+    )
+
+
+def test_a_group_brings_its_parameters_and_points(here):
+    write_problem(here, PINGS)
+    tool, _ = export(here, "testing-tool")
+    assert "over the limit of 1" in play(here, tool, PINGER.format(4), test="1")[1]
+    shown = "Queries: 4 of 9\nPoints: 60 of 80\nAccepted\n"
+    assert play(here, tool, PINGER.format(4), "-q", "-g", "all", test="3") == (0, shown)
+
+
+def test_live_copies(here):
+    examples = ROOT / "docs/examples"
+    tool, _ = export(here, "testing-tool", problem=examples / "problems/larger-card")
+    solutions, test = examples / "solutions/larger-card", "2\n1 2\n"
+    status, output = play(here, tool, next(solutions.glob("*.py")).read_text(), test=test)
+    assert status == 0 and output.startswith("<0 2 1\n--- copy 1\n<1 2 2\n--- copy 0\n>say 0\n")
+    assert output.endswith(">! 1\nQueries: 1 of 2\nAccepted\n")
+    assert (
+        "deadlock"
+        in play(here, tool, (solutions / "wrong/too_polite.py").read_text(), test=test)[1]
     )

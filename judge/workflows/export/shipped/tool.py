@@ -21,7 +21,7 @@ from judge.workflows.export.shipped import rules
 from judge.workflows.export.shipped.child import Child
 from judge.workflows.export.shipped.rules import settings
 
-_MARKS = {"judge": "<", "solution": ">", "restart": "---", "turn": "--- copy {}"}
+_MARKS = {"judge": "<", "solution": ">", "restart": "---"}
 _SOURCES = (".c", ".cc", ".cpp", ".java", ".kt", ".rs", ".go", ".js")
 
 
@@ -98,6 +98,7 @@ class _Run:
         self._children: list[Child] = []
         self._group: str = options.group or ""
         self._in_turn = self._queries = 0
+        self._turn = ""
         self._figures: list[str] = []
 
     def judge(self) -> int:
@@ -197,4 +198,8 @@ class _Run:
         return child
 
     def _show(self, speaker: str, number: int, text: bytes) -> None:
-        self._stdout.write(f"{_MARKS[speaker].format(number)}{printable(text.rstrip())}\n")
+        if speaker == "turn":  # shown only if something is said in it
+            self._turn = f"--- copy {number}\n"
+        else:
+            turn, self._turn = self._turn * (speaker != "restart"), ""
+            self._stdout.write(f"{turn}{_MARKS[speaker]}{printable(text.rstrip())}\n")
