@@ -82,10 +82,8 @@ def test_an_interactor_with_new_secrets_in_each_run(here, before, marked):
 
 
 def test_no_share_goes_to_what_a_rerun_writes_after_the_limit(here):
-    interactor = (
-        'for _ in range(1601): input(); print(1, flush=True)\n'
+    interactor = "for _ in range(1601): input(); print(1, flush=True)\n"
     interactor += 'input()\nwrong("too many queries")'
-    )
     code = """import sys
 def ask():
     print("?", end="")
