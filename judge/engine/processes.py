@@ -48,10 +48,22 @@ class Processes(Solutions):
     def ending(self) -> Ending:
         """That of the `suspect`, with the figures of the costliest copy."""
         endings = [copy.ending for copy in self._running if copy.ending]
-        ending = self._running[self.suspect].ending or endings[-1]
+        suspect = self._running[self.suspect]
+        ending = suspect.ending or endings[-1]
+        walls: list[float] = []  # of each pass, whose copies ran side by side
+        said = bytearray()
+        for copy in self._running:
+            if copy.ending:
+                beside = walls.pop() if copy.number and walls else 0.0
+                walls.append(max(beside, copy.ending.usage.wall))
+                if text := copy.ending.stderr:
+                    said += b"[copy %d]\n%s\n" % (copy.number or 0, text.removesuffix(b"\n"))
+        # A crash is read from the stderr, so then it must be that copy's alone.
+        if suspect.number is not None and not (suspect.facts.crash or suspect.facts.excess):
+            ending = ending._replace(stderr=bytes(said))
         usage = ending.usage._replace(
             cpu=max(each.usage.cpu for each in endings),
-            wall=sum(each.usage.wall for each in endings),
+            wall=sum(walls),
             memory_kib=max(each.usage.memory_kib for each in endings),
         )
         return ending._replace(usage=usage)

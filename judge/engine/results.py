@@ -34,6 +34,7 @@ class Scene(NamedTuple):
     rejected_a_line: bool = False  # an interactor program did, and did not say which
     stalled_in_dialogue: bool = False  # and no hint has explained that yet
     may_have_spoken_first: bool = False  # before it read the judge's opening
+    has_multiline: bool = False  # some command may take several lines
     unanswered: tuple[str, ...] = ()  # the commands that have no reply
 
 

@@ -19,6 +19,7 @@ from judge.errors import JudgeError, ProblemError, UsageError, did_you_mean
 from judge.files import read_bytes, read_plain, to_plain
 from judge.keys import key
 from judge.protocol.checkers import Comparison
+from judge.protocol.commands import AuthorMistake
 from judge.protocol.randomness import Random
 from judge.protocol.rejections import InvalidData
 
@@ -106,8 +107,14 @@ class Recipe(TestSource):
                     f"{self.place}: {self.file.name} has no @generator called "
                     f'"{self.generator}"{advice}'
                 )
-            rng = Random(f"{self.seed}/{self.test}")
-            return generators[self.generator].generate(rng, self.size, self.arguments)
+            chosen, rng = generators[self.generator], Random(f"{self.seed}/{self.test}")
+            try:
+                return chosen.generate(rng, self.size, self.arguments)
+            except AuthorMistake as mistake:
+                if "count" not in self.arguments or "'count'" not in str(mistake):
+                    raise
+                cause = f"{self.generator} takes no count; to make several tests, set format = 2"
+                raise ProblemError(f"{self.place}: {cause}") from None
 
     def reseeded(self, seed: int) -> TestSource:
         return replace(self, seed=seed)

@@ -52,6 +52,11 @@ def test_a_failure_names_its_copy_and_its_line(here, fault, expected, message):
     assert [frame["line"] for frame in test["where"]] == [4]
 
 
+def test_what_each_copy_logs_is_shown_under_its_name(here):
+    test = rally(here, "print('saw', x, file=sys.stderr); x += x == 3")
+    assert test["stderr"] == "[copy 0]\nsaw 0\nsaw 2\n[copy 1]\nsaw 1\nsaw 3\n"
+
+
 def test_a_person_plays_both_copies(here):
     here.write("rally.py", TWO_COPIES)
     here.write("test.txt", "0\n")

@@ -120,6 +120,12 @@ def test_format_1_still_passes_count_to_the_generator(game, version, names):
     assert problem.tests[0].input.arguments == ({"count": 2} if version == 1 else {})
 
 
+def test_a_count_that_format_1_cannot_use_is_explained(here):
+    here.write("p/problem.toml", 'tests.a = { generator = "g", size = 1, count = 2 }')
+    here.write("p/generator.py", "import judge\n@judge.generator(max_size=1)\ndef g(rng, n): ...")
+    assert "to make several tests, set format = 2" in here.judge("print", "p", "a").stderr
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

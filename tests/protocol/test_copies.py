@@ -152,6 +152,24 @@ def test_the_lines_of_one_query_share_its_number_in_a_transcript():
     assert stored(Sets, b"", [b"? 1 1\n!\n"])[0].startswith(b"judge-transcript 1\n")
 
 
+@given(*[st.lists(st.integers(0, 4) | st.just(2**32 - 1), max_size=8)] * 2)
+def test_any_turns_and_continuations_are_refused_or_can_be_read(turns, continued):
+    recording = Recording()
+    recording.solution.recent += b"a\n\nb\nc\nd"
+    recording.judge.recent += b"x\ny\n"
+    recording.restarts.append((1, 1))
+    recording.turns.extend(turns)
+    recording.continued.extend(continued)
+    try:
+        exchanges = transcript.decode(b"".join(transcript.encode(HEADER, b"", b"", recording)))[3]
+    except transcript.DamagedTranscript:
+        return
+    assert [row.text for row in exchanges.rows() if row.speaker == "solution"] == b"a b c d".split()
+    for number in range(1, exchanges.count + 1):
+        assert next(exchanges.rows(number, number)).number == number
+        assert exchanges.place_of(number)[0] < len(exchanges.passes())
+
+
 def test_a_limit_on_an_unknown_keyword_is_the_authors_mistake():
     class Typo(Sets):
         def interact(self, test):

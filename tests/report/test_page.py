@@ -67,7 +67,7 @@ def test_live_copies_are_told_apart(visit, here):
     here.solve(RALLIES % "", "--transcript", "t", problem="rally.py", test="0\n")
     page = visit("t", "--problem", "rally.py")
     cells = page.locator("#rows .row").nth(2).locator("span")
-    expect(cells).to_have_text(["2", "copy 1hit ⏎ 2", "copy 02"])
+    expect(cells).to_have_text(["2", "copy 1hit ⏎ 2", "to 02"])
     expect(cells.locator("b")).to_have_class(["copy-1", "copy-0"])
     expect(page.locator(".figures")).to_contain_text("“hit”3 of 3")
     expect(page.locator("#legend")).to_have_text("hit 3")

@@ -82,6 +82,7 @@ def _scene(failure: Failure) -> Scene:
         rejected_a_line=match.rejected_a_line,
         stalled_in_dialogue=stalls.is_unexplained(failure),
         may_have_spoken_first=stalls.may_have_spoken_first(failure),
+        has_multiline=any(each.multiline for each in failure.commands),
         unanswered=tuple(each.name for each in mute if each.keyword),
     )
 

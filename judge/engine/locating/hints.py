@@ -28,8 +28,12 @@ def of_stall(inquiry: Inquiry, where: Where, held_back: bytes | None) -> Iterato
     awaited = next((line for line in lines if not _unanswered(inquiry, line)), None)
     if awaited:
         number = inquiry.transcript.exchanges.count - bool(unfinished.strip()) + 1
+        # Where a query may take several lines, this one's number is not known.
+        place = (
+            "Next" if inquiry.scene.has_multiline else f"For query {number + lines.index(awaited)}"
+        )
         yield (
-            f"For query {number + lines.index(awaited)}, the solution wrote {quote(awaited)} but "
+            f"{place}, the solution wrote {quote(awaited)} but "
             f"did not flush it, so it never arrived. {_how_to_flush(inquiry)}"
         )
     elif rest.strip():
@@ -93,6 +97,8 @@ def _of_blocked_read(inquiry: Inquiry, where: Where, dialogue: Pass, held: list[
     if not last:
         lines = sent.count(b"\n") + 1
         what = f"only {reply}" if lines == 1 else f"{plural(lines, 'line')}, ending in {reply},"
+        if inquiry.transcript.exchanges.has_copies:
+            return f"This copy reads more than it was sent, which is {what.rstrip(',')}, and writes nothing."
         return (
             f"The solution reads more than was sent. The judge sends {what} before the first "
             "query, and no query has come."

@@ -45,8 +45,11 @@ class Dialogue {
 
   // The same as nodes, with a tag for each copy.
   parts(query) {
-    const tag = (copy) => Object.assign(element("b", `copy ${copy}`), { className: `copy-${copy % 4}` });
-    return this.texts(query).map((text) => text.split(COPY).map((part, at) => (at % 2 ? tag(part) : part)));
+    const tag = (copy, side) =>
+      Object.assign(element("b", `${side ? "to" : "copy"} ${copy}`), { className: `copy-${copy % 4}` });
+    return this.texts(query).map((text, side) =>
+      text.split(COPY).map((part, at) => (at % 2 ? tag(part, side) : part)),
+    );
   }
 
   command(query) {
