@@ -52,6 +52,13 @@ def test_a_failure_names_its_copy_and_its_line(here, fault, expected, message):
     assert [frame["line"] for frame in test["where"]] == [4]
 
 
+def test_a_repeat_is_the_whole_query_from_the_same_copy(here):
+    test = rally(here, "x = 4")  # hit 5, 5, 5 and 5
+    assert test["hints"] == ['Queries so far: 4 "hit". 2 were exact repeats, such as "hit 5".']
+    test = rally(here, "x += 4")
+    assert test["hints"] == ['Queries so far: 4 "hit". None was an exact repeat.']
+
+
 def test_what_each_copy_logs_is_shown_under_its_name(here):
     test = rally(here, "print('saw', x, file=sys.stderr); x += x == 3")
     assert test["stderr"] == "[copy 0]\nsaw 0\nsaw 2\n[copy 1]\nsaw 1\nsaw 3\n"

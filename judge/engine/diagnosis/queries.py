@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import groupby
+from operator import attrgetter
 
 from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.failure import Failure
@@ -77,18 +79,18 @@ def _tally(failure: Failure) -> str:
     names: dict[bytes, str | None] = {}
     by_first_word = all(len(command.keyword) == 1 for command in failure.commands)
     seen: set[int] = set()
-    repeats, example, number = 0, b"", 0
-    for row in failure.exchanges.rows(first, failure.match.marked_query):
-        if row.speaker != "solution" or row.number == number:
-            continue  # a further line of a query is no query
-        number = row.number
-        words = row.text.split()
+    repeats, example = 0, b""
+    rows = (
+        it for it in exchanges.rows(first, failure.match.marked_query) if it.speaker == "solution"
+    )
+    for _, (row, *further) in groupby(rows, attrgetter("number")):
+        words = [word for line in (row, *further) for word in line.text.split()]
         if not by_first_word or words[0] not in names:
             command = failure.command_of(row.text)
             names = names if len(names) < 100 else {}
             names[words[0]] = f'"{command.name}"' if command else None
         counts[names[words[0]] or "other"] += 1
-        if (digest := hash(tuple(words))) in seen:
+        if (digest := hash((row.copy, *words))) in seen:
             repeats, example = repeats + 1, example or b" ".join(words)
         elif len(seen) < _MOST_REMEMBERED:
             seen.add(digest)

@@ -98,7 +98,7 @@ def _of_blocked_read(inquiry: Inquiry, where: Where, dialogue: Pass, held: list[
         lines = sent.count(b"\n") + 1
         what = f"only {reply}" if lines == 1 else f"{plural(lines, 'line')}, ending in {reply},"
         if inquiry.transcript.exchanges.has_copies:
-            return f"This copy reads more than it was sent, which is {what.rstrip(',')}, and writes nothing."
+            return f"This copy reads more than was sent. It has had {what.rstrip(',')}."
         return (
             f"The solution reads more than was sent. The judge sends {what} before the first "
             "query, and no query has come."

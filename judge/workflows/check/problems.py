@@ -23,14 +23,14 @@ from judge.workflows.check.outcomes import Flaw, Status, Working
 _Job = Callable[[], object]
 
 
-class Remarks(NamedTuple):
+class ProblemRemarks(NamedTuple):
     unread: list[str]  # where the interactor, at its first wait, had not read the whole test
     twins: list[str]  # warnings of identical tests
 
 
 def find_flaws(
     executor: Executor, problem: Problem, tests: Sequence[Test]
-) -> Generator[Working, None, tuple[tuple[Flaw, ...], Remarks]]:
+) -> Generator[Working, None, tuple[tuple[Flaw, ...], ProblemRemarks]]:
     validator = problem.validator and problem.validator.for_every_test()
     light = problem.without_tests()._replace(validator=validator)
     made = [test.input for test in tests if isinstance(test.input, Recipe)]
@@ -53,10 +53,10 @@ def find_flaws(
         errors = _errors((yield from _run(executor, jobs, problem.name)))
     flaws = tuple({flaw.message: flaw for flaw in map(flaw_of, errors)}.values())
     if flaws:
-        return flaws, Remarks([], [])
+        return flaws, ProblemRemarks([], [])
     # A package repeats a test on purpose, since that is how it shares one between groups.
     twins = _twins(problem, tests, [digest for digest, _ in checked]) if problem.is_native else []
-    return (), Remarks([place for _, place in checked if place], twins)
+    return (), ProblemRemarks([place for _, place in checked if place], twins)
 
 
 def _twins(problem: Problem, tests: Sequence[Test], digests: Sequence[str]) -> list[str]:

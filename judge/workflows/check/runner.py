@@ -29,7 +29,7 @@ from judge.workflows.check.discovery import Entry, Plan, source_of
 from judge.workflows.check.expectations import Declared
 from judge.workflows.check.fingerprints import problem_key, solution_key
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
-from judge.workflows.check.problems import Remarks, find_flaws, flaw_of
+from judge.workflows.check.problems import ProblemRemarks, find_flaws, flaw_of
 from judge.workflows.check.venue import Venue
 from judge.workflows.prepare import RunOptions, prepare_source
 from judge.workflows.recorded import Recorded
@@ -108,7 +108,7 @@ class Checks(Batch):
             if record is None:
                 flaws, remarks = yield from find_flaws(executor, problem, tests)
             else:
-                remarks = Remarks(*json.loads(record))
+                remarks = ProblemRemarks(*json.loads(record))
             if not flaws and problem.timing:
                 yield Working(f"settling the time limit of {problem.name}")
                 problem = timed(problem, self._languages, self._options.run)
