@@ -11,9 +11,6 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, results_of
 from judge.engine.submission import Submission
 from judge.errors import UsageError
-from judge.languages.dependencies import configured_paths
-from judge.languages.table import Language
-from judge.languages.toolchain import MissingTool
 from judge.process.pool import Pool
 from judge.process.sandbox import missing_protections
 from judge.protocol.transcript import fields_of
@@ -24,7 +21,6 @@ from judge.workflows.recorded import Recorded
 
 class Errand(NamedTuple):
     submission: Submission
-    libraries: tuple[Language, ...]  # each with only the `read` that the caller has
     shared: tuple[Path, ...]  # what the problem's code may use besides its own folder
 
 
@@ -45,9 +41,6 @@ def examine(code: str, python: tuple[int, ...], needs_sandbox: bool) -> None:
 
 
 def judge_whole(errand: Errand) -> Returns:
-    for language in errand.libraries:
-        for pattern in (each for each in language.read if not configured_paths([each])):
-            raise MissingTool(f"{language.name} needs {pattern}, which is missing")
     submission, found = _confined(errand.submission), Reads()
     try:
         executor = Recorded(_pool(), lambda job, more: found.update(more))

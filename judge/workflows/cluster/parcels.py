@@ -1,15 +1,22 @@
 """Pickles that can be moved into a mirror of the caller's folders, and out of it again."""
 
+import glob
 import io
 import os
 import pickle
+import re
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from judge.languages.table import Language
+from judge.languages.dependencies import configured_paths, libraries_of
+from judge.languages.table import Language, load_languages
+from judge.languages.toolchain import MissingTool
 from judge.process.sandbox import Sandbox
 
-_PATH, _TEXT, _UNMOVED = range(3)
+_PATH, _TEXT, _LANGUAGE = range(3)
+_MAY_BE_A_PATH = re.compile(r"(-[IL])?(/+[^/].*)", re.DOTALL)
+_languages = cache(load_languages)
 
 
 class Parcel(NamedTuple):
@@ -48,10 +55,12 @@ class _JobPacker(pickle.Pickler):
         if isinstance(value, Path):
             self.paths.add(str(value))
             return _PATH, os.fsencode(value)
-        if type(value) is str and value.startswith("/") and value.strip("/"):
-            return _TEXT, _encoded(value)  # perhaps a path: in a flag, an argument or a sandbox
+        if type(value) is str and _MAY_BE_A_PATH.fullmatch(value):
+            return _TEXT, _encoded(value)  # in a flag, an argument or a sandbox
         if isinstance(value, Language):
-            return _UNMOVED, pickle.dumps(value)  # its tools and libraries are the worker's own
+            needs = _needs_of(value)
+            self.paths.update(needs.added.values())
+            return _LANGUAGE, pickle.dumps(needs)
         if isinstance(value, Sandbox):
             self.paths.update(value.readable)
         return None
@@ -81,8 +90,39 @@ class _Unpacker(pickle.Unpickler):
             return Path(self._mirror * data.startswith(b"/") + os.fsdecode(data))
         if kind == _TEXT:
             text = data.decode(errors="surrogatepass")
-            return self._mirror + text if os.path.lexists(self._mirror + text) else text
-        return pickle.loads(data)
+            found = _MAY_BE_A_PATH.fullmatch(text)
+            if found and os.path.lexists(self._mirror + found[2]):
+                return (found[1] or "") + self._mirror + found[2]
+            return text
+        return _moved(pickle.loads(data), self._mirror)
+
+
+class _Needs(NamedTuple):
+    """A language's tools and configured libraries are the worker's own, and stay where they are."""
+
+    language: Language
+    installed: list[str]  # the entries of its `read` that are configured, and exist on the caller
+    added: dict[str, str]  # the path of each other entry, such as a grader's folder
+
+
+def _needs_of(language: Language) -> _Needs:
+    configured = _languages().get(language.id, language).read
+    paths = {each: libraries_of(language._replace(read=(each,))) for each in language.read}
+    added = {each: found[0] for each, found in paths.items() if found and each not in configured}
+    return _Needs(language, [each for each in configured if paths.get(each)], added)
+
+
+def _moved(needs: _Needs, mirror: str) -> Language:
+    """Raises MissingTool, since without a library the solution would be blamed."""
+    language, added = needs.language, needs.added
+    if missing := [each for each in needs.installed if not configured_paths([each])]:
+        raise MissingTool(f"{language.name} needs {missing[0]}, which is missing")
+    env = {
+        name: ":".join(mirror * (part in added.values()) + part for part in value.split(":"))
+        for name, value in language.env.items()
+    }
+    read = tuple(glob.escape(mirror) * (each in added) + each for each in language.read)
+    return language._replace(env=env, read=read)
 
 
 def _encoded(text: str) -> bytes:

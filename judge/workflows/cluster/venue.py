@@ -15,7 +15,6 @@ from judge.engine.scheduler import Aborted, Event, Finished, Progress
 from judge.engine.submission import Submission
 from judge.errors import JudgeError
 from judge.keys import key
-from judge.languages.dependencies import libraries_of
 from judge.languages.table import Language
 from judge.process.executor import HEARTBEAT
 from judge.protocol.places import Profile
@@ -63,15 +62,7 @@ class OnCluster(Venue):
 
 def _errand(submission: Submission) -> Errand:
     problem = submission.problem._replace(read_jury=None, generator_programs=None)
-    sources = [submission.source, *(each.source for each in problem.referee.programs)]
-    libraries = tuple(_with_libraries_at_hand(source.language) for source in sources)
-    return Errand(submission._replace(problem=problem), libraries, tuple(parts_of(problem.path)))
-
-
-def _with_libraries_at_hand(language: Language) -> Language:
-    """A worker that lacked one would blame the solution."""
-    found = (each for each in language.read if libraries_of(language._replace(read=(each,))))
-    return language._replace(read=tuple(found))
+    return Errand(submission._replace(problem=problem), tuple(parts_of(problem.path)))
 
 
 def _states(paths: list[str], began: int) -> reads.Reads:

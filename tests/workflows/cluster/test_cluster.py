@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support import processes_mentioning, wait_until
+from tests.support import needs, processes_mentioning, wait_until
 from tests.support.cluster import LoopbackCluster
 from tests.support.packages import GUESSES, guessing
 from tests.support.repository import DOUBLES, RIGHT, WRONG, Repository
@@ -100,18 +100,34 @@ def test_a_zipped_package_travels(repo, cluster):
     assert [each["verdict"] for each in done["solutions"]] == ["AC"]
 
 
+def test_the_headers_beside_a_grader_travel(repo, cluster):
+    needs("gcc")
+    repo.write(
+        "jury/grader.c", '#include <stdio.h>\nint f();\nint main() { printf("is %d", f()); }'
+    )
+    repo.write("jury/seven.h", "#define SEVEN 7\nchar here[] = __FILE__;")
+    code = f'int f() {{ return strstr(here, "{cluster.folder}") ? SEVEN : 0; }}'
+    repo.write("a.c", '#include <string.h>\n#include "seven.h"\n' + code)
+    words = "echo", "a.c", "--grader", "jury/grader.c", "--cluster", cluster.ready()
+    assert [each["verdict"] for each in repo.json("compare", *words)["solutions"]] == ["AC"]
+
+
 def test_what_a_worker_lacks_is_named(repo, cluster):
     entry = (
         '[languages.{0}]\nextensions = [".{0}"]\ntool = "{0}"\nrun = ["{{tool}}", "{{source}}"]\n'
     )
     repo.write("judge.toml", entry.format("rare") + entry.format("nowhere"))
-    for name in ("1.rare", "2.rare", "3.nowhere"):
+    with (repo.path / "judge.toml").open("a") as file:
+        file.write('[languages.python]\nread = ["$ONLY_HERE"]\n')
+    repo.env["ONLY_HERE"] = str(repo.write("library/code.py", "").parent)
+    for name in ("1.rare", "2.rare", "3.nowhere", "4.py"):
         repo.write(f"all/{name}", "echo is 7")
     done = repo.judge("compare", "echo", "all", "--cluster", cluster.ready())
     assert (done.returncode, done.stdout.count(" 1/1 ")) == (2, 2)
     assert "worker open is left out: its sandbox lacks: file access" in done.stderr
     assert "worker b left a job to the others: rare needs rare" in done.stderr
     assert "nowhere needs nowhere, which is not on the PATH (on workers a, b)" in done.stderr
+    assert "needs $ONLY_HERE, which is missing (on workers a, b)" in done.stderr
 
 
 def test_a_killed_worker_loses_and_doubles_nothing(repo, cluster):
