@@ -37,3 +37,15 @@ def test_such_an_interactor_is_given_to_python2_or_else_says_so(here):
     assert done.returncode == 2 and "Python 2" in " ".join(done.stderr.split())
     python2.write_text('#!/bin/sh\nif [ "$1" = -c ]; then echo "$0"; else echo 1; fi\n')
     assert here.json(*words)["verdict"] == "AC"
+
+
+def test_a_jury_solution_in_python2_cannot_be_asked_for_its_line(here):
+    for name in ("problem.yaml", "data/secret/1.in", "data/secret/1.ans"):
+        here.write(f"p/{name}", "")
+    solution = here.write("p/submissions/time_limit_exceeded/old.py", "#!/usr/bin/env python2\n")
+    spins = '#!/bin/sh\nif [ "$1" = -c ]; then echo "$0"; exit; fi\nwhile :; do :; done\n'
+    python2 = here.write("bin/python2", spins)
+    python2.chmod(0o755)
+    here.env["PATH"] = f"{python2.parent}:/usr/bin:/bin"
+    test = here.json("run", "p", solution, "--time-limit", "0.1")["tests"][0]
+    assert "cannot ask this language (Python 2)" in test["where_remark"]

@@ -18,7 +18,8 @@ class Python(Inspector):
     flush = signal.SIGURG
 
     def build(self, program: Program) -> Program:
-        return program
+        is_too_old = program.source.language.id == "python2"  # for `faulthandler`
+        return super().build(program) if is_too_old else program
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
         path = os.pathsep.join(filter(None, (str(AGENTS), spec.env.get("PYTHONPATH"))))
