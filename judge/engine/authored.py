@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.machinery import (
     EXTENSION_SUFFIXES,
@@ -42,19 +42,36 @@ class _PlainLoader(SourceFileLoader):
 
 _loaded: dict[Path, Module] = {}
 _numbers = itertools.count()
+_checked: set[Path] | None = None  # while `unchanging`
+
+
+@contextlib.contextmanager
+def unchanging() -> Iterator[None]:
+    """For a batch of quick tests, which would spend a fifth of their time looking for edits."""
+    global _checked
+    _checked = set()
+    try:
+        yield
+    finally:
+        _checked = None
 
 
 def load_module(path: Path) -> Module:
     """Runs the file, once for each version of it. Raises ProblemError."""
     module = _loaded.get(path)
-    if module is None or any(
-        state not in (reads.UNKNOWN, reads.state_of(file)) for file, state in module.reads.items()
-    ):
+    if module is None or (path not in (_checked or ()) and _is_outdated(module)):
         found = {str(path.absolute()): reads.state_of(str(path.absolute()))}
         with audit.loading(found):
             module = _loaded[path] = _execute(path, read_text(path, ProblemError), found)
+    if _checked is not None:
+        _checked.add(path)
     audit.charge(module.reads)
     return module
+
+
+def _is_outdated(module: Module) -> bool:
+    states = module.reads.items()
+    return any(state not in (reads.UNKNOWN, reads.state_of(file)) for file, state in states)
 
 
 def interactors_in(path: Path) -> frozenset[type[Interactor]]:

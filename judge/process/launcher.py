@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _socket
 import errno
+import gc
 import marshal
 import os
 import resource
@@ -47,6 +48,7 @@ class Launcher:
             signal.signal(number, lambda number, frame: self._control.shutdown(_socket.SHUT_RD))
 
     def serve(self) -> None:
+        gc.freeze()  # or a collection after each fork would copy every page that it looks at
         while not self._abandoned:
             kind, request, fds = self._receive()
             if kind == "start":  # anything else was meant for a program that has just ended

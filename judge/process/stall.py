@@ -9,6 +9,7 @@ from judge.process.ticker import TICK, Stopwatch
 from judge.process.tree import ASLEEP, BUSY, READING
 
 GLANCE = 0.002  # a program that answers this quickly is not worth inspecting
+_START = 0.008  # nor is one that is only now being started
 _FIRST_PROBE = 1.15  # seconds asleep; not a round number, which is when a sleep would end
 
 
@@ -16,10 +17,11 @@ class Pace:
     """When to look at a silent program: soon at first, and then once a tick."""
 
     def __init__(self) -> None:
+        self._earliest = time.monotonic() + _START
         self.restart()
 
     def restart(self) -> None:
-        self._pause, self._due = GLANCE, time.monotonic() + GLANCE
+        self._pause, self._due = GLANCE, max(time.monotonic() + GLANCE, self._earliest)
 
     @property
     def timeout_ms(self) -> float:

@@ -19,12 +19,12 @@ class Confinement:
         self._abi = landlock.abi()
         self._filtering = seccomp.is_available()
         scoped = self._abi >= landlock.SIGNAL_SCOPE_ABI
-        self._filter = seccomp.refusing(None) if self._filtering and scoped else None
         self._watches = {
             confined: seccomp.watching(paths=confined and self._abi > 0)
             for confined in (False, True)
             if traced and self._filtering
         }
+        self._filter = self._confining(None) if self._filtering and scoped else None
         self._rulesets: dict[tuple[_Paths, ...], landlock.Ruleset] = {}
         self._ruleset: landlock.Ruleset | None = None
         self._uses = 0
@@ -59,10 +59,15 @@ class Confinement:
         if confined and self._ruleset:
             self._ruleset.allow_own_process_files(os.getpid())
             self._ruleset.enforce()
-        if self._watches:  # late, since the calls that it watches fail until the program starts
-            self._watches[confined].enforce()
+        # Last, since the calls that are watched fail until the program starts.
         if confined and self._filtering:
-            (self._filter or seccomp.refusing(os.getpid())).enforce()
+            (self._filter or self._confining(os.getpid())).enforce()
+        elif self._watches:
+            self._watches[False].enforce()
+
+    def _confining(self, signals_only_to: int | None) -> seccomp.Filter:
+        refusing = seccomp.refusing(signals_only_to)
+        return refusing.then(self._watches[True]) if self._watches else refusing
 
 
 def _kept_capabilities() -> bytes:

@@ -5,11 +5,13 @@ metadata, memory that cannot be measured. The other stops a program for the trac
 import ctypes
 import errno
 import os
+from itertools import groupby
 
 from judge.process.linux import libc
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _AND, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x54, 0x06
+_JUMP, _LONGEST_BRANCH = 0x05, 255
 _ALLOW, _TRACE, _ERROR = 0x7FFF0000, 0x7FF00000, 0x00050000
 _REFUSE = _ERROR | errno.EPERM
 _ABSENT = _ERROR | errno.ENOSYS
@@ -60,14 +62,25 @@ def is_available() -> bool:
 
 
 class Filter:
-    def __init__(self, rules: _Rules, foreign: int) -> None:
-        """`foreign` is the answer to the calls of another architecture."""
-        instructions = _program(rules, foreign)
+    def __init__(self, instructions: list[_Instruction]) -> None:
+        self.instructions = instructions
         code = b"".join(
             libc.pack((2, op), (1, yes), (1, no), (4, k)) for op, yes, no, k in instructions
         )
         self._code = ctypes.create_string_buffer(code)
         self._header = libc.pack((8, len(instructions)), (8, ctypes.addressof(self._code)))
+
+    def then(self, other: "Filter") -> "Filter":
+        """Both in one, which halves the cost of a start: `other` decides what this one allows.
+
+        The kernel would decide alike between the two, as long as this one only refuses.
+        """
+        last = len(self.instructions) - 1
+        own = [
+            (_JUMP, 0, 0, last - place) if each == _return(_ALLOW) else each
+            for place, each in enumerate(self.instructions)
+        ]
+        return Filter(own + other.instructions)
 
     def enforce(self) -> None:
         libc.call("syscall", libc.NUMBERS["seccomp"], 1, _KEEP_SPECULATION, self._header)
@@ -87,7 +100,7 @@ def watching(paths: bool) -> Filter:
             ("openat", [_argument(2), *rare]),
             ("link linkat unlink unlinkat", [_return(_TRACE)]),
         ]
-    return Filter(rules, _ALLOW)
+    return Filter(_program(rules, _ALLOW))
 
 
 def refusing(signals_only_to: int | None) -> Filter:
@@ -118,23 +131,36 @@ def refusing(signals_only_to: int | None) -> Filter:
     ]
     if signals_only_to is not None:
         rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, _REFUSE)))
-    return Filter(rules, _ABSENT)
+    return Filter(_program(rules, _ABSENT))
 
 
 def _program(rules: _Rules, foreign: int) -> list[_Instruction]:
-    program = [
+    """`foreign` is the answer to the calls of another architecture."""
+    actions: dict[int, list[_Instruction]] = {}
+    for names, action in rules:
+        for name in filter(libc.NUMBERS.__contains__, names.split()):
+            actions.setdefault(libc.NUMBERS[name], action)
+    starts = sorted({0, *actions, *(number + 1 for number in actions)})
+    spans = [(start, actions.get(start, [_return(_ALLOW)])) for start in starts]
+    spans = [next(alike) for _, alike in groupby(spans, key=lambda span: span[1])]
+    return [
         (_LOAD, 0, 0, 4),
         (_IF_EQUAL, 1, 0, _ARCHITECTURES[libc.MACHINE]),
         _return(foreign),
         (_LOAD, 0, 0, 0),
-        (_IF_AT_LEAST, 0, 1, _X32_CALLS),
-        _return(foreign),
+        *_bisection([*spans, (_X32_CALLS, [_return(foreign)])]),
     ]
-    for names, action in rules:
-        numbers = [libc.NUMBERS[name] for name in names.split() if name in libc.NUMBERS]
-        if numbers:
-            program += _if_any(numbers, action)
-    return [*program, _return(_ALLOW)]
+
+
+def _bisection(spans: list[tuple[int, list[_Instruction]]]) -> list[_Instruction]:
+    """Each span is its lowest call and its action. At each start the kernel tries every call."""
+    if len(spans) == 1:
+        return spans[0][1]
+    middle = len(spans) // 2
+    low, high, pivot = _bisection(spans[:middle]), _bisection(spans[middle:]), spans[middle][0]
+    if len(low) <= _LONGEST_BRANCH:
+        return [(_IF_AT_LEAST, len(low), 0, pivot), *low, *high]
+    return [(_IF_AT_LEAST, 0, 1, pivot), (_JUMP, 0, 0, len(low)), *low, *high]
 
 
 def _by_value(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from judge.engine.authored import unchanging
 from judge.engine.faults import Fault
 from judge.engine.judging import fault_result, judge_test
 from judge.engine.limits import NEAR_MISS, Limits
@@ -68,7 +69,7 @@ class Batch:
 def search(setup: Setup, cases: Sequence[Case]) -> Batch:
     """Stops at the first failure."""
     began, batch = time.monotonic(), Batch()
-    with cores.claim():
+    with cores.claim(), unchanging():
         for case in cases:
             shape, outcome = setup.shapes[case.generator], _attempt(setup, case)
             if isinstance(outcome, OutOfReach):
@@ -94,7 +95,7 @@ def search(setup: Setup, cases: Sequence[Case]) -> Batch:
 def simplify(setup: Setup, best: Specimen, cases: Sequence[Case]) -> Batch:
     """Stops at the first case that is simpler than `best` and fails the same way."""
     began, setup = time.monotonic(), setup._replace(explain=False)
-    with cores.claim():
+    with cores.claim(), unchanging():
         for place, case in enumerate(cases):
             try:
                 specimen, drawn = _make(setup, case, best)
