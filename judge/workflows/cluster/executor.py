@@ -66,8 +66,7 @@ class Cluster(Executor):
 
     def __enter__(self) -> "Cluster":
         dask = import_module("distributed")  # an optional extra
-        for name in ("distributed", "asyncio", "tornado"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)  # each failure is worded here
+        logging.disable()  # each failure is worded here
         mismatch = import_module("distributed.versions").VersionMismatchWarning
         warnings.simplefilter("ignore", mismatch)  # the examination tells what matters
         try:
@@ -170,6 +169,7 @@ class Cluster(Executor):
             if isinstance(error, ChildProcessError):
                 self._retry(key, f"worker {host.name}: {error}")
             else:
+                self._muster()  # which tells if the worker or the scheduler has gone
                 self._forget(host.address, f"worker {host.name} failed: {error!r:.200}")
             return
         task.host = task.future = None
