@@ -111,8 +111,6 @@ def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     languages = load_languages()
     named = request.problem_name, languages, request.protocol, request.tool_arguments
     problem = load_problem(*named, needs_tests=False, solution=request.solution)
-    if problem.lack and not (request.gen or problem.generators or problem.generator_programs):
-        raise problem.lack
     if request.processes:
         from judge.formats.cms import with_copies
 

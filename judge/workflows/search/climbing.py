@@ -20,7 +20,7 @@ MEASURES: Mapping[str, Callable[[TestResult], int]] = {
 }
 
 _ROUND = 8  # whatever the number of workers, so that it cannot change the course
-_STEPS_WANTED = 400  # the cases for which a size must leave time
+_ROUNDS_WANTED = 50  # for which a size must leave time
 _FIRST_SIZE, _GROWTH = 16, 4
 _EARLY_SHARE = 0.5  # of the time, after which it moves on to the largest size
 _STYLES = (Style.FAIR, Style.RUNS, Style.LOWEST, Style.HIGHEST, Style.ENDS, Style.FAIR)
@@ -89,13 +89,15 @@ class Climb(Plan):
         yield from self._climb(largest, math.inf)
 
     def _affordable(self, largest: int, budget: float) -> Generator[list[Case], None, int]:
-        """Times a round at growing sizes. A case is taken to cost at most the size's square."""
+        """Times a round at growing sizes. Where the start of a run is most of it, size is free."""
         least = min(shape.min_size for shape in self._shapes)
-        size, allowed = min(max(least, _FIRST_SIZE), largest), budget / _STEPS_WANTED * _ROUND
+        size, quickest = min(max(least, _FIRST_SIZE), largest), math.inf
         while size < largest:
             began, sized = self._seconds, self._sized(size)
             yield [self._fresh(*sized[turn % len(sized)]) for turn in range(_ROUND)]
-            room = allowed * _EARLY_SHARE / max(self._seconds - began, 1e-6)
+            took = max(self._seconds - began, 1e-6)
+            quickest = min(quickest, took)
+            room = max(budget * _EARLY_SHARE / _ROUNDS_WANTED, 2 * quickest) / took
             if room < 1.5:
                 break
             size = min(int(size * min(room, _GROWTH)), largest)

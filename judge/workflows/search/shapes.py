@@ -85,7 +85,8 @@ def shapes_of(executor: Executor, problem: Problem, max_size: int | None) -> lis
         shapes += (_shape_of(each, max_size, vouched) for each in programs)
     if not shapes:
         advice = "name a program with --gen FILE, or write a function marked @generator"
-        raise UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
+        nothing = UsageError(f"{problem.path}: there is nothing to make cases with; {advice}")
+        raise problem.lack or nothing
     if max_size is not None and not any(shape.is_sized for shape in shapes):
         raise UsageError("--max-size needs a generator with a size, as in --gen 'FILE {size}'")
     return narrowed(list({shape.name: shape for shape in shapes}.values()), max_size)
