@@ -12,7 +12,7 @@ import click
 from rich.console import Console
 
 from judge import cache
-from judge.cli import batches, common, options
+from judge.cli import common, options, venues
 from judge.engine.limits import Limits
 from judge.formats.locate import known_problems
 from judge.languages.table import Languages, load_languages
@@ -25,7 +25,7 @@ from judge.report.check.terminal import Remarks, TerminalReport, print_summary
 from judge.report.check.wording import nearby, telling_test
 from judge.report.console import open_console
 from judge.report.progress import StatusLine
-from judge.workflows.check.discovery import Plan, discover
+from judge.workflows.check.discovery import Checklist, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
 from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
 from judge.workflows.check.selection import Shard, affected, in_shard
@@ -66,9 +66,9 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.test
 @options.seed
 @options.jobs
-@batches.cluster
+@venues.cluster
 @options.time_limit
-@batches.no_cache
+@venues.no_cache
 @click.option(
     "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
 )
@@ -96,7 +96,7 @@ def command(**given: Any) -> int:
         **{name: given.pop(name) for name in RunOptions._fields if name in given}
     )
     request = _Request(**given, run_options=run_options)
-    batches.require_means(request.cluster, run_options)
+    venues.require_means(request.cluster, run_options)
     with cache.set_aside() if request.no_cache else contextlib.nullcontext():
         tally = _check(request)
     cache.prune_if_due()
@@ -118,7 +118,7 @@ def _check(request: _Request) -> Tally:
     with contextlib.ExitStack() as stack:
         reports = _reports(request, plan, console, stack)
         with Pool(request.jobs) as pool:
-            venue = batches.venue_for(request.cluster, pool, request.run_options)
+            venue = venues.venue_for(request.cluster, pool, request.run_options)
             checks = Checks(pool, venue, plan, languages, settings)
             with contextlib.closing(checks.events()) as events:
                 tally = _follow(events, reports, console)
@@ -129,7 +129,7 @@ def _check(request: _Request) -> Tally:
     return tally
 
 
-def _plan(request: _Request, languages: Languages) -> Plan:
+def _plan(request: _Request, languages: Languages) -> Checklist:
     plan = discover(request.paths, languages)
     require_matches(plan, request.globs, languages)
     if request.artifacts:
@@ -149,7 +149,7 @@ def _console(*, stderr: bool) -> Console:
 
 
 def _reports(
-    request: _Request, plan: Plan, console: Console, stack: contextlib.ExitStack
+    request: _Request, plan: Checklist, console: Console, stack: contextlib.ExitStack
 ) -> list[Report]:
     reports: list[Report] = [
         JsonReport(stack.enter_context(tempfile.TemporaryFile("w+")))  # noqa: SIM115

@@ -6,7 +6,7 @@ import click
 from rich.console import Console
 
 from judge import cache
-from judge.cli import batches, common, options
+from judge.cli import common, options, venues
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.engine.submission import select_tests
@@ -86,7 +86,7 @@ class _Command(click.Command):
 )
 @options.gen
 @options.jobs
-@batches.cluster
+@venues.cluster
 @options.time_limit
 @options.memory_limit
 @options.strict_limits
@@ -96,7 +96,7 @@ class _Command(click.Command):
 @options.processes
 @options.defines
 @options.grader
-@batches.no_cache
+@venues.no_cache
 @options.as_json
 @click.option("--csv", type=options.PATH, metavar="FILE", help="Write a row for each solution.")
 @click.option("--html", type=options.PATH, metavar="FILE", help="Write a page with charts.")
@@ -140,7 +140,7 @@ def _check_request(request: _Request) -> None:
         raise UsageError("--input replaces the tests, so it cannot go with --test")
     if request.csv and request.html and request.csv.resolve() == request.html.resolve():
         raise UsageError("--csv and --html name the same file")
-    batches.require_means(request.cluster, request.run_options)
+    venues.require_means(request.cluster, request.run_options)
 
 
 def _compare(request: _Request, console: Console) -> Matrix:
@@ -158,7 +158,7 @@ def _compare(request: _Request, console: Console) -> Matrix:
     with Pool(request.jobs) as pool, StatusLine(console) as status:
         problem, tests = _tests(request, problem, languages, pool, status)
         sizes = measure(pool, tests) if request.html else []
-        venue = batches.venue_for(request.cluster, pool, run_options)
+        venue = venues.venue_for(request.cluster, pool, run_options)
         contest = Contest(problem, tests, found, venue, languages, run_options)
         if not request.no_cache:
             contest.use_cache(request.outputs)

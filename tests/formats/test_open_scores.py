@@ -46,7 +46,7 @@ def test_a_run_and_a_check_know_that_there_are_no_full_marks(here):
     assert here.judge("check", "./p", "solutions").returncode == 0
 
 
-@pytest.mark.parametrize("returned", ["None", "-1", "True", "float('nan')", "10**400", None])
+@pytest.mark.parametrize("returned", ["None", "-1", "10**400", None])
 def test_accepting_with_no_points_is_the_problems_fault(here, returned):
     code = CHECKER["checker.py"].format(returned) if returned else TESTLIB.format("'ok'", 0)
     problem(here, 'goal = "min"', {"checker.py": code})

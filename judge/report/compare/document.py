@@ -7,7 +7,7 @@ import re
 from judge.engine.results import plain_number
 from judge.protocol.text import printable
 from judge.report.documents import SCHEMA, run_document
-from judge.workflows.compare.advice import Advice, Pace, advise
+from judge.workflows.compare.advice import Advice, SlowestTest, advise
 from judge.workflows.compare.matrix import Contender, Matrix, points_of
 from judge.workflows.compare.pairing import Pairing, Standing, pair
 
@@ -79,17 +79,17 @@ def _advice(advice: Advice) -> dict[str, object]:
         "languages": list(advice.languages),
         "limit_ms": round(advice.limit * 1000),
         "advised_ms": advice.advised and round(advice.advised * 1000),
-        "slowest_right": advice.right and _pace(advice.right),
-        "fastest_slow": advice.slow and _pace(advice.slow),
+        "slowest_right": advice.right and _slowest(advice.right),
+        "fastest_slow": advice.slow and _slowest(advice.slow),
     }
 
 
-def _pace(pace: Pace) -> dict[str, object]:
+def _slowest(worst: SlowestTest) -> dict[str, object]:
     return {
-        "solution": _path(pace.contender),
-        "test": pace.test,
-        "cpu_ms": round(pace.seconds * 1000),
-        "stopped": pace.was_stopped,
+        "solution": _path(worst.contender),
+        "test": worst.test,
+        "cpu_ms": round(worst.seconds * 1000),
+        "stopped": worst.was_stopped,
     }
 
 

@@ -8,7 +8,7 @@ from judge.engine.results import TestResult
 from judge.protocol.text import plural, printable
 from judge.protocol.verdict import Verdict
 from judge.units import KIB, format_duration
-from judge.workflows.compare.advice import Advice, Pace, advise
+from judge.workflows.compare.advice import Advice, SlowestTest, advise
 from judge.workflows.compare.matrix import Contender, Matrix, points_of
 from judge.workflows.compare.pairing import CONFIDENCE, Pairing
 
@@ -103,15 +103,15 @@ def limit_advice(matrix: Matrix) -> Iterator[str]:
         whose = f" for {', '.join(each.languages)}" if advice[1:] else ""
         sentences = [f"The time limit{whose} is {format_duration(each.limit)}."]
         if each.right:
-            sentences.append(f"The slowest right solution is {_pace(each.right)}.")
+            sentences.append(f"The slowest right solution is {_slowest(each.right)}.")
         if each.slow:
-            sentences.append(f"The fastest slow one is {_pace(each.slow)}.")
+            sentences.append(f"The fastest slow one is {_slowest(each.slow)}.")
         yield printable(" ".join((*sentences, _conclusion(each))))
 
 
-def _pace(pace: Pace) -> str:
-    time = format_duration(pace.contender.overtime if pace.was_stopped else pace.seconds)
-    return f"{pace.contender.label}, {'stopped at ' * pace.was_stopped}{time} on {pace.test}"
+def _slowest(worst: SlowestTest) -> str:
+    time = format_duration(worst.contender.overtime if worst.was_stopped else worst.seconds)
+    return f"{worst.contender.label}, {'stopped at ' * worst.was_stopped}{time} on {worst.test}"
 
 
 def _conclusion(advice: Advice) -> str:

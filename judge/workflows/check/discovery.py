@@ -39,12 +39,12 @@ class Entry(NamedTuple):
     jury: JurySolution | None = None  # if it comes with a package
 
 
-class Plan(NamedTuple):
+class Checklist(NamedTuple):
     problems: list[Path]  # those that were asked for; the entries may need others too
     entries: list[Entry]
 
 
-def discover(paths: Sequence[Path], languages: Languages) -> Plan:
+def discover(paths: Sequence[Path], languages: Languages) -> Checklist:
     """Raises UsageError for a path that holds nothing to check."""
     finder = _Finder(languages)
     given = [each for path in paths or [Path()] for each in _expanded(path)]
@@ -60,7 +60,7 @@ def discover(paths: Sequence[Path], languages: Languages) -> Plan:
         raise UsageError(f"found nothing to check in {' or '.join(map(str, given))}")
     entries = {os.path.abspath(entry.path): entry for entry in finder.entries}.values()
     ordered = sorted(entries, key=lambda each: (not each.problem, natural_key(each.problem_name)))
-    return Plan(list(dict.fromkeys(finder.problems)), ordered)
+    return Checklist(list(dict.fromkeys(finder.problems)), ordered)
 
 
 def files_of(solution: Path) -> list[Path]:

@@ -24,10 +24,10 @@ from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
 from judge.reads import Reads
 from judge.workflows.check import records
-from judge.workflows.check.batch import Batch, Ticket
-from judge.workflows.check.discovery import Entry, Plan, source_of
+from judge.workflows.check.discovery import Checklist, Entry, source_of
 from judge.workflows.check.expectations import Declared
 from judge.workflows.check.fingerprints import problem_key, solution_key
+from judge.workflows.check.judging_queue import JudgingQueue, Ticket
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import ProblemRemarks, find_flaws, flaw_of
 from judge.workflows.check.venue import Venue
@@ -54,12 +54,12 @@ class _Ready(NamedTuple):
     fingerprint: str = ""
 
 
-def problems_of(plan: Plan) -> list[Path]:
+def problems_of(plan: Checklist) -> list[Path]:
     needed = (entry.problem for entry in plan.entries if entry.problem and not entry.error)
     return list(dict.fromkeys((*plan.problems, *needed)))
 
 
-def require_matches(plan: Plan, globs: tuple[str, ...], languages: Languages) -> None:
+def require_matches(plan: Checklist, globs: tuple[str, ...], languages: Languages) -> None:
     """A glob may miss some problems, but one that misses them all is a typing mistake."""
     try:
         problems = [read_problem(path, languages) for path in problems_of(plan)] if globs else []
@@ -70,12 +70,12 @@ def require_matches(plan: Plan, globs: tuple[str, ...], languages: Languages) ->
             raise UsageError(f'no test matches "{glob}"; "judge info" lists the tests')
 
 
-class Checks(Batch):
+class Checks(JudgingQueue):
     def __init__(
         self,
         executor: Executor,
         venue: Venue,
-        plan: Plan,
+        plan: Checklist,
         languages: Languages,
         options: CheckOptions,
     ) -> None:

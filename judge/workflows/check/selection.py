@@ -11,7 +11,7 @@ from judge.keys import files_under, key
 from judge.languages.config import config_files
 from judge.languages.dependencies import libraries_of
 from judge.languages.table import load_languages
-from judge.workflows.check.discovery import Entry, Plan
+from judge.workflows.check.discovery import Checklist, Entry
 from judge.workflows.check.fingerprints import JUDGE_FOLDER, parts_of
 from judge.workflows.check.layout import PROBLEMS
 
@@ -21,13 +21,15 @@ class Shard(NamedTuple):
     total: int
 
 
-def in_shard(plan: Plan, shard: Shard) -> Plan:
+def in_shard(plan: Checklist, shard: Shard) -> Checklist:
     """A problem goes with its solutions, or if it has none, to one shard of its own."""
     needed = {entry.problem for entry in plan.entries if not entry.error}
     idle = [path for path in plan.problems if path not in needed]
     names = [f"{entry.problem_name}/{entry.label}" for entry in plan.entries]
     entries = [plan.entries[index] for index in _share(names, shard)]
-    return Plan([idle[index] for index in _share([path.name for path in idle], shard)], entries)
+    return Checklist(
+        [idle[index] for index in _share([path.name for path in idle], shard)], entries
+    )
 
 
 def _share(names: Sequence[str], shard: Shard) -> list[int]:
@@ -46,7 +48,7 @@ def _share(names: Sequence[str], shard: Shard) -> list[int]:
     return sorted(shares[shard.number - 1])
 
 
-def affected(plan: Plan, ref: str) -> Plan:
+def affected(plan: Checklist, ref: str) -> Checklist:
     """What differs from the commit where HEAD left `ref`, uncommitted work included."""
     change = _Change(ref)
     settings = [*(table.path for table in config_files()), Path("judge.toml")]
@@ -67,7 +69,7 @@ def affected(plan: Plan, ref: str) -> Plan:
         )
 
     entries = list(filter(is_affected, plan.entries))
-    return Plan([path for path in plan.problems if path in problems], entries)
+    return Checklist([path for path in plan.problems if path in problems], entries)
 
 
 class _Change:

@@ -1,4 +1,4 @@
-"""Where the solutions of a batch are judged."""
+"""Where the solutions of a check or a comparison are judged."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable

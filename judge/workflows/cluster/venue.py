@@ -1,4 +1,4 @@
-"""Judges a batch on a cluster."""
+"""Judges solutions on a cluster."""
 
 import contextlib
 import os

@@ -13,7 +13,7 @@ _MARGIN = 1.2  # on each side. Any less, and noise decides.
 _SHORTEST = 0.02  # seconds, below which a time is only the start of a process
 
 
-class Pace(NamedTuple):
+class SlowestTest(NamedTuple):
     """A solution's slowest test."""
 
     contender: Contender
@@ -28,8 +28,8 @@ class Pace(NamedTuple):
 class Advice(NamedTuple):
     limit: float  # that these solutions had
     languages: tuple[str, ...]  # theirs
-    right: Pace | None  # the slowest
-    slow: Pace | None  # the fastest
+    right: SlowestTest | None  # the slowest
+    slow: SlowestTest | None  # the fastest
     advised: float | None  # if there is room between the two
 
 
@@ -43,12 +43,12 @@ def advise(matrix: Matrix) -> list[Advice]:
 
 
 def _advice(limit: float, contenders: list[Contender]) -> Advice:
-    paces: dict[bool | None, list[Pace]] = defaultdict(list)
+    slowest: dict[bool | None, list[SlowestTest]] = defaultdict(list)
     for each in contenders:
         worst = max(each.results, key=lambda result: result.cpu_ms)
-        paces[_is_right(each)].append(Pace(each, worst.name, worst.cpu_ms / 1000))
-    right = max(paces[True], key=lambda pace: pace.seconds, default=None)
-    slow = min(paces[False], key=lambda pace: pace.seconds, default=None)
+        slowest[_is_right(each)].append(SlowestTest(each, worst.name, worst.cpu_ms / 1000))
+    right = max(slowest[True], key=lambda worst: worst.seconds, default=None)
+    slow = min(slowest[False], key=lambda worst: worst.seconds, default=None)
     advised = None
     if right and slow and not right.was_stopped:
         advised = between(right.seconds, min(slow.seconds, slow.contender.overtime))

@@ -17,8 +17,8 @@ from judge.languages.libraries import with_defines
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.protocol.verdict import Verdict
-from judge.workflows.check.batch import Batch, Ticket
 from judge.workflows.check.discovery import Entry, source_of
+from judge.workflows.check.judging_queue import JudgingQueue, Ticket
 from judge.workflows.check.outcomes import SolutionCheck, Status, Working
 from judge.workflows.check.problems import flaw_of
 from judge.workflows.check.venue import Venue
@@ -44,7 +44,7 @@ def with_tests(problem: Problem, tests: Sequence[Test]) -> Problem:
     return scored_over(problem._replace(tests=(*problem.tests, *tests)), tests)
 
 
-class Contest(Batch):
+class Contest(JudgingQueue):
     def __init__(
         self,
         problem: Problem,

@@ -13,7 +13,7 @@ from judge.engine.results import RunResult, TestResult
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
 from judge.workflows.check import records
-from judge.workflows.check.discovery import Entry, Plan, discover
+from judge.workflows.check.discovery import Checklist, Entry, discover
 from judge.workflows.check.selection import Shard, affected, in_shard
 from tests.support.repository import DOUBLES, INTERACTOR, RIGHT, WRONG
 
@@ -162,7 +162,7 @@ def test_changed_from_the_command_line(repo):
 
 
 def shares(names, total):
-    plan = Plan([], [Entry(Path(name), "p", Path("p"), name) for name in names])
+    plan = Checklist([], [Entry(Path(name), "p", Path("p"), name) for name in names])
     parts = (in_shard(plan, Shard(number, total)) for number in range(1, total + 1))
     return [{entry.label for entry in part.entries} for part in parts]
 

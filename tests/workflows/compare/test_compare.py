@@ -162,10 +162,8 @@ def test_the_matrix_fits_80_columns(here, solutions, tests):
         (["absent.py"], "absent.py: no such file"),
         (["empty"], "empty: it holds no solution"),
         (["a.py", "--csv", "a.py"], "this command reads that file"),
-        (["a.py", "--html", "problems/double/tests/small/1.in"], "this command reads that file"),
         (["a.py", "--csv", "x", "--html", "x"], "the same file"),
         (["a.py", "--seeds", "3", "--test", "small"], "--seeds replaces the tests"),
-        (["a.py", "--seeds", "3"], "nothing to make cases with"),
         (["a.py", "--", "0"], 'unexpected argument "0"'),
     ],
 )

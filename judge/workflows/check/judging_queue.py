@@ -29,7 +29,7 @@ class Ticket(NamedTuple):
     prepare: Callable[[], Submission]  # called only if no result has been kept
 
 
-class Batch(ABC):
+class JudgingQueue(ABC):
     def __init__(self, entries: Sequence[Entry], venue: Venue) -> None:
         self._entries, self._venue = entries, venue
         # By submission: its place, its fingerprint, and what its jobs have read.
