@@ -118,7 +118,8 @@ def _omissions(search: StressOptions, state: StressState) -> Iterator[str]:
     programs = [shape.program for shape in state.shapes.values() if shape.program]
     skipped = state.first_skipped
     if skipped and skipped is not state.failure and not all(it.is_borrowed for it in programs):
-        yield f"The first to be skipped: {printable(skipped.result.message)}"
+        count = plural(state.skipped, "case")
+        yield f"Skipped {count}. The first: {printable(skipped.result.message)}"
     if search.max_size is None and not state.failure and any(it.takes_size for it in programs):
         yield f"{{size}} goes up to {DEFAULT_MAX_SIZE}, unless --max-size says otherwise."
 

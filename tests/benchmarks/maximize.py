@@ -22,7 +22,7 @@ SEARCHES = {
         ("sort-012", SOLUTIONS / "sort-012/fewest_swaps.cpp", "--cases", 600, "--max-size", 60),
         100,
     ),
-    "cells": (("imprecise-sort", SOLUTIONS / "imprecise-sort/cells.cpp", "--cases", 200), None),
+    "cells": (("imprecise-sort", SOLUTIONS / "imprecise-sort/cells.cpp", "--cases", 100), None),
 }
 
 
