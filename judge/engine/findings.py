@@ -22,6 +22,7 @@ _EXCEPTION = re.compile(
     rb"(?m)^(?:Exception in thread \S+ )?((?!Exception in thread)[\w.$]*(?:Error|Exception)\b.*)$"
     rb"|^(panic:.*)$|^ +what\(\): +(.*)$|^SUMMARY: (\w+Sanitizer: (?!undefined-behavior).*)$"
     rb"|([^\s/]{1,200}:\d+:\d+: runtime error: .*)$|(Assertion .* failed)\.$"
+    rb"|^thread .{1,80} panicked at .*:\n(.*)$"
 )
 
 

@@ -203,6 +203,11 @@ def test_a_declared_encoding_is_honoured(here, says):
     assert [says(name)["verdict"] for name in ("a.py", "Main.java")] == ["AC", "AC"]
 
 
+def test_a_rust_panic_is_named_by_its_message(here, says):
+    here.write("a.rs", 'fn main() { panic!("no such door") }')
+    assert "no such door" in says("a.rs")["message"]
+
+
 @pytest.mark.parametrize("name", ["my code/a_test.go", "my code/main.go"])
 def test_go_names_the_users_file(here, says, name):
     here.write(name, "package main\nfunc main() { missing() }")

@@ -7,7 +7,10 @@ from tests.support import needs, ruling
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 # 1.0.0 reported 0 queries for an interactor that counts none; now they are the solution's lines.
-CORRECTED = {"run relay programs/forgets.py": {"tests": ["1 WA wrong-answer 0 2 None"]}}
+CORRECTED = {
+    "run relay programs/forgets.py": {"tests": ["1 WA wrong-answer 0 2 None"]},
+    "run faulty programs/doubles.py": {"tests": ["1 JE interactor 0 1 None"]},
+}
 
 
 def each_command(name):

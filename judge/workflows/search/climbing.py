@@ -10,8 +10,8 @@ from judge.engine.results import TestResult
 from judge.protocol.randomness import Random
 from judge.workflows.search.cases import Case, Specimen, Style
 from judge.workflows.search.mutations import mutated, stretched
-from judge.workflows.search.plans import Plan
 from judge.workflows.search.shapes import Shape
+from judge.workflows.search.strategies import Strategy
 
 MEASURES: Mapping[str, Callable[[TestResult], int]] = {
     "queries": lambda result: result.queries or 0,
@@ -47,7 +47,7 @@ class _Foothold:
         return not self.specimen.command and self.since_gain > _STUCK * self.breadth
 
 
-class Climb(Plan):
+class Climb(Strategy):
     def __init__(self, measure: str, seed: int, seconds: float | None) -> None:
         """With no `seconds` to fit in, the course depends on nothing but the results."""
         self.sizes: list[int] = []  # at which it has climbed

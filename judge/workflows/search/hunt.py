@@ -24,11 +24,11 @@ from judge.workflows.search import jobs
 from judge.workflows.search.cases import Case, Specimen
 from judge.workflows.search.climbing import Climb
 from judge.workflows.search.loop import SearchLoop
-from judge.workflows.search.plans import Sweep
 from judge.workflows.search.scanning import scan, settle
 from judge.workflows.search.shapes import Shape, seed_warnings, shapes_of
 from judge.workflows.search.shrinking import shrink
 from judge.workflows.search.state import StressOptions, StressState
+from judge.workflows.search.strategies import Sweep
 
 SHRINK_SECONDS = 15.0
 _PATIENCE = 0.4

@@ -1,4 +1,4 @@
-"""The one loop of every search: it runs a plan's rounds until a case fails or the budget ends."""
+"""The one loop of every search: it runs rounds until a case fails or the budget ends."""
 
 import math
 import time
@@ -12,10 +12,10 @@ from judge.workflows.search import jobs
 from judge.workflows.search.answers import TooSlow
 from judge.workflows.search.cases import Case, Specimen
 from judge.workflows.search.climbing import MEASURES
-from judge.workflows.search.plans import Plan
 from judge.workflows.search.scanning import scan, settle
 from judge.workflows.search.shapes import Shape, narrowed
 from judge.workflows.search.state import StressOptions, StressState
+from judge.workflows.search.strategies import Strategy
 
 _HOPELESS = 60  # invalid inputs from each generator, up to 8 of them, with no valid one
 _QUICK_ROUND = 0.1  # seconds; the cases of a slower one are handed out singly
@@ -26,13 +26,13 @@ class SearchLoop:
     def __init__(
         self,
         pool: Pool,
-        plan: Plan,
+        strategy: Strategy,
         options: StressOptions,
         state: StressState,
         tick: Callable[[], None],
     ) -> None:
         self.shapes = list(state.shapes.values())  # with the sizes that are still in reach
-        self._pool, self._plan, self._options = pool, plan, options
+        self._pool, self._strategy, self._options = pool, strategy, options
         self._state, self._tick = state, tick
         self._began, self._last_round = 0.0, math.inf
         self._hope = _HOPELESS * min(len(self.shapes), 8)
@@ -42,7 +42,7 @@ class SearchLoop:
         state = self._state
         state.stage, self._began = "searching", time.monotonic() - state.seconds
         while self._may_go_on():
-            if not (cases := self._plan.next_round(self.shapes, state.cases, state.seconds)):
+            if not (cases := self._strategy.next_round(self.shapes, state.cases, state.seconds)):
                 break
             hit = self._round(setup, cases)
             settle(self._pool)
@@ -106,7 +106,7 @@ class SearchLoop:
                 rivals, key=lambda it: (measure(it.result), jobs.nearness(it)), default=None
             )
         for specimen in batch.kept:
-            self._plan.learn(specimen)
+            self._strategy.learn(specimen)
 
     def _retreat(self, hit: jobs.OutOfReach) -> None:
         state, size = self._state, hit.case.size

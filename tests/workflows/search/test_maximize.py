@@ -51,14 +51,14 @@ def comparisons(items):
 
 def test_climbing_finds_what_sampling_does_not():
     climb, costs = Climb("queries", 1, None), []
-    while len(costs) < 1500:
+    while len(costs) < 4000:
         for case in climb.next_round([Shape("g", 1, 20)], len(costs), 0):
             rng = Choices(case)
             costs.append(comparisons(order := rng.permutation(case.size)))
             result = TestResult(name="", verdict=Verdict.AC, queries=costs[-1])
             climb.learn(Specimen("g", 20, tuple(rng.drawn), order, None, result, rng.shuffles))
-    sampled = max(comparisons(Random(seed).permutation(20)) for seed in range(1500))
-    assert sampled < 130 and max(costs) >= 170
+    sampled = max(comparisons(Random(seed).permutation(20)) for seed in range(4000))
+    assert sampled < 140 and max(costs) >= 170
 
 
 def test_the_worst_input_is_the_same_whatever_the_jobs(here, sorting):

@@ -8,7 +8,7 @@ from judge.workflows.search.cases import Case, Specimen, schedule
 from judge.workflows.search.shapes import Shape
 
 
-class Plan(ABC):
+class Strategy(ABC):
     @abstractmethod
     def next_round(self, shapes: Sequence[Shape], cases: int, seconds: float) -> Iterable[Case]:
         """Cases that do not depend on each other, given how many have been tried, in how long.
@@ -21,7 +21,7 @@ class Plan(ABC):
         """Called in the order of the cases."""
 
 
-class Sweep(Plan):
+class Sweep(Strategy):
     """One endless round, from small cases to large ones."""
 
     def __init__(self, seed: int) -> None:
