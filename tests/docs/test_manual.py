@@ -1,4 +1,4 @@
-"""The manual against the product. `test_authoring_docs.py` follows the tutorial."""
+"""The manual against the product. `test_authoring.py` follows the tutorial."""
 
 import re
 import shlex
@@ -31,7 +31,9 @@ def commands_in(page, *languages):
 
 def test_every_command_that_is_shown_is_well_formed():
     shown = [words for page in PAGES for words in commands_in(page, "sh", "console", "text")]
-    assert len(shown) > 20
+    rows = re.findall(r"(?m)^\|.*\| `judge (.*?)`", (ROOT / "README.md").read_text())
+    assert len(shown) > 20 and len(rows) > 10
+    shown += map(shlex.split, rows)
     for name, *arguments in shown:
         COMMANDS[name].make_context(name, arguments)
 
@@ -49,14 +51,13 @@ def test_the_readmes_commands_for_contestants_run(here):
     here.write(
         "my.cpp", (ROOT / "solutions/sort-012/dutch_flag.cpp").read_text().replace("<=", "<")
     )
-    here.write("1.in", "1")
-    here.write("1.out", "another answer")
+    here.write("old.py", "print('Sorted!')")
     codes = {
-        words[0]: here.judge(*words).returncode
+        (words[0], here.judge(*words).returncode)
         for words in commands_in(ROOT / "README.md", "sh")
-        if words[0] not in ("debug", "play") and "interactor.cpp" not in words  # tested apart
+        if words[0] not in ("debug", "play") and "--maximize" not in words  # tested apart
     }
-    assert codes == {"list": 0, "run": 1, "stress": 1, "show": 0}
+    assert codes == {("list", 0), ("run", 1), ("stress", 1), ("compare", 0), ("show", 0)}
     assert (here.path / "run.html").exists()
 
 
