@@ -7,6 +7,7 @@ import click
 
 from judge import cache
 from judge.cli import common, options
+from judge.cli.sections import Sectioned
 from judge.engine import history
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
@@ -31,7 +32,7 @@ from judge.workflows.prepare import RunOptions, prepare
 from judge.workflows.supplied import STDIN
 
 
-@click.command("debug")
+@click.command("debug", cls=Sectioned)
 @options.problem
 @options.solution
 @options.tool_arguments

@@ -8,6 +8,7 @@ import click
 
 from judge import cache
 from judge.cli import common, options
+from judge.cli.sections import Sectioned
 from judge.engine.generator_programs import SEED, SIZE
 from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
@@ -42,7 +43,7 @@ class _Request(NamedTuple):
     run_options: RunOptions
 
 
-@click.command("stress")
+@click.command("stress", cls=Sectioned)
 @options.problem
 @options.solution
 @options.tool_arguments

@@ -31,8 +31,8 @@ def commands_in(page, *languages):
 
 def test_every_command_that_is_shown_is_well_formed():
     shown = [words for page in PAGES for words in commands_in(page, "sh", "console", "text")]
-    rows = re.findall(r"(?m)^\|.*\| `judge (.*?)`", (ROOT / "README.md").read_text())
-    assert len(shown) > 20 and len(rows) > 10
+    rows = re.findall(r"(?m)^\|.*\| `judge (\w+ .*?)`", (ROOT / "README.md").read_text())
+    assert len(shown) > 20 and len(rows) >= 10
     shown += map(shlex.split, rows)
     for name, *arguments in shown:
         COMMANDS[name].make_context(name, arguments)

@@ -7,7 +7,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from judge.engine.diagnosis.evidence import last_rows
 from judge.engine.referees.base import Match
@@ -62,15 +62,25 @@ def marked(result: TestResult, transcript: Transcript, index: int) -> TestResult
 def _last_line(trial: Trial, result: TestResult, transcript: Transcript, first: int) -> int | None:
     """For an interactor that draws new secrets in each run, and so cannot repeat its numbers.
 
-    The last line must have waited for a reply, and be the one at which a replay ends as well.
+    The last line must have waited for a reply. A replay must end at it too, or at an earlier answer
+    of its kind, which the new secrets have made wrong.
     """
     exchanges = transcript.exchanges
     count, last = exchanges.count, exchanges.lines - 1
+    if last < first:
+        return None
     if count > 1 and exchanges.replies_by(count - 1) == exchanges.replies_by(count - 2):
         return None
-    bounds = sorted({first, last, last + 1})
-    taken = _replay(trial, result, transcript, bounds, exactly=False) if last >= first else 0
-    return last if taken == len(bounds) - 1 else None
+
+    def keyword(index: int) -> list[bytes]:
+        return exchanges.between(index, index + 1).split(maxsplit=1)[:1]
+
+    suspects, kind = [last], keyword(last)
+    if last > first and kind and keyword(last - 1) != kind:
+        suspects += islice((it for it in range(first, last) if keyword(it) == kind), _PIECES)
+    bounds = sorted({first, *suspects, *(it + 1 for it in suspects)})
+    taken = _replay(trial, result, transcript, bounds, exactly=False)
+    return last if taken and bounds[taken - 1] in suspects else None
 
 
 def _replay(
@@ -100,6 +110,7 @@ def _replay(
     if exactly:
         is_same = said.startswith(exchanges.judge) or exchanges.judge.startswith(said)
     else:
-        is_same = said.count(b"\n") == exchanges.judge.count(b"\n")
+        is_early = taken < len(bounds) - 1
+        is_same = is_early or said.count(b"\n") == exchanges.judge.count(b"\n")
         message, before = _NUMBER.sub("0", message), _NUMBER.sub("0", before)
     return taken if is_same and message == before else 0

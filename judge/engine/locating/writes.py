@@ -36,7 +36,8 @@ def of_blank_line(inquiry: Inquiry, index: int) -> Where:
 
 def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
     written = script.dialogue.written
-    end = written.find(b"\n", byte) % (len(written) + 1)
+    script = _up_to(script, byte)
+    end = len(script.dialogue.written.removesuffix(b"\n"))
 
     def plan(again: Rerun, stop_at: int) -> tuple[str, int, str]:
         state, reached = again.follow(inquiry.patience, stop_at=stop_at), len(again.output)
@@ -89,7 +90,8 @@ def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
 
 
 def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int], last: int) -> list[str]:
-    """`last` is where the last query that counts begins. A solution may have written on."""
+    """`last` is where the last query that counts begins."""
+    script = _up_to(script, _first_byte(script.dialogue.written, last))
     written = script.dialogue.written
 
     def plan(again: Rerun) -> list[str] | None:
@@ -113,6 +115,13 @@ def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int], last
     if answers is None:
         raise inquiry.not_repeated(script)
     return answers
+
+
+def _up_to(script: Playback, byte: int) -> Playback:
+    """To the end of that line. What follows a rejection rests on failed reads, and may vary."""
+    written = script.dialogue.written
+    kept = written[: written.find(b"\n", byte) + 1 or None]
+    return script._replace(dialogue=script.dialogue._replace(written=kept))
 
 
 def _some_query_after(written: bytes, start: int, seed: int) -> int:

@@ -81,6 +81,28 @@ def test_an_interactor_with_new_secrets_in_each_run(here, before, marked):
     assert [frame["line"] for frame in test["where"]] == ([3] if marked else [])
 
 
+def test_new_secrets_that_make_an_earlier_answer_wrong(here):
+    # The pause stands for a secret: the first answer is right in the run, and in no replay.
+    interactor = """
+import random, time
+print(100, flush=True)
+for number, line in enumerate(sys.stdin):
+    if line[0] == "?": print(random.randrange(10**9), flush=True); asked = time.time()
+    elif number > 1 or time.time() - asked < 1: wrong("not the secret")
+    else: print(100, flush=True)
+"""
+    code = 'import time\ninput()\ninput("? 5\\n")\ntime.sleep(1.1)\ninput("! 7\\n")\n'
+    code += 'input("? 5\\n")\ninput("! 8\\n")\n'
+    test = here.json(*against(here, interactor, code, "--time-limit", "5"))["tests"][0]
+    assert (test["marked_query"], test["where"][0]["line"]) == (4, 7)
+
+
+def test_what_it_writes_after_the_rejected_line_need_not_repeat(here):
+    code = 'import os\ninput()\nprint("? 0\\n?", os.urandom(8).hex(), flush=True)\ninput()\n'
+    test = here.json(*against(here, by_line(), code))["tests"][0]
+    assert (test["marked_query"], test["where"][0]["line"]) == (1, 3)
+
+
 def test_no_share_goes_to_what_a_rerun_writes_after_the_limit(here):
     interactor = "for _ in range(1601): input(); print(1, flush=True)\n"
     interactor += 'input()\nwrong("too many queries")'
