@@ -32,6 +32,7 @@ class Scene(NamedTuple):
     silent_share: float = 0.0  # of its run, after its last output
     input_ended: bool = False  # it was shown the end of its input
     rejected_a_line: bool = False  # an interactor program did, and did not say which
+    jammed: bool = False  # it wrote on, and read none of the replies
     stalled_in_dialogue: bool = False  # and no hint has explained that yet
     may_have_spoken_first: bool = False  # before it read the judge's opening
     has_multiline: bool = False  # some command may take several lines

@@ -80,6 +80,7 @@ def _scene(failure: Failure) -> Scene:
         silent_share=ending.silence / usage.wall,
         input_ended=ending.input_ended,
         rejected_a_line=match.rejected_a_line,
+        jammed=any(copy.jammed for copy in copies),
         stalled_in_dialogue=stalls.is_unexplained(failure),
         may_have_spoken_first=stalls.may_have_spoken_first(failure),
         has_multiline=any(each.multiline for each in failure.commands),

@@ -57,14 +57,14 @@ class Inquiry:
         program: Program | None = None,
         eager: bool = False,
         gated: bool = False,
-        until_memory: bool = False,
+        until_memory: int = 0,
     ) -> tuple[_Found, Ending]:
-        """With `until_memory`, it is asked where it is as it passes the memory limit."""
+        """With `until_memory`, it is asked where it is as it passes that many bytes."""
         program = program or self.program
         spec = self.trial._replace(program=program).spec()
         spec = self.inspector.spec(spec, program, eager=eager)._replace(cpu=self.patience + 30)
         if until_memory:
-            spec = spec._replace(last_signal=int(self.inspector.question))
+            spec = spec._replace(memory=until_memory, last_signal=int(self.inspector.question))
         else:
             spec = spec._replace(memory=2 * spec.memory + 256 * MIB, stack=spec.memory)
         return rerun(self.trial, spec, self.inspector, script or self.script(), plan, gated=gated)

@@ -33,7 +33,9 @@ def locate(trial: Trial, result: TestResult) -> TestResult:
         return result
     inquiry, held_back = Inquiry(trial, result), None
     try:
-        if result.verdict == Verdict.ILE:
+        if result.verdict == Verdict.ILE and inquiry.scene.jammed:
+            where = writes.of_query(inquiry, inquiry.transcript.exchanges.count)
+        elif result.verdict == Verdict.ILE:
             where, held_back = _stall(inquiry)
         else:
             where = _QUESTIONS.get(result.verdict, lambda _: Where())(inquiry)
@@ -128,7 +130,7 @@ def _crash_again(inquiry: Inquiry) -> Where:
     limit = inquiry.trial.limits.memory
     program = inspector.short_of_memory(inquiry.program, limit) if is_memory else None
     (state, caught_up, said), ending = inquiry.rerun(
-        plan, program=program, until_memory=is_memory, eager=True
+        plan, program=program, until_memory=limit if is_memory else 0, eager=True
     )
     usage, frames = ending.usage, inquiry.stacks([said])[0]
     if is_memory and state == "ended" and (remark := inspector.cause(said)):
@@ -142,6 +144,10 @@ def _crash_again(inquiry: Inquiry) -> Where:
         remark = "it crashed here" if has_crashed else f"it exited here, with code {status}"
     else:
         raise inquiry.not_repeated()
+    if not frames and is_memory:  # it may pass the limit only as it ends, too late to be asked
+        (state, _, said), _ = inquiry.rerun(plan, until_memory=limit * 3 // 4, eager=True)
+        frames = inquiry.stacks([said])[0] if state == "ended" else ()
+        remark = f"it was here on its way to {format_size(limit)}"
     if not frames and status > 0 and (returning := inspector.returning_build(judged)):
         (_, caught_up, said), ending = inquiry.rerun(plan, program=returning, eager=True)
         if caught_up and ending.usage.status == status:

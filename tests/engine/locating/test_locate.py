@@ -115,6 +115,14 @@ def test_python(here, language, code, expected):
             "MLE memory-limit",
             "passed 64 MiB",
         ),
+        (
+            cpp(
+                "static volatile char a[62 << 20];\n"
+                "for (int i = 0; i < 62 << 20; i += 2) a[i] = 1;  // HERE\n_Exit(0);"
+            ),
+            "MLE memory-limit",
+            "64 MiB",
+        ),
     ],
 )
 def test_cpp(here, code, expected, words):

@@ -80,6 +80,7 @@ def test_two_sides_that_only_write_stall(here):
     validator = "import sys\nfor line in sys.stdin: print(line * 50, flush=True)"
     run = judged(here, guessing(here, validator), "while True: print('x' * 500)")
     assert run["verdict"] == "ILE" and "never reads" in run["hints"][0]
+    assert [frame["line"] for frame in run["tests"][0]["where"]] == [1]
 
 
 def test_a_missing_flush_gets_its_hint_and_the_dialogue_can_be_shown(here):
