@@ -87,16 +87,20 @@ class Table:
     def place(self, key: str = "") -> str:
         """`path:line` of the key, or of this table if the key is absent."""
         offset = 0
-        for name in (*self._keys, key):
-            # tomllib keeps no positions, so look for each key in turn, outside comments.
-            pattern = (
-                rf"""(?m)^(?:[^#\n]*?[\[.{{,])?[ \t]*(["']?{re.escape(name)}["']?)[ \t]*[=.\]]"""
-            )
-            for found in re.finditer(pattern, self._text) if name else ():
-                if found.start(1) >= offset:
-                    offset = found.start(1)
-                    break
+        for name in filter(None, (*self._keys, key)):
+            offset = self._offset_of(name, offset)
         return f"{self.path}:{self._text.count(chr(10), 0, offset) + 1}"
+
+    def _offset_of(self, name: str, start: int) -> int:
+        """tomllib keeps no positions, so this looks for the key outside comments."""
+        text, at = self._text, start - 1
+        while (at := text.find(name, at + 1)) >= 0:
+            before = text[text.rfind("\n", 0, at) + 1 : at]
+            opens = before.rstrip("\"'").rstrip(" \t")[-1:] in ("", "[", ".", "{", ",")
+            after = text[at + len(name) : at + len(name) + 200].lstrip("\"'").lstrip(" \t")
+            if opens and "#" not in before and after.startswith(("=", ".", "]")):
+                return at
+        return start
 
     def reject(self, key: str, cause: str) -> NoReturn:
         raise self._error(f"{self.place(key)}: {cause}")

@@ -82,7 +82,7 @@ def _prepare_process() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, terminate)
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    gc.set_threshold(150_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # A closed standard descriptor would be reused by the first pipe.
     while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:

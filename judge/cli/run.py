@@ -78,24 +78,9 @@ def command(**given: Any) -> int:
 
 def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> RunResult | None:
     """None if `is_outdated` ended it early."""
-    languages = load_languages()
-    problem = request.load(languages)
-    tests = chosen_tests(request, problem)
-    if request.profile and not problem.referee.interactive:
-        raise UsageError("--profile counts queries, and this problem is not interactive")
-    source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
-    problem = common.settled(problem, languages, request.run_options)
-    submission = prepare(problem, request.solution, tests, languages, request.run_options)
-    submission = submission._replace(
-        keep_going=request.keep_going or len(request.inputs) > 1,  # each was asked for by name
-        tty=request.tty,
-        verbose=request.verbose,
-        keep_transcript=True,
-        profile=request.profile,
-        # The panel shows only the first.
-        failures_to_locate=(lambda run: len(run.tests)) if request.as_json else first_failure,
-    )
     with Pool(1 if request.verbose else request.jobs) as pool:
+        pool.warm_up()
+        submission = _submission(request)
         events = judge_all(pool, [submission])
         # With a cached build, a test is now under way, so the imports below cost no time.
         first = list(itertools.islice(events, 2))
@@ -116,6 +101,26 @@ def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> R
         _save_transcript(run, request.transcript)
     cache.prune_if_due()
     return run
+
+
+def _submission(request: Request) -> Submission:
+    languages = load_languages()
+    problem = request.load(languages)
+    tests = chosen_tests(request, problem)
+    if request.profile and not problem.referee.interactive:
+        raise UsageError("--profile counts queries, and this problem is not interactive")
+    source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
+    problem = common.settled(problem, languages, request.run_options)
+    submission = prepare(problem, request.solution, tests, languages, request.run_options)
+    return submission._replace(
+        keep_going=request.keep_going or len(request.inputs) > 1,  # each was asked for by name
+        tty=request.tty,
+        verbose=request.verbose,
+        keep_transcript=True,
+        profile=request.profile,
+        # The panel shows only the first.
+        failures_to_locate=(lambda run: len(run.tests)) if request.as_json else first_failure,
+    )
 
 
 def _displayed(

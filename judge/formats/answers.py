@@ -11,27 +11,26 @@ _WORDS = ("ans", "answer", "expected", "expected_output", "exp", "output", "out"
 _SUFFIXES = ("ans", "out", "a", "sol", "answer", "expected", "exp", "output", "ok", "o")
 _FOLDERS = ("ans", "answer", "answers", "expected", "out", "output", "outputs")
 _NUMBER = r"(?:[-_. ]*\(?\d[-_.\d]*[a-z]?\)?)?"
+# These patterns are compiled when they are used: all of them would add 2% to every start.
 # What comes before the word, the word, and what follows it. These are inputs even with no answer.
-_SURE = re.compile(
+_SURE = (
     rf"(?i)(?:(.+\.)(input|inp|in)|((?:.*[^a-z])?)(input)|(|.*\d[-_ ]?)(inp|in)"
     rf"|(.*[^a-z])(in)(?=[-_ ]?\d))({_NUMBER}(?:\.txt|\.dat)?)"
 )
 # These are inputs only if the answer is there.
-_POSSIBLE = re.compile(
+_POSSIBLE = (
     rf"(?i)(?:(.*)(input|in)({_NUMBER}\.txt)|()(input|in)([-_]?\w+\.txt)|(|.*\d\.)(i)(|\.\d+))"
 )
-_INPUT_FOLDER = re.compile(r"(?i)((?:.*[^a-z])?)(inputs?|in)")
-_ANSWER_FOLDER = re.compile(rf"(?i)(?:.*[^a-z])?(?:{'|'.join(_FOLDERS)})")
-_ANSWER = re.compile(
+_INPUT_FOLDER = r"(?i)((?:.*[^a-z])?)(inputs?|in)"
+_ANSWER_FOLDER = rf"(?i)(?:.*[^a-z])?(?:{'|'.join(_FOLDERS)})"
+_ANSWER = (
     rf"(?i)(?:.+\.ans|.*\d\.(?:out|a|sol)|(?:.*[^a-z])?(?:{'|'.join(_WORDS)})(?=[-_. ]*\d|\.txt))"
     rf"{_NUMBER}(?:\.txt)?"
 )
-_TEMPLATE = re.compile(
-    r"(?i)(?:manifest|makefile|configure|requirements.*|.*\.(?:h|hpp|pc|sh))\.in"
-)
+_TEMPLATE = r"(?i)(?:manifest|makefile|configure|requirements.*|.*\.(?:h|hpp|pc|sh))\.in"
 DATA = ("", ".txt", ".dat")  # the suffixes of a file whose name need not say what it is
 # Loosely, every name in lower case that the above may take, or that is a number.
-TEST_LIKE = re.compile(
+TEST_LIKE = (
     r"(?:in|inp|put|out|ans|answer|exp|expected)[-_. ()\d]*(?:(?<=\d)[a-z])?(?:\.txt|\.dat)?$"
     r"|^(?:in|out|ans|exp).*\.txt$|\.(?:a|sol|ok|i|o)$|^[io]\.\d|^\d+(?:\.txt|\.dat)?$"
 )
@@ -41,7 +40,7 @@ def is_input(path: Path) -> bool:
     """Whether its name, or its folder's, says so."""
     if is_input_folder(path.parent) and path.suffix.lower() in DATA:
         return True
-    return bool(_SURE.fullmatch(path.name)) and not _TEMPLATE.fullmatch(path.name)
+    return bool(re.fullmatch(_SURE, path.name)) and not re.fullmatch(_TEMPLATE, path.name)
 
 
 def may_be_input(path: Path) -> bool:
@@ -50,16 +49,16 @@ def may_be_input(path: Path) -> bool:
 
 
 def is_input_folder(folder: Path) -> bool:
-    return bool(_INPUT_FOLDER.fullmatch(folder.name))
+    return bool(re.fullmatch(_INPUT_FOLDER, folder.name))
 
 
 def is_answer_folder(folder: Path) -> bool:
-    return bool(_ANSWER_FOLDER.fullmatch(folder.name))
+    return bool(re.fullmatch(_ANSWER_FOLDER, folder.name))
 
 
 def looks_like_an_answer(path: Path) -> bool:
     in_folder = is_answer_folder(path.parent) and path.suffix.lower() in DATA
-    return in_folder or bool(_ANSWER.fullmatch(path.name))
+    return in_folder or bool(re.fullmatch(_ANSWER, path.name))
 
 
 def is_never_an_output(answer: Path) -> bool:
@@ -72,7 +71,7 @@ def answers_to(path: Path) -> list[Path]:
     names = list(dict.fromkeys(_answer_names(path.name)))
     found = [path.with_name(name) for name in names]
     folder = Path(os.path.abspath(path.parent))
-    if named := _INPUT_FOLDER.fullmatch(folder.name):
+    if named := re.fullmatch(_INPUT_FOLDER, folder.name):
         others = (folder.with_name(named[1] + _cased(word, named[2])) for word in _FOLDERS)
         found += (it / name for it in filter(os.path.isdir, others) for name in (*names, path.name))
     return found
@@ -98,7 +97,7 @@ def bare_name(name: str) -> str:
 
 
 def _split(name: str) -> tuple[str, ...]:
-    found = _SURE.fullmatch(name) or _POSSIBLE.fullmatch(name)
+    found = re.fullmatch(_SURE, name) or re.fullmatch(_POSSIBLE, name)
     return tuple(part for part in found.groups() if part is not None) if found else ()
 
 

@@ -29,6 +29,7 @@ from judge.units import GIB, MIB
 
 LARGEST_SOURCE = 16 * MIB
 _CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
+WATCH_EVERY = 0.2  # seconds; the limits of a build are generous, so they need no close watch
 _WARNINGS = "warnings"  # the file of a build that keeps them
 _NO_MAIN = "no class has a main method"
 _NO_KOTLIN_MAIN = (
@@ -186,6 +187,7 @@ class _Build:
         spec = program.spec(_CPU, _MEMORY)
         if self._source.build_in:
             spec = spec._replace(cwd=str(self._source.build_in))
+        spec = spec._replace(watch_every=WATCH_EVERY)
         return spec._replace(stack=64 * MIB, file_bytes=_FILES, writable=tuple(writable))
 
     def _failure(self, output: bytes, ending: Ending, draft: Path) -> CompileFailure:

@@ -65,7 +65,7 @@ class Connection:
             stack.enter_context(ticking(self._interrupt))
             self._cleanup = stack.pop_all()
         self._stall = StallWatch(self.process, streams, spec.idle)
-        self._pace = Pace()
+        self._pace = Pace(spec.watch_every)
 
     def __enter__(self) -> Self:
         return self

@@ -96,7 +96,8 @@ class Launcher:
     def _supervise(self, tree: Tree, request: dict[str, Any], writable: tuple[str, ...]) -> str:
         """Waits until no process is left. Returns why they were killed, if they were."""
         stopped_for, last_signal = "", request["last_signal"]
-        next_sample = time.monotonic() + tree.sample_every
+        pause = max(tree.sample_every, request["watch_every"])
+        next_sample = time.monotonic() + pause
         next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
         while True:
             watched = [self._wakeups] if self._abandoned else [self._wakeups, CONTROL_FD]
@@ -124,7 +125,7 @@ class Launcher:
                     if _file_bytes(tree, writable) > request["file_bytes"]:
                         reason = "files"
                     next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
-                next_sample = time.monotonic() + tree.sample_every
+                next_sample = time.monotonic() + pause
             if reason == "memory" and last_signal:
                 tree.signal(last_signal)
                 last_signal, next_sample = 0, time.monotonic() + request["time_to_answer"]

@@ -141,6 +141,8 @@ class Relay:
         routes = solution.output_fd, ends[1], heard, interactor.output_fd, ends[0], said
         others = self._interests()
         del others[solution.output_fd], others[interactor.output_fd]
+        for peer in solution, interactor:  # its output shows its end, or else the next tick does
+            del others[peer.process.fileno()]
         room = min(solution.room, interactor.room, SPILL_AT)
         left = core.compiled.relay(*routes, order, recorder.lines, list(others.items()), room)
         recorder.add_both(heard, said, order)

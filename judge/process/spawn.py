@@ -17,6 +17,7 @@ from judge import scratch
 from judge.errors import JudgeError
 from judge.process import cores, sandbox, wire
 from judge.process.sandbox import Sandbox
+from judge.process.ticker import TICK
 from judge.process.tree import BUSY, is_portable
 from judge.units import MIB, format_size
 
@@ -52,6 +53,7 @@ class Spec(NamedTuple):
     cwd: str | None = None  # by default, its scratch folder
     last_signal: int = 0  # sent a moment before it is killed for its memory
     time_to_answer: float = 0.1  # seconds, after that signal
+    watch_every: float = TICK  # seconds between checks of its limits
 
 
 class Usage(NamedTuple):

@@ -16,7 +16,8 @@ _FIRST_PROBE = 1.15  # seconds asleep; not a round number, which is when a sleep
 class Pace:
     """When to look at a silent program: soon at first, and then once a tick."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest: float = TICK) -> None:
+        self._longest = longest
         self._earliest = time.monotonic() + _START
         self.restart()
 
@@ -30,7 +31,7 @@ class Pace:
     def is_due(self) -> bool:
         if (now := time.monotonic()) < self._due:
             return False
-        self._pause = min(2 * self._pause, TICK)
+        self._pause = min(2 * self._pause, self._longest)
         self._due = now + self._pause
         return True
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+from judge.languages.build import WATCH_EVERY
 from judge.process import cores, spawn
 from judge.process.connection import run_to_end
 from judge.process.spawn import Spec
@@ -80,7 +81,7 @@ class Bench:
         path = self.folder / "watched.cpp"
         path.write_text("#include <bits/stdc++.h>\n" + CPP_SOLUTION.read_text())
         argv = (shutil.which("g++"), "-std=gnu++20", "-O2", str(path), "-o", "main")
-        spec = Spec(argv, {"PATH": os.environ["PATH"]}, 60, 2 << 30, 60, sandbox=None)
+        spec = Spec(argv, {"PATH": os.environ["PATH"]}, 60, 2 << 30, 60, watch_every=WATCH_EVERY)
         spawn.warm_up()
         (launcher,) = psutil.Process().children()
         run_to_end(spec._replace(argv=("/bin/true",)))
@@ -135,13 +136,19 @@ class Bench:
     def stress(self):
         spawns = "import subprocess as s\nfor _ in range({}): s.run('{}', input=b'0', stdout=-1)"
         options = ("--cases", STRESS_CASES, "--max-size", 8)
+        solution = Path(__file__).parent / "sides/flag.c"
+        subprocess.run(["gcc", "-O2", solution, "-o", self.folder / "in_c"], check=True)
+        run(self.judge(solution, "--input", self.small))  # builds it
         sides = {
-            "spawns": self.side(sys.executable, "-c", spawns.format(STRESS_CASES, "./flag")),
-            "/bin/true": self.side(sys.executable, "-c", spawns.format(STRESS_CASES, "/bin/true")),
-            "judge": self.side(JUDGE, "stress", "sort-012", CPP_SOLUTION, *options),
+            "spawns": self.side(sys.executable, "-c", spawns.format(STRESS_CASES, "./in_c")),
+            "judge": self.side(JUDGE, "stress", "sort-012", solution, *options),
         }
         times = medians(sides, self.rounds, warm_up=False)
-        report(f"{STRESS_CASES} tiny stress cases against as many bare spawns", times, "spawns")
+        report(
+            f"{STRESS_CASES} tiny stress cases of a C solution, against as many bare spawns",
+            times,
+            "spawns",
+        )
 
     def suite(self):
         for problem, name in (("imprecise-sort", "cells.cpp"), ("sort-012", "dutch_flag.cpp")):

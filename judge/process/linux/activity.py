@@ -1,7 +1,6 @@
 """Tells a program that only input can wake from one that is computing or sleeping."""
 
 import os
-import re
 import stat
 import sys
 
@@ -20,7 +19,6 @@ _JVM_HOUSEKEEPERS = (
 )  # fmt: skip
 _ALARM = 1 << 14 - 1  # signals, as a mask
 _CATCHES_ALL = _ALARM | 1 << 16 - 1 | 1 << 30 - 1  # with SIGSTKFLT and SIGPWR, as only Go does
-_TIME_LEFT = re.compile(rb"it_value: \((\d+), (\d+)")  # of a timerfd
 _DEPENDENT = "dependent"  # waits, with no time-out, for another part of the program
 
 
@@ -71,8 +69,14 @@ def _has_timer(process: int) -> bool:
         fds = os.listdir(f"/proc/{process}/fd")
     except OSError:
         return True
-    timers = (_TIME_LEFT.search(libc.read_proc(f"{process}/fdinfo/{fd}")) for fd in fds)
-    return any(0 < int(left[1]) + int(left[2]) / 1e9 < _FOR_EVER_S for left in timers if left)
+    return any(0 < _time_left(f"{process}/fdinfo/{fd}") < _FOR_EVER_S for fd in fds)
+
+
+def _time_left(info: str) -> float:
+    """Of a timerfd, or else 0. With no pattern, since importing `re` would slow every start."""
+    left = libc.read_proc(info).partition(b"it_value: (")[2].partition(b")")[0]
+    seconds, _, nanoseconds = left.partition(b",")
+    return int(seconds) + int(nanoseconds) / 1e9 if left else 0
 
 
 def _waiting_for(task: int, uninterruptible: bool) -> str:
