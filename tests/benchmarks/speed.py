@@ -145,7 +145,7 @@ class Bench:
         }
         times = medians(sides, self.rounds, warm_up=False)
         report(
-            f"{STRESS_CASES} tiny stress cases of a C solution, against as many bare spawns",
+            f"{STRESS_CASES} tiny stress cases in C, or bare spawns",
             times,
             "spawns",
         )

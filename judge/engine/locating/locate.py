@@ -135,7 +135,7 @@ def _crash_again(inquiry: Inquiry) -> Where:
     usage, frames = ending.usage, inquiry.stacks([said])[0]
     if is_memory and state == "ended" and (remark := inspector.cause(said)):
         frames = code.frames(inspector.crash(said, inquiry.program))
-    elif is_memory and state == "ended" and usage.memory_kib * KIB > limit:
+    elif is_memory and state != "differs" and usage.memory_kib * KIB > limit:
         remark = f"it was here as it passed {format_size(limit)}"
     elif (
         state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
@@ -146,7 +146,7 @@ def _crash_again(inquiry: Inquiry) -> Where:
         raise inquiry.not_repeated()
     if not frames and is_memory:  # it may pass the limit only as it ends, too late to be asked
         (state, _, said), _ = inquiry.rerun(plan, until_memory=limit * 3 // 4, eager=True)
-        frames = inquiry.stacks([said])[0] if state == "ended" else ()
+        frames = inquiry.stacks([said])[0] if state != "differs" else ()
         remark = f"it was here on its way to {format_size(limit)}"
     if not frames and status > 0 and (returning := inspector.returning_build(judged)):
         (_, caught_up, said), ending = inquiry.rerun(plan, program=returning, eager=True)
