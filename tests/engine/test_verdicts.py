@@ -78,8 +78,8 @@ def test_a_bad_query_outranks_the_exit_that_races_it_500_times(here):
     for number in range(500):
         here.write(f"race/tests/{number}.in", "5\n2 0 1 2 0\n")
     here.write("sol.c", '#include <stdio.h>\nint main() { puts("get 0"); return 1; }')
-    run = here.json("run", "./race", "sol.c", "--all")
-    assert [ruling(test) for test in run["tests"]] == ["WA bad-query"] * 500
+    # Not as JSON, which would locate every one of them.
+    assert here.judge("run", "./race", "sol.c", "--all").stdout.count(" WA bad-query ") == 500
 
 
 def test_a_crash_comes_with_its_traceback_and_a_rejection_without(here):
