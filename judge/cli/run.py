@@ -79,7 +79,6 @@ def command(**given: Any) -> int:
 def _judge(request: Request, is_outdated: Callable[[], bool] | None = None) -> RunResult | None:
     """None if `is_outdated` ended it early."""
     with Pool(1 if request.verbose else request.jobs) as pool:
-        pool.warm_up()
         submission = _submission(request)
         events = judge_all(pool, [submission])
         # With a cached build, a test is now under way, so the imports below cost no time.

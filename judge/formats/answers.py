@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 # Tools that keep the solution's own output beside the answer call it `out`, so that comes late.
@@ -30,10 +30,15 @@ _ANSWER = (
 _TEMPLATE = r"(?i)(?:manifest|makefile|configure|requirements.*|.*\.(?:h|hpp|pc|sh))\.in"
 DATA = ("", ".txt", ".dat")  # the suffixes of a file whose name need not say what it is
 # Loosely, every name in lower case that the above may take, or that is a number.
-TEST_LIKE = (
+_TEST_LIKE = (
     r"(?:in|inp|put|out|ans|answer|exp|expected)[-_. ()\d]*(?:(?<=\d)[a-z])?(?:\.txt|\.dat)?$"
     r"|^(?:in|out|ans|exp).*\.txt$|\.(?:a|sol|ok|i|o)$|^[io]\.\d|^\d+(?:\.txt|\.dat)?$"
 )
+
+
+def like_tests(names: Iterable[str]) -> Iterator[str]:
+    search = re.compile(_TEST_LIKE).search
+    return (name for name in names if search(name.lower()))
 
 
 def is_input(path: Path) -> bool:

@@ -117,13 +117,13 @@ class _Scan:
         return [it.name for it in entries if it.name not in folders], sorted(folders)
 
     def _like(self, folder: Path) -> Iterator[str]:
-        return (it for it in self._list(folder)[0] if re.search(answers.TEST_LIKE, it.lower()))
+        return answers.like_tests(self._list(folder)[0])
 
     def _take(self, folder: Path, names: list[str]) -> None:
         if answers.is_input_folder(folder) or answers.is_answer_folder(folder):
             self.files += (folder / name for name in sorted(names))
             return
-        like = {name for name in names if re.search(answers.TEST_LIKE, name.lower())}
+        like = set(answers.like_tests(names))
         numbered = set(filter(_NUMBERED.fullmatch, like))
         like -= numbered
         like |= {bare for name in like for bare in answers.inputs_to(name)}.intersection(names)

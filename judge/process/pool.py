@@ -64,10 +64,6 @@ class Pool(Executor):
     def has_room(self) -> bool:
         return len(self._busy) < self.size
 
-    def warm_up(self) -> None:
-        """Starts the first worker ahead of its job, so that its launcher is ready for it."""
-        self._fork()
-
     def submit(self, key: Hashable, job: Callable[[], object]) -> None:
         payload = pickle.dumps(job)
         if not self._idle:
