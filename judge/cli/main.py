@@ -75,6 +75,17 @@ def _dispatch() -> int:
     return int(code or 0)
 
 
+def _keep_interruption(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what a finalizer raises, a Ctrl-C too. The next call raises it again."""
+    if not isinstance(interruption := lost.exc_value, KeyboardInterrupt):
+        return sys.__unraisablehook__(lost)
+
+    def interrupt(*event: object) -> NoReturn:
+        raise interruption
+
+    sys.settrace(interrupt)
+
+
 def _prepare_process() -> None:
     def terminate(number: int, frame: object) -> None:
         raise _Terminated(number)
@@ -82,6 +93,7 @@ def _prepare_process() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, terminate)
+    sys.unraisablehook = _keep_interruption
     gc.set_threshold(150_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # A closed standard descriptor would be reused by the first pipe.

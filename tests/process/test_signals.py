@@ -10,7 +10,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from tests.support import CORRECT, processes_mentioning, wait_until
+from tests.support import CORRECT, ROOT, SAMPLE, processes_mentioning, wait_until
 
 SPINS = """
 import os, time
@@ -81,6 +81,21 @@ def test_an_interrupt_at_any_moment(private):
             err = process.communicate(timeout=60)[1]
         assert process.returncode in (0, 130) and "Traceback" not in err, err
     assert private.json("run", "sort-012", solution, "--test", "small")["verdict"] == "AC"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_lands_in_a_finalizer_is_not_lost(private, number):
+    finalizer = f"""
+import signal
+class Litter:
+    def __del__(self):
+        signal.raise_signal({number})
+Litter()
+"""
+    private.write("game.py", (ROOT / "problems/sort-012/interactor.py").read_text() + finalizer)
+    private.write("test.txt", SAMPLE)
+    done = private.judge("run", "game.py", private.write("sol.py", CORRECT), "--input", "test.txt")
+    assert (done.returncode, done.stderr.strip()) == (128 + number, "")
 
 
 def catches(pid, number):
