@@ -78,7 +78,8 @@ def _dispatch() -> int:
 def _keep_interruption(lost: "sys.UnraisableHookArgs") -> None:
     """Python drops what a finalizer raises, a Ctrl-C too. The next call raises it again."""
     if not isinstance(interruption := lost.exc_value, KeyboardInterrupt):
-        return sys.__unraisablehook__(lost)
+        sys.__unraisablehook__(lost)
+        return
 
     def interrupt(*event: object) -> NoReturn:
         raise interruption
