@@ -11,7 +11,6 @@ from judge.engine.referees.conventions.testlib import Testlib
 from judge.engine.referees.program import ProgramReferee
 from judge.errors import JudgeError, UsageError
 from judge.files import read_plain
-from judge.formats.open_scores import lack_of_points
 from judge.formats.parts import Parts, is_module, notable_entries
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.table import Languages, by_extension
@@ -35,11 +34,11 @@ def referee_with(problem: Problem, checker: Path, languages: Languages) -> Refer
     if not own.interactive:
         referee.parameters = problem.parameters
         return referee
-    if not (isinstance(own, ProgramReferee) and isinstance(own.convention, Testlib)):
+    if not (isinstance(own, ProgramReferee) and own.convention.takes_checker):
         raise UsageError(f"--checker has nothing to read: the interactor of {problem.name} decides")
-    if not (isinstance(referee, ProgramReferee) and isinstance(referee.convention, Testlib)):
+    if referee.convention_name != Testlib.name:
         raise UsageError(f"--checker {checker}: only a testlib checker can follow an interactor")
-    return replace(own, checkers=referee.checkers)
+    return replace(own, checkers=referee.programs)
 
 
 def spare_checkers(problem: Problem, solution: Path, languages: Languages) -> dict[str, Referee]:
@@ -75,7 +74,7 @@ def _read(path: Path, problem: Problem, languages: Languages) -> Referee:
     out_of = 1 if problem.is_native and not is_raw else None
     referee = parts.referee(languages, problem.judge_time, out_of=out_of)
     assert referee is not None
-    if is_raw and (cause := lack_of_points(referee)):
+    if is_raw and (cause := referee.lacks_points):
         raise UsageError(f"--checker {path}: {problem.name} needs raw points, and {cause}")
     referee.raw_points = is_raw
     return referee

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 
 from judge.engine.grading import Grading
 from judge.engine.problem import Problem
-from judge.engine.referees.base import Referee
-from judge.engine.referees.conventions.cms import Cms
-from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Test
 from judge.settings import Table
 
@@ -24,7 +21,7 @@ def with_open_scores(problem: Problem, settings: Table, samples: str) -> Problem
         table.reject("total", f'total must be "sum" or "mean", got "{total}"')
     if problem.groups:
         settings.reject("score", "[score] cannot go with [groups], which have full marks")
-    if cause := lack_of_points(problem.referee):
+    if cause := problem.referee.lacks_points:
         settings.reject("score", f"[score] needs raw points, and {cause}")
     problem.referee.raw_points = True
     grading = Grading("", (), _TOTALS[total], minimizes=goal == "min")
@@ -39,12 +36,3 @@ def scored_over(problem: Problem, counted: Sequence[Test]) -> Problem:
         tests=tuple(test._replace(worth=0) for test in problem.tests),  # or it has a maximum
         grading=problem.grading._replace(items=tuple(test.name for test in counted)),
     )
-
-
-def lack_of_points(referee: Referee) -> str:
-    """Why it cannot give raw points, or nothing."""
-    if referee.comparison:
-        return "there is no interactor or checker to give them"
-    if isinstance(referee, ProgramReferee) and isinstance(referee.convention, Cms):
-        return "a CMS program gives only a share from 0 to 1"
-    return ""

@@ -89,6 +89,8 @@ class Referee(ABC):
     needs_answer = False  # it cannot judge a test that has none
     reads_answer = True
     raw_points = False  # it must name points for each test that it accepts, on no scale
+    lacks_points = ""  # why it could not
+    convention_name = ""  # if it is made of programs
     has_named_pipes = False  # which a solution's stub may want as its arguments
     refuses_inputs = ""  # why it plays only the tests that it came with
     passes = 1  # at most, where that is known beforehand

@@ -13,6 +13,7 @@ from judge.protocol.reader import AnswerReader, OutputReader, TestReader
 
 class Comparer(Referee):
     needs_answer = True
+    lacks_points = "there is no interactor or checker to give them"
     comparison: Comparison
 
     def __init__(self, comparison: Comparison) -> None:

@@ -31,6 +31,7 @@ class ProgramReferee(Referee):
     def __post_init__(self) -> None:
         self.interactive = self.interactor is not None
         self.has_named_pipes = self.interactive and self.convention.has_named_pipes
+        self.convention_name, self.lacks_points = self.convention.name, self.convention.lacks_points
         if tool := self.convention.own_tests:
             self.refuses_inputs = f"a {tool} makes its own tests"
 

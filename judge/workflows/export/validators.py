@@ -13,7 +13,6 @@ from pathlib import Path, PurePosixPath
 from judge.engine.parameters import as_arguments, parameters_of
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.testlib import group_arguments
-from judge.engine.referees.program import ProgramReferee
 from judge.engine.validators import ProgramValidator
 from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes
@@ -138,8 +137,8 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
         return settings | {"valid": validator.checks[0].valid}
     if role == "input" and validator and validator.path:
         return settings | {"validator": [validator.path.name, "validate"]}
-    if role == "output" and isinstance(referee, ProgramReferee):
-        if (name := referee.convention.name) not in ("testlib", "kattis"):
+    if role == "output" and (name := referee.convention_name):
+        if name not in ("testlib", "kattis"):
             cause = "a package can hold a program in testlib's or Kattis's convention"
             raise UsageError(f"{referee.programs[0].source.path}: {cause}, but not in {name}'s")
         settings["convention"] = name

@@ -45,6 +45,8 @@ class Convention(ABC):
     summary: str  # tells it from the others, in a few words
     signature: bytes  # a pattern that shows in the source of such an interactor
     has_named_pipes = False
+    lacks_points = ""  # why its programs can name no raw points
+    takes_checker = False  # a testlib checker can be put after its interactor
     optional_input = False  # it may have a test of its own
     own_tests = ""  # if it takes no input: what such a program is called
 

@@ -24,6 +24,7 @@ class Cms(Convention):
     name, summary = "cms", "a manager with named pipes"
     signature = rb"translate:(?:success|wrong|partial)|\bregisterManager\b"
     has_named_pipes = True
+    lacks_points = "a CMS program gives only a share from 0 to 1"
 
     def __init__(self, processes: int = 1, *, has_checker: bool = False) -> None:
         """With a checker, the manager prints no outcome, but an output for that to read."""

@@ -19,6 +19,7 @@ NO_CHECKER = (
 class Testlib(Convention):
     name, summary = "testlib", "exit code 0 accepts"
     signature = rb"\bregisterInteraction\b"
+    takes_checker = True
 
     def __init__(
         self, out_of: float | None = None, *, bounded: bool = False, testset: str = ""
