@@ -62,6 +62,27 @@ for player in (first, second) * 2:
     value = player.stdout.readline()
 print("Score =", int(value), file=sys.stderr)
 """
+CROWD = """
+import subprocess, sys
+pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+input()
+players = [subprocess.Popen(sys.argv[1:], **pipes) for _ in range(30)]
+for player in players:
+    player.stdin.write(b"x")
+    assert player.stdout.read(1) == b"x"
+print("OK")
+"""
+# The judge loses its core each time it has shown the tool the end of a copy.
+LATE_JUDGE = """
+import os, pathlib, stat, time
+def close(fd, close=os.close):
+    info = os.fstat(fd)
+    close(fd)
+    if stat.S_ISFIFO(info.st_mode) and info.st_dev == os.stat(__file__).st_dev:
+        pathlib.Path(__file__).with_name("was-late").touch()
+        time.sleep(0.1)
+os.close = close
+"""
 
 
 def judged(here, code, *arguments, tool=TOOL, praise="Success."):
@@ -125,6 +146,24 @@ def test_rounds(here, code, expected, message):
     here.write("1.in", "abc\n")
     run = judged(here, code, "--input", "1.in", tool=ROUNDS)
     assert ruling(run) == expected and message in run["message"]
+
+
+def test_a_round_that_follows_at_once_is_a_pass_and_no_second_copy(here):
+    site = here.write("site/sitecustomize.py", LATE_JUDGE).parent
+    here.env |= {"PYTHONPATH": str(site), "TMPDIR": str(here.path)}
+    here.write("1.in", "abc\n")
+    run = judged(here, "print(input().split()[1][1:])", "--input", "1.in", tool=ROUNDS)
+    assert (site / "was-late").exists() and run["message"] == "pass 2: ERROR: got c"
+
+
+def test_copies_that_start_together_each_get_their_own_pipes(here):
+    here.env["JUDGE_PORTABLE"] = "1"  # which leaves the stand-ins free to run on several cores
+    here.write("testing_tool.py", CROWD)
+    here.write("my.c", "#include <stdio.h>\nint main() { putchar(getchar()); }")
+    for number in range(10):  # since two of them only now and then read at the same moment
+        here.write(f"tests/{number}.in", f"{number}\n")
+    run = here.json("run", "testing_tool.py", "my.c", "--input", "tests", "--jobs", "1")
+    assert [ruling(test) for test in run["tests"]] == ["AC"] * 10
 
 
 def test_two_copies_at_once_and_a_score(here):

@@ -22,10 +22,11 @@ from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted, WrongAnswer
 
 INPUT = "{input}"
-# It knocks, and is told which pair of pipes is its own. A failed copy's end is never shown to the
-# tool, so the exit code is always 0.
+# It knocks, and is told which pair of pipes is its own. That name is taken in one read: the shell's
+# `read` goes byte by byte, so two that wait together would each get a part. A failed copy's end is
+# never shown to the tool, so the exit code is always 0.
 _STAND_IN = """#!/bin/sh
-cd "${0%/*}" && echo >door.out && read -r copy <door.in || exit 1
+cd "${0%/*}" && echo >door.out && copy=$(dd bs=8 count=1 <door.in 2>/dev/null) || exit 1
 exec 3<&0
 cat <&3 >"$copy.out" 2>/dev/null &
 exec cat <"$copy.in" 3<&-
@@ -97,8 +98,8 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
     with contextlib.ExitStack() as stack:
         while knocks := tool.listen(None, most=1):
             for _ in knocks:
-                number = len(solutions.copies) + 1
-                streams = stack.enter_context(contextlib.closing(Fifos(folder / str(number))))
+                name = f"{len(solutions.copies):08}"  # as many bytes as the stand-in reads
+                streams = stack.enter_context(contextlib.closing(Fifos(folder / name)))
                 if len(live) == 1:
                     together = Interleaving(recorder, match.listener)
                     stack.callback(together.close)
@@ -112,18 +113,18 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
                         match.pass_number = passes
                         recorder.restart()
                     live.append(Line(solutions.start(), tool.beside(streams), recorder))
-                tool.send(b"%d\n" % number)
+                tool.send(name.encode())
             solutions.relay(live, tool)
-            if tool.process.usage is None and tool.has_output():
-                continue
             if tool.process.usage is not None:
                 break
-            if not all(line.copy.saw_end for line in live):
+            # Asked before the door, since the tool may already have knocked for its next round.
+            if all(line.copy.saw_end for line in live):
+                stack.close()
+                while live:
+                    live.pop().copy.finish()
+            elif not tool.has_output():
                 tool.stop()  # before its pipes close, which it would take for the solution's end
                 return False
-            stack.close()
-            while live:
-                live.pop().copy.finish()
     return True
 
 
