@@ -14,6 +14,8 @@ from judge.protocol.text import encode_line
 Function = Callable[[Callable[[], str], Callable[..., None]], object]  # of `read` and `write`
 Player = Iterable[str] | Function
 
+_UNWINDS_WITHIN = 2.0  # seconds; a function that catches everything may never end
+
 
 class Deadlock(Halted):
     """The function waits for a line, and the interactor for the function."""
@@ -62,7 +64,8 @@ class _Call:
         self._input_ended = self._is_over = False
         self._may_go_on: SimpleQueue[bool] = SimpleQueue()
         self._news: SimpleQueue[bytes | Halted] = SimpleQueue()  # empty bytes once it has ended
-        threading.Thread(target=self._run, args=(function,), daemon=True).start()
+        self._thread = threading.Thread(target=self._run, args=(function,), daemon=True)
+        self._thread.start()
 
     def exchange(self, data: bytes | bytearray) -> bytes:
         if self._is_over:
@@ -82,6 +85,7 @@ class _Call:
 
     def stop(self) -> None:
         self._may_go_on.put(False)
+        self._thread.join(_UNWINDS_WITHIN)
 
     def _run(self, function: Function) -> None:
         news: bytes | Halted = b""
@@ -108,5 +112,5 @@ class _Call:
 
     def _await_turn(self) -> None:
         if not self._may_go_on.get():
-            self.stop()  # again, should it catch this
+            self._may_go_on.put(False)  # again, should it catch this
             raise _Stopped

@@ -1,11 +1,12 @@
 """`simulate` with a problem's name, and with functions for the solution."""
 
 import threading
+import time
 
 import pytest
 
 from judge import UsageError, simulate
-from tests.support import ROOT, wait_until
+from tests.support import ROOT
 
 EXAMPLES = ROOT / "docs/examples/problems"
 
@@ -40,14 +41,27 @@ def test_a_function_that_fails_leaves_no_thread():
         write("Sorted!")
         read(), read()
 
-    before = threading.active_count()
+    before = set(threading.enumerate())
     assert simulate("sort-012", "1 0", asks_for_ever).reason == "query-limit"
     assert simulate("sort-012", "1 0", lambda read, write: (read(), read())).verdict == "ILE"
     with pytest.raises(EOFError):
         simulate("sort-012", "1 0", reads_on)
     with pytest.raises(ZeroDivisionError):
         simulate("sort-012", "1 0", lambda read, write: 1 / int(read()[:0] + "0"))
-    wait_until(lambda: threading.active_count() == before)
+    assert set(threading.enumerate()) <= before
+
+
+def test_a_function_that_is_stopped_has_unwound_by_the_return():
+    unwound = []
+
+    def tidies_up(read, write):
+        try:
+            read(), read()
+        finally:
+            time.sleep(0.01)
+            unwound.append(True)
+
+    assert simulate("sort-012", "1 0", tidies_up).verdict == "ILE" and unwound
 
 
 def test_a_batch_problem_is_refused():
