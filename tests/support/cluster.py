@@ -42,9 +42,10 @@ class LoopbackCluster:
         process.kill()
         process.wait()
 
-    def stations(self, name="*"):
-        """The folders that judge has on the workers."""
-        return list(self.folder.glob(f"{name}/*/worker-*/judge-*"))
+    def stations(self):
+        """The folders that judge has on live workers. A killed one cannot remove its own."""
+        homes = (self.folder / name for name in self._processes)
+        return [each for home in homes for each in home.glob("*/worker-*/judge-*")]
 
     def _start(self, name, words, env):
         (home := self.folder / name).mkdir(parents=True)

@@ -165,10 +165,11 @@ def test_an_interrupt_ends_the_programs_on_the_workers(repo, cluster):
     running = f"{repo.path}/sleeper_of_this_test.py"
     with repo.start(*words) as process:
         wait_until(lambda: processes_mentioning(running), timeout=120)
+        assert cluster.stations()
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     wait_until(lambda: not processes_mentioning(running), timeout=10)
-    assert not [each for each in cluster.stations() if "doomed" not in each.parts]
+    assert cluster.stations() == []
 
 
 def test_an_address_that_is_none_is_an_error(repo):
