@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, NoReturn
@@ -97,6 +98,8 @@ class Pool(Executor):
             sys.stdout.flush()
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         try:
+            with contextlib.suppress(OSError):  # the first job reports it
+                tempfile.gettempdir()  # it makes a file to try, which a stopped worker would leave
             pid = os.fork()
             if pid == 0:
                 for connection in (ours, *(each.connection for each in self._busy.values())):

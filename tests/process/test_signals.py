@@ -98,6 +98,20 @@ Litter()
     assert (done.returncode, done.stderr.strip()) == (128 + number, "")
 
 
+def test_a_signal_while_the_temporary_folder_is_tried_leaves_no_file(private):
+    stops = """
+        import os, signal
+        def write(fd, data, write=os.write):
+            if os.path.dirname(os.readlink(f"/proc/self/fd/{fd}")) == os.environ["TMPDIR"]:
+                signal.raise_signal(signal.SIGTERM)
+            return write(fd, data)
+        os.write = write
+    """
+    private.env["PYTHONPATH"] = str(private.write("site/sitecustomize.py", stops).parent)
+    done = private.judge("run", "sort-012", private.write("sol.py", CORRECT), *SAMPLE_TEST)
+    assert (done.returncode, os.listdir(private.env["TMPDIR"])) == (128 + signal.SIGTERM, [])
+
+
 def catches(pid, number):
     mask = Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0]
     return int(mask, 16) >> (number - 1) & 1
