@@ -166,6 +166,20 @@ def test_copies_that_start_together_each_get_their_own_pipes(here):
     assert [ruling(test) for test in run["tests"]] == ["AC"] * 10
 
 
+def test_the_stand_in_puts_no_words_in_the_tools_mouth(here):
+    stops_reading = """
+        import subprocess, sys
+        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        p = subprocess.Popen(sys.argv[1:], restore_signals=False, **pipes)
+        p.stdout.close()
+        p.stdin.write(b"go\\n")
+        p.wait()
+        print("OK")
+    """
+    run = judged(here, "print(input())", tool=stops_reading)
+    assert (ruling(run), run["message"]) == ("AC", "")
+
+
 def test_two_copies_at_once_and_a_score(here):
     run = judged(here, "for _ in 1, 2: print(int(input()) * 3, flush=True)", tool=TOGETHER)
     assert (ruling(run), run["tests"][0]["points"], run["tests"][0]["queries"]) == ("AC", 81, 4)

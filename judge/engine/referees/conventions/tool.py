@@ -24,11 +24,12 @@ from judge.protocol.rejections import Halted, WrongAnswer
 INPUT = "{input}"
 # It knocks, and is told which pair of pipes is its own. That name is taken in one read: the shell's
 # `read` goes byte by byte, so two that wait together would each get a part. A failed copy's end is
-# never shown to the tool, so the exit code is always 0.
+# never shown to the tool, so the exit code is always 0. Its stderr would pass for the tool's words.
 _STAND_IN = """#!/bin/sh
-cd "${0%/*}" && echo >door.out && copy=$(dd bs=8 count=1 <door.in 2>/dev/null) || exit 1
+exec 2>/dev/null
+cd "${0%/*}" && echo >door.out && copy=$(dd bs=8 count=1 <door.in) || exit 1
 exec 3<&0
-cat <&3 >"$copy.out" 2>/dev/null &
+cat <&3 >"$copy.out" &
 exec cat <"$copy.in" 3<&-
 """
 
