@@ -16,7 +16,7 @@ _BLOCK = 1 << 16
 
 
 class Row(NamedTuple):
-    speaker: str  # "solution", "judge", "restart" between two passes, or a rejected "blank"
+    speaker: str  # "solution", "judge", "restart" between passes, a rejected "blank", or a "cut"
     number: int  # of this query, or of the last one before this row
     text: bytes
     copy: int | None = None  # that wrote it or was sent it, where several are live at once

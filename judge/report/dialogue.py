@@ -26,6 +26,8 @@ def row_parts(row: Row, digits: int, marked: int | None, width: int | None = Non
         return (f"{margin}stderr     ", "dim"), (text, "yellow")
     if row.speaker == "restart":
         return ((f"{margin}(the solution is started again)", "dim"),)
+    if row.speaker == "cut":
+        return ((f"{margin}(more lines are left out)", "dim"),)
     if row.speaker == "blank":
         return ((f"✗ {'':{digits}} solution > (a blank line)", "bold red"),)
     if row.number == marked:

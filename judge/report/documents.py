@@ -102,7 +102,7 @@ def _where_fields(where: Where) -> dict[str, object]:
 
 def _exchanges(rows: Iterable[Row]) -> Iterator[dict[str, object]]:
     for speaker, number, text, copy in rows:
-        if speaker != "restart":
+        if speaker not in ("restart", "cut"):
             side = "judge" if speaker == "judge" else "solution"
             fields = {"query": number, "from": side, "text": _text(text.rstrip(b"\r"))}
             yield fields if copy is None else fields | {"copy": copy}

@@ -90,8 +90,11 @@ def _scene(failure: Failure) -> Scene:
 
 def last_rows(exchanges: Exchanges, last: int) -> tuple[Row, ...]:
     rows = deque(exchanges.rows(max(last - _ROWS, 0), last), maxlen=200)
-    ending = [row for row in rows if row.number == last][: _ROWS // 2]
-    before = [row for row in rows if row.number < last][-(_ROWS - len(ending)) :]
+    ending = [row for row in rows if row.number == last]
+    kept = min(len(ending), _ROWS // 2)
+    before = [row for row in rows if row.number < last][-(_ROWS - kept) :]
+    if len(ending) > kept + 1:  # a single row takes no more room than the remark
+        ending[kept:] = [Row("cut", last, b"")]
     return tuple(row._replace(text=row.text[:400]) for row in (*before, *ending))
 
 

@@ -180,6 +180,20 @@ def test_the_stand_in_puts_no_words_in_the_tools_mouth(here):
     assert (ruling(run), run["message"]) == ("AC", "")
 
 
+@pytest.mark.parametrize(("lines", "last"), [(5, "< line 5"), (6, "(more lines are left out)")])
+def test_the_panel_drops_no_last_line_in_silence(here, lines, last):
+    opens = f"""
+        import subprocess, sys
+        p = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        p.stdin.write(b"".join(b"line %d\\n" % (n + 1) for n in range({lines})))
+        p.stdout.readline()
+    """
+    run = judged(here, "while True: input()", tool=opens)
+    assert {row["from"] for row in run["tests"][0]["exchanges"]} == {"judge"}
+    shown = here.judge("run", "testing_tool.py", "my.py").stdout
+    assert shown.partition("(both wait)")[0].rstrip().endswith(last)
+
+
 def test_two_copies_at_once_and_a_score(here):
     run = judged(here, "for _ in 1, 2: print(int(input()) * 3, flush=True)", tool=TOGETHER)
     assert (ruling(run), run["tests"][0]["points"], run["tests"][0]["queries"]) == ("AC", 81, 4)
