@@ -97,6 +97,8 @@ class Launcher:
         """Waits until no process is left. Returns why they were killed, if they were."""
         stopped_for, last_signal = "", request["last_signal"]
         pause = max(tree.sample_every, request["watch_every"])
+        if last_signal:  # a quick program fills its memory and ends between two usual samples
+            pause /= 20
         next_sample = time.monotonic() + pause
         next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
         while True:

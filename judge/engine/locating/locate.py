@@ -137,6 +137,8 @@ def _crash_again(inquiry: Inquiry) -> Where:
         frames = code.frames(inspector.crash(said, inquiry.program))
     elif is_memory and state != "differs" and usage.memory_kib * KIB > limit:
         remark = f"it was here as it passed {format_size(limit)}"
+        if usage.status == 0 and usage.memory_kib * KIB < limit * 9 // 8:
+            frames = ()  # it was nearly done, so the answer may be from a later line
     elif (
         state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
     ):
