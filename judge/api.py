@@ -25,7 +25,8 @@ from judge.protocol.interactor import Interactor, Session
 from judge.protocol.rejections import InvalidData, WrongAnswer
 from judge.protocol.verdict import Facts, Finding, Verdict, decide
 from judge.units import parse_duration, parse_size
-from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare
 from judge.workflows.simulation import Deadlock, Player, Players
 from judge.workflows.supplied import SUPPLIED
 from judge.workflows.timing import timed
@@ -59,6 +60,7 @@ def run(
     jobs: int | None = None,
     time_limit: float | str | None = None,
     memory_limit: int | str | None = None,
+    output_limit: int | str | None = None,
     strict_limits: bool = False,
     lang: str | None = None,
     sandbox: bool = True,
@@ -70,6 +72,7 @@ def run(
     try:
         seconds = None if time_limit is None else parse_duration(time_limit)
         memory = None if memory_limit is None else parse_size(memory_limit)
+        output = None if output_limit is None else parse_size(output_limit)
     except ValueError as error:
         raise UsageError(str(error)) from None
     if jobs is not None and jobs < 1:
@@ -78,7 +81,7 @@ def run(
     name = _name(problem)
     loaded = load_problem(name, languages, needs_tests=input is None, solution=Path(solution))
     chosen = _tests(loaded, [tests] if isinstance(tests, str) else tests, input, seed)
-    run_options = RunOptions(lang, seconds, memory, strict_limits, no_sandbox=not sandbox)
+    run_options = RunOptions(lang, seconds, memory, output, strict_limits, no_sandbox=not sandbox)
     loaded = timed(loaded, languages, run_options)
     submission = prepare(loaded, Path(solution), chosen, languages, run_options)
     with Pool(jobs) as pool:

@@ -29,7 +29,7 @@ from judge.workflows.check.discovery import Checklist, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
 from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
 from judge.workflows.check.selection import Shard, affected, in_shard
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 
 _MOST_SHARDS = 10_000
 

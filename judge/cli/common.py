@@ -1,6 +1,7 @@
 """Steps that several commands share."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from judge.process.sandbox import missing_protections
 from judge.process.spawn import describe_small_stack, stack_for
 from judge.process.tree import is_portable
 from judge.protocol.verdict import Verdict
+from judge.workflows.options import RunOptions
 from judge.workflows.overrides import without_outdated_warnings
-from judge.workflows.prepare import RunOptions
 from judge.workflows.supplied import supplied_tests
 from judge.workflows.timing import timed
 
@@ -68,7 +69,7 @@ def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> 
     from judge.report.problems import print_note, print_warnings
 
     problem = timed(problem, languages, run_options, print_note)
-    print_warnings(without_outdated_warnings(problem, run_options.checker))
+    print_warnings(without_outdated_warnings(problem, run_options.checker_file))
     return problem
 
 
@@ -87,14 +88,20 @@ def option_words(run_options: RunOptions) -> list[str]:
     words = ["--lang", run_options.lang] if run_options.lang else []
     if run_options.time_limit:
         words += ["--time-limit", f"{run_options.time_limit:g}s"]
-    if run_options.memory_limit:
-        words += ["--memory-limit", f"{run_options.memory_limit / (1 << 20):.10g}MB"]
+    for kind, size in (("memory", run_options.memory_limit), ("output", run_options.output_limit)):
+        if size:
+            words += [f"--{kind}-limit", f"{size / (1 << 20):.10g}MB"]
     words += (word for name in run_options.defines for word in ("-D", name))
     words += (word for path in run_options.libraries for word in ("-I", path_word(path)))
     if run_options.grader:
         words += ["--grader", path_word(run_options.grader)]
     if run_options.checker:
-        words += ["--checker", path_word(run_options.checker)]
+        file, *arguments = run_options.checker
+        command = shlex.join([path_word(file), *arguments]) if arguments else path_word(file)
+        words += ["--checker", command]
+    for name in ("accept", "passes", "goal"):
+        if value := getattr(run_options, name):
+            words += [f"--{name}", str(value)]
     if run_options.tolerance is not None:
         words += ["--tolerance", repr(run_options.tolerance).replace("e-0", "e-")]
     if run_options.file_io:

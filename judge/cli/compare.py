@@ -28,7 +28,7 @@ from judge.workflows.compare.entries import find_entries
 from judge.workflows.compare.matrix import Matrix
 from judge.workflows.compare.runner import Contest, with_tests
 from judge.workflows.compare.sizes import measure
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 from judge.workflows.supplied import supplied_tests
 
 _SEEDS = 100  # with --gen alone
@@ -89,8 +89,10 @@ class _Command(click.Command):
 @venues.cluster
 @options.time_limit
 @options.memory_limit
+@options.output_limit
 @options.strict_limits
 @options.checking
+@options.goal
 @options.lang
 @options.protocol
 @options.processes

@@ -28,7 +28,8 @@ from judge.report.failure import print_compile_error
 from judge.workflows.debug.debuggers import debugger_for
 from judge.workflows.debug.inputs import record_inputs
 from judge.workflows.debug.session import DebugRequest, debug
-from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare
 from judge.workflows.supplied import STDIN
 
 

@@ -69,6 +69,17 @@ def _parse_command(text: object) -> tuple[str, ...]:
     return tuple(words)
 
 
+def _parse_regex(text: object) -> str:
+    try:
+        re.compile(str(text))
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f'"{text}" is no regular expression: {error}') from None
+    if not text:
+        raise ValueError("expected a regular expression for the line that accepts")
+    return str(text)
+
+
+COMMAND = _Parsed("command", _parse_command)
 DURATION = _Parsed("time", parse_duration)
 SIZE = _Parsed("size", parse_size)
 PATH = click.Path(path_type=Path, readable=False)
@@ -86,6 +97,22 @@ processes = click.option(
     type=click.IntRange(1, 64),
     metavar="N",
     help="Copies of the solution that a CMS manager talks to. Default: as its source suggests.",
+)
+accept = click.option(
+    "--accept",
+    type=_Parsed("regex", _parse_regex),
+    help="The checker, interactor or tool accepts if it exits with 0 and a line matches this.",
+)
+passes = click.option(
+    "--passes",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="Run the solution N times. A testlib interactor's tout is its input in the next pass.",
+)
+goal = click.option(
+    "--goal",
+    type=click.Choice(("min", "max")),
+    help="Whether fewer or more points are better, where there are no full marks.",
 )
 
 test = click.option(
@@ -109,7 +136,7 @@ jobs = click.option(
 seed = click.option("--seed", type=int, metavar="N", help="Generate the tests from this seed.")
 gen = click.option(
     "--gen",
-    type=_Parsed("command", _parse_command),
+    type=COMMAND,
     multiple=True,
     metavar="'FILE [ARG]...'",
     help="Make the cases with this program, which prints a test. {seed} and {size} are replaced; "
@@ -119,6 +146,9 @@ time_limit = click.option(
     "--time-limit", type=DURATION, help="CPU time for each test: 2s, 500ms or 1.5."
 )
 memory_limit = click.option("--memory-limit", type=SIZE, help="Resident memory, such as 256MB.")
+output_limit = click.option(
+    "--output-limit", type=SIZE, help="All that the solution writes in a test, such as 1GB."
+)
 strict_limits = click.option(
     "--strict-limits", is_flag=True, help="Give slower languages no allowance."
 )
@@ -153,10 +183,14 @@ no_sandbox = click.option(
 _CHECKING = (
     click.option(
         "--checker",
-        type=PATH,
-        metavar="FILE",
-        help="Judge the output with this Python check or testlib checker.",
+        type=COMMAND,
+        callback=lambda ctx, param, words: words or (),
+        metavar="'FILE [ARG]...'",
+        help="Judge the output with this Python check or program. {input}, {output} and {answer} "
+        "become paths.",
     ),
+    accept,
+    passes,
     click.option("--ignore-case", is_flag=True, help="Let upper and lower case match."),
     click.option(
         "--tolerance",
@@ -172,7 +206,7 @@ _CHECKING = (
 
 
 def checking(command: Callable[..., int]) -> Callable[..., int]:
-    """The options that say how a batch output is judged."""
+    """The options that say how the solution's output is judged."""
     for option in reversed(_CHECKING):
         command = option(command)
     return command

@@ -17,8 +17,8 @@ from judge.report import play as report
 from judge.report.console import open_console
 from judge.report.failure import print_compile_error
 from judge.report.problems import print_warnings
+from judge.workflows.options import RunOptions
 from judge.workflows.play import Game
-from judge.workflows.prepare import RunOptions
 from judge.workflows.supplied import STDIN
 
 _OWN_WORDS = (b"help", b"quit", b"exit")
@@ -34,6 +34,7 @@ _OWN_WORDS = (b"help", b"quit", b"exit")
 @click.option("--jury", is_flag=True, help="Be the judge instead: name a SOLUTION for PROBLEM.")
 @options.time_limit
 @options.memory_limit
+@options.output_limit
 @options.lang
 @options.defines
 @options.libraries

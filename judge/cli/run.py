@@ -20,7 +20,8 @@ from judge.formats.answers import answers_to
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
 from judge.protocol.places import Profile
-from judge.workflows.prepare import RunOptions, prepare, source_for
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare, source_for
 
 
 @click.command("run", cls=Sectioned)
@@ -35,8 +36,10 @@ from judge.workflows.prepare import RunOptions, prepare, source_for
 @options.seed
 @options.time_limit
 @options.memory_limit
+@options.output_limit
 @options.strict_limits
 @options.checking
+@options.goal
 @options.lang
 @options.protocol
 @options.processes
@@ -177,7 +180,7 @@ def _watch(request: Request) -> None:
     source = prepare(problem, request.solution, (), languages, request.run_options).source
     others = [problem.path, problem.root / "problem.toml", *request.inputs]
     others += () if problem.secrets else problem.path.glob("*.*")  # samples lie among much else
-    others += filter(None, [request.run_options.checker, *problem.secrets])
+    others += filter(None, [request.run_options.checker_file, *problem.secrets])
     others += filter(None, (it.path for t in problem.tests for it in (t.input, t.answer) if it))
     others += [each for path in request.inputs for each in path.glob("**/*")]
     others += [each for path in request.inputs for each in answers_to(path)]

@@ -13,7 +13,7 @@ from judge.engine.submission import select_tests
 from judge.errors import UsageError
 from judge.formats.locate import known_problems, load_problem
 from judge.languages.table import Languages
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 from judge.workflows.supplied import STDIN, supplied_tests
 
 

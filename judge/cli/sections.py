@@ -5,10 +5,22 @@ import click
 # An option means the same in every command, so it has one heading. The rest are the command's own.
 _SECTIONS = {
     "Tests": ("--test", "--input", "--failed", "--all", "--seed", "--jobs"),
-    "Limits": ("--time-limit", "--memory-limit", "--strict-limits", "--no-sandbox"),
+    "Limits": (
+        "--time-limit",
+        "--memory-limit",
+        "--output-limit",
+        "--strict-limits",
+        "--no-sandbox",
+    ),
     "Building the solution": ("--lang", "-D", "-I", "--grader", "--sanitize"),
     "Judging a batch output": ("--checker", "--ignore-case", "--tolerance", "--file-io"),
-    "Another judge's interactor": ("--protocol", "--processes"),
+    "Another judge's interactor, checker or tool": (
+        "--protocol",
+        "--accept",
+        "--goal",
+        "--passes",
+        "--processes",
+    ),
 }
 
 

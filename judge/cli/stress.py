@@ -14,7 +14,8 @@ from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
-from judge.workflows.prepare import RunOptions, prepare, source_for
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare, source_for
 from judge.workflows.search.climbing import MEASURES
 from judge.workflows.search.hunt import stress
 from judge.workflows.search.saving import Saved, save
@@ -77,8 +78,10 @@ class _Request(NamedTuple):
 @click.option("--save", is_flag=True, help="Keep the failing input, or the worst one.")
 @options.time_limit
 @options.memory_limit
+@options.output_limit
 @options.strict_limits
 @options.checking
+@options.goal
 @options.lang
 @options.sanitize
 @options.defines

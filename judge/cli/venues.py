@@ -9,7 +9,7 @@ from judge.errors import UsageError
 from judge.process.executor import Executor
 from judge.process.sandbox import missing_protections
 from judge.workflows.check.venue import ThisMachine, Venue
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 
 no_cache = click.option(
     "--no-cache", is_flag=True, help="Neither use nor keep builds, tests or results."

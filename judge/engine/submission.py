@@ -42,10 +42,11 @@ def limits_for(
     strict: bool = False,
     time: float | None = None,
     memory: int | None = None,
+    output: int | None = None,
 ) -> Limits:
     allowances = {} if strict else problem.allowances
     limits = allowances.get(language.id) or allowances.get(language.family) or problem.limits
-    return limits._replace(time=time or limits.time, memory=memory or limits.memory)
+    return Limits(time or limits.time, memory or limits.memory, output or limits.output)
 
 
 def select_tests(

@@ -23,7 +23,8 @@ from judge.process import pool, wire
 from judge.protocol.recording import Listener, Recorder
 from judge.protocol.text import printable
 from judge.units import GIB
-from judge.workflows.prepare import RunOptions, prepare
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare
 
 _END = b"\0"  # of the person's lines
 

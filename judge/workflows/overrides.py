@@ -14,41 +14,41 @@ from judge.engine.workroom import WorkingFiles
 from judge.errors import UsageError
 from judge.languages.table import Languages
 from judge.protocol.checkers import Comparison
+from judge.workflows.options import RunOptions
 
 
 class Overrides(NamedTuple):
-    checker: Path | None = None
-    ignore_case: bool = False
-    tolerance: float | None = None
-    file_io: tuple[str, str] | None = None  # an empty name is the standard stream
+    options: RunOptions
 
     def problem(self, problem: Problem, solution: Path, languages: Languages) -> Problem:
         referee = problem.referee
-        if self.ignore_case or self.tolerance is not None:
+        if self.options.ignore_case or self.options.tolerance is not None:
             referee = Comparer(self._loosened(self._comparison_of(problem)))
-        if self.checker:
+        if checker := self.options.checker_file:
             from judge.formats.checkers import referee_with
 
-            referee = referee_with(problem, self.checker, languages)
-        if self.file_io and referee.interactive:
+            referee = referee_with(problem, checker, languages)
+        if self.options.file_io and referee.interactive:
             raise UsageError(f"--file-io is for batch problems, and {problem.name} is interactive")
         spare = partial(_spare_checkers, problem.without_tests(), solution, languages)
         return problem._replace(
             referee=referee,
-            solution_files=WorkingFiles(*self.file_io, strict=True) if self.file_io else None,
+            solution_files=WorkingFiles(*self.options.file_io, strict=True)
+            if self.options.file_io
+            else None,
             spare_checkers=spare if referee.comparison else None,
         )
 
     def test(self, test: Test, problem: Problem) -> Test:
-        if self.checker and not problem.referee.interactive:
+        if self.options.checker and not problem.referee.interactive:
             return test._replace(judge_arguments=None, comparison=None)  # those were the old one's
         return (
             test._replace(comparison=self._loosened(test.comparison)) if test.comparison else test
         )
 
     def _comparison_of(self, problem: Problem) -> Comparison:
-        option = "--ignore-case" if self.ignore_case else "--tolerance"
-        if self.checker:
+        option = "--ignore-case" if self.options.ignore_case else "--tolerance"
+        if self.options.checker:
             raise UsageError(f"{option} cannot go with --checker, which alone decides")
         if (comparison := problem.referee.comparison) is None:
             role = "interactor" if problem.referee.interactive else "checker"
@@ -56,12 +56,12 @@ class Overrides(NamedTuple):
                 f"{option} is for outputs that are compared with an answer, "
                 f"and the {role} of {problem.name} decides by itself"
             )
-        if comparison.lines and self.tolerance is not None:
+        if comparison.lines and self.options.tolerance is not None:
             raise UsageError(f"--tolerance is for tokens, and {problem.name} compares whole lines")
         return comparison
 
     def _loosened(self, comparison: Comparison) -> Comparison:
-        return comparison.loosened(self.ignore_case, self.tolerance)
+        return comparison.loosened(self.options.ignore_case, self.options.tolerance)
 
 
 def _spare_checkers(

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from judge import cache
 from judge.engine.problem import Problem
@@ -17,25 +16,8 @@ from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.process.sandbox import Sandbox
+from judge.workflows.options import RunOptions
 from judge.workflows.overrides import Overrides
-
-
-class RunOptions(NamedTuple):
-    """The options that say how a solution is built, limited and checked."""
-
-    lang: str | None = None
-    time_limit: float | None = None
-    memory_limit: int | None = None
-    strict_limits: bool = False
-    sanitize: bool = False
-    no_sandbox: bool = False
-    defines: tuple[str, ...] = ()
-    libraries: tuple[Path, ...] = ()
-    grader: Path | None = None
-    checker: Path | None = None
-    ignore_case: bool = False
-    tolerance: float | None = None
-    file_io: tuple[str, str] | None = None
 
 
 def prepare(
@@ -53,7 +35,7 @@ def prepare(
         if not os.path.isdir(folder):
             raise UsageError(f"-I {folder}: {'not a' if folder.exists() else 'no such'} folder")
     source = with_folders(with_defines(source, options.defines), options.libraries)
-    overrides = Overrides(options.checker, options.ignore_case, options.tolerance, options.file_io)
+    overrides = Overrides(options)
     problem = overrides.problem(problem, solution, languages)
     tests = tuple(overrides.test(test, problem) for test in tests)
     submission = prepare_source(problem, source, solution, tests, options)
@@ -110,6 +92,7 @@ def prepare_source(
         strict=options.strict_limits,
         time=options.time_limit,
         memory=options.memory_limit,
+        output=options.output_limit,
     )
     return Submission(problem, source, tests, limits, name=str(solution))
 

@@ -19,7 +19,8 @@ from judge.process.pool import Pool
 from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
 from judge.units import format_duration
-from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare_source
 from judge.workflows.recorded import Recorded
 
 _FALLBACK = 10.0

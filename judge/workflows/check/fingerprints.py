@@ -18,7 +18,7 @@ from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.discovery import Entry, files_of
 from judge.workflows.check.layout import PROBLEMS
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 
 JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 

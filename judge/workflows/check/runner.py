@@ -31,7 +31,8 @@ from judge.workflows.check.judging_queue import JudgingQueue, Ticket
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import ProblemRemarks, find_flaws, flaw_of
 from judge.workflows.check.venue import Venue
-from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.options import RunOptions
+from judge.workflows.prepare import prepare_source
 from judge.workflows.recorded import Recorded
 from judge.workflows.timing import timed
 

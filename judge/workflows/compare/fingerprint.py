@@ -11,7 +11,7 @@ from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.keys import files_under, key
 from judge.workflows.check.fingerprints import code_key
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 
 _MOST_FILES = 20_000
 

@@ -24,8 +24,9 @@ from judge.workflows.check.problems import flaw_of
 from judge.workflows.check.venue import Venue
 from judge.workflows.compare.fingerprint import comparison_key
 from judge.workflows.compare.matrix import Contender
+from judge.workflows.options import RunOptions
 from judge.workflows.overrides import Overrides
-from judge.workflows.prepare import RunOptions, prepare_source
+from judge.workflows.prepare import prepare_source
 
 _OVERTIME = 3  # times the limit
 _LONGEST_OVERTIME = 50.0  # seconds, since a jury's program waits for a minute
@@ -55,9 +56,7 @@ class Contest(JudgingQueue):
         options: RunOptions,
     ) -> None:
         super().__init__(entries, venue)
-        overrides = Overrides(
-            options.checker, options.ignore_case, options.tolerance, options.file_io
-        )
+        overrides = Overrides(options)
         problem = overrides.problem(problem, entries[0].path, languages)
         self._problem = problem._replace(
             read_jury=None, generator_programs=None, spare_checkers=None
@@ -90,6 +89,7 @@ class Contest(JudgingQueue):
             strict=options.strict_limits,
             time=options.time_limit,
             memory=options.memory_limit,
+            output=options.output_limit,
         )
         fingerprint = self._fingerprint and key(
             self._fingerprint, self._venue.toolchain(source.language), source, Content(entry.path)

@@ -17,7 +17,7 @@ from judge.process.executor import Executor
 from judge.protocol.generators import Generator
 from judge.protocol.randomness import Random
 from judge.protocol.rejections import InvalidData
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 
 DEFAULT_MAX_SIZE = 100  # for `{size}`, since a program does not say how far it may go
 

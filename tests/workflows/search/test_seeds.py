@@ -6,7 +6,7 @@ from judge.errors import JudgeError
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
-from judge.workflows.prepare import RunOptions
+from judge.workflows.options import RunOptions
 from judge.workflows.search.seeds import seeded_tests
 from judge.workflows.search.shapes import with_generators
 
