@@ -10,6 +10,7 @@ from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
 from judge.engine.parameters import Parameters
 from judge.engine.referees.base import Referee
+from judge.engine.solution_rules import SolutionRules
 from judge.engine.sources import Test
 from judge.engine.validators import Validator
 from judge.engine.workroom import WorkingFiles
@@ -62,6 +63,7 @@ class Problem(NamedTuple):
     spare_checkers: Callable[[], Mapping[str, Referee]] | None = None
     includes: Mapping[str, Mapping[str, Path]] = {}  # added to solutions, by language or "default"
     graders: Mapping[str, Path] = {}  # by language; every solution is built with its own
+    rules: SolutionRules | None = None
     module: str = ""  # the name by which a grader imports the solution
     constants: Mapping[str, str] = {}  # for the included files
     secrets: tuple[Path, ...] = ()  # to hide from solutions, if not the whole problem

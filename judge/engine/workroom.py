@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
+from judge import cache, scratch
 from judge.files import LARGEST_FILE
+from judge.process.spawn import Spec
 
 
 @contextlib.contextmanager
@@ -41,13 +42,26 @@ class WorkingFiles(NamedTuple):
     output_file: str = ""
     copied: Mapping[str, Path] = {}
     strict: bool = False  # a named file replaces its stream, which otherwise serves as well
+    read_only: bool = False  # the program may change nothing in its working folder
 
     def lay_out(self, folder: Path, given: bytes | None) -> None:
         for name, path in self.copied.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
+            if os.access(path, os.X_OK):
+                (folder / name).chmod(0o700)
         if self.input_file:
             (folder / self.input_file).write_bytes(given or b"")
+
+    def entered(self, spec: Spec, folder: str) -> Spec:
+        """The spec of a program that works in this folder, once it is laid out."""
+        if not self.read_only:
+            allowed = spec.file_bytes + scratch.size_of(folder)
+            return spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
+        for path in (*Path(folder).rglob("*"), Path(folder)):  # for where there is no sandbox
+            path.chmod(path.stat().st_mode & ~0o222)
+        sandbox = spec.sandbox and spec.sandbox._replace(readable=(*spec.sandbox.readable, folder))
+        return spec._replace(cwd=folder, sandbox=sandbox)
 
     def stdin_for(self, given: bytes | None) -> bytes | None:
         return b"" if self.strict and self.input_file else given
