@@ -39,7 +39,14 @@ class Tape:
                 yield block
         yield bytes(self.recent)
 
+    def hold(self, data: bytes) -> None:
+        """Makes this all of its content, without a copy."""
+        self._store, self._stored = BytesIO(data), len(data)
+        self.recent.clear()
+
     def read(self) -> bytes:
+        if isinstance(self._store, BytesIO) and not self.recent:
+            return self._store.getvalue()  # which shares the bytes
         whole = BytesIO()  # grows in place, where a join would hold everything twice
         whole.writelines(self.blocks())
         return whole.getvalue()

@@ -1,5 +1,15 @@
 """Makes any bytes safe and short enough to show."""
 
+import re
+
+# As terminal libraries write them, with the reset of the character set or of the line beside.
+_COLOUR = rb"(?:\x1b\(B)?\x1b\[[0-9;:]*m(?:\x1b\[K)?"
+
+
+def without_colours(stderr: bytes) -> bytes:
+    """Any other control sequence stays, for `printable` to write as text."""
+    return re.sub(_COLOUR, b"", stderr) if b"\x1b" in stderr else stderr
+
 
 def printable(data: bytes | bytearray | str, *, multiline: bool = False) -> str:
     """The text with every control character and invalid byte written as an escape."""

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from judge.protocol.exchanges import Row
-from judge.protocol.text import printable, shorten
+from judge.protocol.text import printable, shorten, without_colours
 
 Parts = tuple[tuple[str, str], ...]  # of a line: texts with their styles
 
@@ -14,7 +14,7 @@ def row_text(row: Row, *, digits: int, marked: int | None = None, width: int | N
 
 
 def row_parts(row: Row, digits: int, marked: int | None, width: int | None = None) -> Parts:
-    data = row.text.strip()
+    data = (without_colours(row.text) if row.speaker == "stderr" else row.text).strip()
     text = printable(data) if width is None else shorten(data, width)
     margin = " " * (digits + 3)
     judge, solution = "judge   ", "solution"
