@@ -1,11 +1,13 @@
-"""Reads text files as people and Windows save them."""
+"""Reads text files as people and Windows save them, and writes files whole or not at all."""
 
 import codecs
+import contextlib
 import errno
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from judge.errors import JudgeError, UsageError
 from judge.units import MIB, format_size
@@ -48,9 +50,30 @@ def read_text(path: Path, error: _Blame, limit: int = 4 * MIB) -> str:
 
 
 def save(target: Path, data: bytes) -> None:
-    """Writes a file that the user has asked for."""
+    with saving(target) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def saving(target: Path) -> Iterator[BinaryIO]:
+    """Writes a file that the user has asked for. After a failure, the file is as it was."""
+    real = Path(os.path.realpath(target))
+    draft = real.with_name(f".judge-{os.urandom(6).hex()}")
     try:
-        target.write_bytes(data)
+        # A pipe or a device cannot be replaced, nor a file in a folder that is read-only.
+        if target.exists() and not (real.is_file() and os.access(real.parent, os.W_OK)):
+            with target.open("wb") as file:
+                yield file
+            return
+        try:
+            with draft.open("xb") as file:
+                if real.exists():
+                    real.open("ab").close()  # fails if the user may not write to it
+                    draft.chmod(real.stat().st_mode)
+                yield file
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"{target}: {(error.strerror or str(error)).lower()}") from None
 

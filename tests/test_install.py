@@ -4,6 +4,9 @@ import subprocess
 import sys
 import zipfile
 
+import jedi
+
+import judge
 from tests.support import CORRECT, ROOT
 
 
@@ -24,3 +27,12 @@ def test_the_wheel_runs_on_its_own_and_hides_its_problems(here):
     here.env["PYTHONPATH"] = str(here.path / "site")
     assert str(here.path / "site/judge/bundled") in here.judge("info", "queue").stdout
     assert here.json("run", "sort-012", "sol.py", "--test", "small")["verdict"] == "AC"
+
+
+def test_an_editor_completes_every_public_name(tmp_path):
+    jedi.settings.cache_directory = str(tmp_path)
+    project = jedi.Project(tmp_path, added_sys_path=[str(ROOT)])
+    script = jedi.Script(
+        "import judge\njudge.", project=project, environment=jedi.InterpreterEnvironment()
+    )
+    assert {*judge.__all__} <= {each.name for each in script.complete()}

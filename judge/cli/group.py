@@ -42,13 +42,13 @@ class _LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            _warn_of_repeats(command, rest)
+            _warn_of_repeats(command, rest, ctx)
         return name, command, rest
 
 
-def _warn_of_repeats(command: click.Command, words: list[str]) -> None:
+def _warn_of_repeats(command: click.Command, words: list[str], parent: click.Context) -> None:
     """click keeps the last value in silence."""
-    context = click.Context(command, resilient_parsing=True)
+    context = click.Context(command, parent, resilient_parsing=True)
     given = command.make_parser(context).parse_args(list(words))[2]
     for each in dict.fromkeys(given):
         takes_one = isinstance(each, click.Option) and not (each.multiple or each.is_flag)

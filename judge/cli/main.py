@@ -55,11 +55,11 @@ def _dispatch() -> int:
     from judge.protocol.text import printable
 
     try:
-        code = judge.main(prog_name="judge", standalone_mode=False)
+        try:
+            code = judge.main(prog_name="judge", standalone_mode=False)
+        except click.Abort as abort:  # click's name for Ctrl-C, and for any EOFError too
+            raise abort.__cause__ or abort.__context__ or KeyboardInterrupt() from None
         sys.stdout.flush()
-    except click.Abort as abort:
-        cause = abort.__cause__ or abort.__context__
-        raise (cause if isinstance(cause, KeyboardInterrupt) else KeyboardInterrupt()) from None
     except click.ClickException as error:
         error.show()
         return error.exit_code

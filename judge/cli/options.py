@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from judge.engine.referees import conventions
-from judge.engine.workroom import is_plain_name
+from judge.formats.file_io import parse_file_io
 from judge.units import parse_duration, parse_size
 
 
@@ -48,15 +48,6 @@ def _parse_tolerance(text: object) -> float:
         if 0 <= (value := float(str(text))) < math.inf:
             return value
     raise ValueError(f'expected a number that is 0 or more, such as 1e-6, got "{text}"')
-
-
-def _parse_files(text: object) -> tuple[str, str]:
-    names = [name.strip() for name in str(text).split(",")]
-    if len(names) != 2 or not all(map(is_plain_name, names)):
-        raise ValueError(f'expected two names with no folder, as in a.in,a.out, got "{text}"')
-    if names[0] == names[1]:
-        raise ValueError("the input and the output need different names")
-    return "" if names[0] == "stdin" else names[0], "" if names[1] == "stdout" else names[1]
 
 
 def _parse_command(text: object) -> tuple[str, ...]:
@@ -199,7 +190,7 @@ _CHECKING = (
     ),
     click.option(
         "--file-io",
-        type=_Parsed("in,out", _parse_files),
+        type=_Parsed("in,out", parse_file_io),
         help="The solution reads and writes these files; stdin and stdout name the streams.",
     ),
 )

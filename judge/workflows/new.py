@@ -30,10 +30,13 @@ def create(name: str, kind: str) -> list[Path]:
             target.mkdir(parents=True)
             made.append(target)
             written += _copy(_TEMPLATES / kind / part, target, name)
+        made.clear()
     except OSError as error:
+        place = error.filename or made[-1]  # a full disk names no file
+        raise UsageError(f"{place}: {error.strerror}; nothing was written") from None
+    finally:
         for target in made:
             shutil.rmtree(target, ignore_errors=True)
-        raise UsageError(f"{error.filename}: {error.strerror}; nothing was written") from None
     return written
 
 

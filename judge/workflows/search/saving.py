@@ -4,6 +4,7 @@ import itertools
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import files
 from judge.engine.faults import Fault
 from judge.engine.problem import Problem
 from judge.engine.sources import Given, Test
@@ -35,7 +36,7 @@ def save(problem: Problem, found: Specimen, *, with_answer: bool) -> Saved:
         path = _write(root / "stress", "", found.input)
     with_answer &= not (is_test and problem.reference)
     if with_answer and found.answer and not path.with_suffix(".ans").exists():
-        path.with_suffix(".ans").write_bytes(found.answer)
+        files.save(path.with_suffix(".ans"), found.answer)
     return Saved(path, path.relative_to(root).with_suffix("").as_posix() if is_test else None)
 
 
@@ -57,8 +58,7 @@ def _write(folder: Path, prefix: str, data: bytes) -> Path:
         path = next(path for path in paths if _is_free(path) or _holds(path, data))
         if not path.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(data)
+            files.save(path, data)
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}; the input was not saved") from None
     return path
