@@ -37,6 +37,7 @@ class Grading(NamedTuple):
     only_scores: bool = False  # the format gives the run as a whole no verdict
     least: float = -math.inf
     minimizes: bool = False  # a lower score is better
+    takes_any_tests: bool = False  # it totals raw points, so tests of the user's own have one too
     digits: int | None = None  # to which its score is rounded
     by_queries: tuple[tuple[int, float], ...] = ()  # a test's worth, in place of `worth`
 
@@ -69,6 +70,16 @@ def lowest_of(name: str, tests: Sequence[Test], points: float = FULL_MARKS) -> G
     return Grading(name, names, "min", stops=True, most=points, worth=points)
 
 
+def for_tests(root: Grading | None, tests: Sequence[Test]) -> Grading:
+    """How a run of these tests is scored, where `root` is the problem's grading."""
+    if root is None:
+        return lowest_of("", tests)
+    names = tuple(test.name for test in tests)
+    if root.takes_any_tests and any(test.supplied_as for test in tests):
+        return root._replace(items=names)
+    return root
+
+
 def share_of(opinion: Opinion, test: Test) -> float:
     """The score of an accepted test, from 0 to 1. Points with no scale do not lower it."""
     full = opinion.out_of or test.most
@@ -77,32 +88,11 @@ def share_of(opinion: Opinion, test: Test) -> float:
     return min(max(opinion.points / full, 0.0), 1.0)
 
 
-def pointless_after(root: Grading, failed: str) -> set[str]:
-    """The tests that cannot change the score once this one has failed."""
-    groups = [(group, group.tests()) for group in root.groups()]
-    pointless: set[tuple[str, str]] = set()
-    for group, tests in reversed([each for each in groups if failed in each[1]]):
-        if group.stops:
-            pointless.update(
-                group.places()[0 if group.aggregate == "min" else tests.index(failed) :]
-            )
-        if group.accept_any or group.grader or group.verdict == "always_accept":
-            break  # it may be accepted all the same
-    lost = {group.name for group, tests in groups if failed in tests}
-    while more := [
-        it for it, _ in groups if it.name not in lost and lost.intersection(it.requires)
-    ]:
-        for group in more:
-            lost.add(group.name)
-            pointless.update(group.places())
-    return set(root.tests()) - {test for test, _ in set(root.places()) - pointless}
-
-
 def score(
     root: Grading, tests: Sequence[Test], asked: Sequence[Test], results: Sequence[TestResult]
 ) -> Score:
     """`tests` are all of the problem's. Runs the graders, if there are any and any results."""
-    worths = {test.name: test.worth for test in tests}
+    worths = {test.name: 0.0 if root.takes_any_tests else test.worth for test in (*asked, *tests)}
     judged = {result.name: result for result in results}
     scorer = _Scorer(root, worths, judged)
     overall, names = scorer.grade(root), {test.name for test in asked}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from judge.engine import grading, history
 from judge.engine.faults import Fault
+from judge.engine.limits import Limits
 from judge.engine.materials import answer_of, input_of, referee_for
 from judge.engine.processes import Processes
 from judge.engine.referees.base import Match
@@ -28,10 +29,10 @@ def judge_test(trial: Trial) -> TestResult:
             match = Match(test, data, answer_of(problem, test, data), processes, listener)
             outcome = run_test(referee_for(problem, test), match)
     except Fault as fault:
-        return fault_result(test.name, fault)
+        return replace(fault_result(test.name, fault), group=test.group)
     with contextlib.closing(match.recording):
         ending = processes.ending
-        result = _result(match, outcome, ending.usage)
+        result = _result(match, outcome, ending.usage, trial.limits)
         explained = trial.explain and result.verdict != Verdict.AC
         if explained:
             from judge.engine.diagnosis.evidence import diagnose
@@ -57,13 +58,16 @@ def _announce(speaker: str, number: int, text: bytes) -> None:
     pool.note((speaker, number, text[:4096]))
 
 
-def _result(match: Match, outcome: Outcome, usage: Usage) -> TestResult:
+def _result(match: Match, outcome: Outcome, usage: Usage, limits: Limits) -> TestResult:
     verdict, reason, message = decide(outcome.facts)
     opinion = outcome.opinion if verdict == Verdict.AC else None
     output = match.output if verdict == Verdict.RAN and match.given is not None else None
     head, rest = match.feedback[:_FEEDBACK_KEPT], match.feedback[_FEEDBACK_KEPT:]
     return TestResult(
         name=match.test.name,
+        group=match.test.group,
+        time_limit=limits.time,
+        memory_limit=limits.memory,
         verdict=verdict,
         reason=reason,
         message=message,

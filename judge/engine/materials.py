@@ -57,7 +57,7 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
 
 
 def answering_trial(problem: Problem, test: Test, reference: Program) -> Trial:
-    memory = max(2 * GIB, problem.limits.memory)
+    memory = max(2 * GIB, test.memory_limit or problem.limits.memory)
     limits = problem.limits._replace(time=problem.judge_time, memory=memory)
     return Trial(problem._replace(solution_files=None), test, reference, limits)
 

@@ -58,6 +58,9 @@ class Evidence(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class TestResult:
     name: str
+    group: str = ""  # whose parameters and limits it ran under
+    time_limit: float = 0.0  # in seconds; 0 if the solution never ran
+    memory_limit: int = 0
     verdict: Verdict
     reason: str | None = None
     message: str = ""

@@ -109,12 +109,12 @@ class _Scheduler:
         return None
 
     def _submit(self, suite: Suite, job: int) -> None:
-        suite.started.add(job)
+        suite.start(job)
         self._executor.submit((suite, job), suite.work(job))
 
     def _cancel(self, suite: Suite, job: int) -> None:
         self._executor.cancel((suite, job))
-        suite.started.discard(job)
+        suite.cancel(job)
 
     def _take(self, message: Message) -> Iterator[Event]:
         suite: Suite

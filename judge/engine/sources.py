@@ -187,11 +187,16 @@ class Framed(TestSource):
 
 
 class Test(NamedTuple):
+    """An input within a group. Under other parameters or limits, the same input is another test."""
+
     name: str
     input: TestSource
     answer: TestSource | None = None
     group: str = ""
-    counts_for: tuple[str, ...] = ()  # other groups, which include its own
+    counts_for: tuple[str, ...] = ()  # other groups, whose parameters and limits are the same
+    shared_from: str = ""  # the test of another group whose data it has
+    time_limit: float | None = None  # in place of the problem's, as is the next
+    memory_limit: int | None = None
     supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
     judge_arguments: tuple[str, ...] | None = None  # for the referee, in place of its usual ones
     comparison: Comparison | None = None  # likewise
@@ -201,7 +206,7 @@ class Test(NamedTuple):
     worth: float = 1.0  # in points, if it passes and the referee names none
     most: float = math.inf  # points that the referee may give it
     takes_points: bool = True  # or else it only passes or fails
-    identity: str = ""  # the same for tests that are links to one another
+    identity: str = ""  # the same for tests with the same data; one run may then serve several
 
     def blame(self, error: InvalidData) -> JudgeError:
         if error.stream == "answer":

@@ -34,6 +34,15 @@ class Submission(NamedTuple):
     tolerated: frozenset[Verdict] = frozenset()  # failures after which judging goes on
     overtime: float = 0.0  # CPU seconds up to which a time-out runs on, until one uses them all
 
+    def limits_of(self, test: Test) -> Limits:
+        """An allowance multiplies a test's own limits as it does the problem's."""
+        stated, limits = self.problem.limits, self.limits
+        if test.time_limit:
+            limits = limits._replace(time=test.time_limit * (limits.time / stated.time))
+        if test.memory_limit:
+            limits = limits._replace(memory=test.memory_limit * limits.memory // stated.memory)
+        return limits
+
 
 def limits_for(
     problem: Problem,
@@ -47,6 +56,25 @@ def limits_for(
     allowances = {} if strict else problem.allowances
     limits = allowances.get(language.id) or allowances.get(language.family) or problem.limits
     return Limits(time or limits.time, memory or limits.memory, output or limits.output)
+
+
+def stated_limits(problem: Problem, test: Test) -> Limits:
+    """Before any allowance or option."""
+    limits = problem.limits
+    return limits._replace(
+        time=test.time_limit or limits.time, memory=test.memory_limit or limits.memory
+    )
+
+
+def overridden(tests: Sequence[Test], time: float | None, memory: int | None) -> tuple[Test, ...]:
+    """The tests without those limits of their own that the user has replaced."""
+    return tuple(
+        test._replace(
+            time_limit=None if time else test.time_limit,
+            memory_limit=None if memory else test.memory_limit,
+        )
+        for test in tests
+    )
 
 
 def select_tests(

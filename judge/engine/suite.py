@@ -4,12 +4,14 @@ Results are released in test order, so the outcome is the same for any number of
 """
 
 import contextlib
+import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from judge.engine import grading
+from judge.engine.early_stop import EarlyStop
 from judge.engine.faults import Fault
 from judge.engine.judging import judge_test
 from judge.engine.limits import NEAR_MISS
@@ -17,6 +19,7 @@ from judge.engine.referees.base import Opinion, Referee
 from judge.engine.results import RunResult, Score, TestResult, deciding_test
 from judge.engine.submission import Submission
 from judge.engine.trial import Trial
+from judge.engine.twins import Twins
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Program
 from judge.protocol.places import Profile, Where
@@ -33,14 +36,15 @@ class Suite:
     def __init__(self, submission: Submission) -> None:
         self.submission = submission
         self.built: Program | CompileFailure | None = None
-        self.started: set[int] = set()
+        self._started: set[int] = set()
         self._problem = submission.problem.without_tests()
         self._results: dict[int, TestResult] = {}
         self._ruled_out: set[int] = set()
         self._unbuilt = {BUILD}
         if submission.problem.referee.programs:
             self._unbuilt.add(PREPARE)
-        self._grading = submission.problem.grading or grading.lowest_of("", submission.tests)
+        self._grading = grading.for_tests(submission.problem.grading, submission.tests)
+        self._early_stop: EarlyStop | None = None  # made at the first failure
         self._has_grader = any(group.grader for group in self._grading.groups())
         self._score: Score | None = None
         self._released: list[TestResult] = []
@@ -48,9 +52,9 @@ class Suite:
         self._overtime = submission.overtime
         self._inquiries: list[int] | None = None  # the jobs that follow the verdict
         self.profile = Profile(remark="There is no profile, because no query was made.")
-        self._alike: dict[str, list[int]] = {}
-        for index, test in enumerate(submission.tests):
-            self._alike.setdefault(test.identity, []).append(index)
+        self._indexes = {test.name: index for index, test in enumerate(submission.tests)}
+        self._twins = Twins(submission)
+        self._waiting = list(range(len(submission.tests)))  # a heap of the tests that may be next
 
     @property
     def is_finished(self) -> bool:
@@ -60,17 +64,25 @@ class Suite:
 
     def next_job(self) -> int | None:
         if self._unbuilt:
-            return max(self._unbuilt - self.started, default=None)
+            return max(self._unbuilt - self._started, default=None)
         if self._is_judged():
             # One at a time, so that each finds the debug build of the one before in the cache.
             return next(
-                (job for job in self._open_inquiries()[:1] if job not in self.started), None
+                (job for job in self._open_inquiries()[:1] if job not in self._started), None
             )
         if self._cursor == len(self.submission.tests):
-            return None if GRADE in self.started else GRADE
-        waiting = range(self._cursor, len(self.submission.tests))
-        open_ones = (i for i in waiting if i not in self.started and not self.is_ruled_out(i))
-        return next((i for i in open_ones if self._twin_of(i) is None), None)
+            return None if GRADE in self._started else GRADE
+        while self._waiting and not self._needs_a_run(self._waiting[0]):
+            heapq.heappop(self._waiting)
+        return self._waiting[0] if self._waiting else None
+
+    def start(self, job: int) -> None:
+        self._started.add(job)
+
+    def cancel(self, job: int) -> None:
+        self._started.discard(job)
+        if job >= 0:
+            heapq.heappush(self._waiting, job)
 
     def job_to_run_alone(self) -> int | None:
         result = self._results.get(self._cursor)
@@ -86,8 +98,8 @@ class Suite:
             from judge.engine.locating.locate import locate, profile
 
             result = self._released[LOCATE - job] if job <= LOCATE else self._costliest()
-            index = [test.name for test in self.submission.tests].index(result.name)
-            return partial(locate if job <= LOCATE else profile, self._trial(index), result)
+            trial = self._trial(self._indexes[result.name])
+            return partial(locate if job <= LOCATE else profile, trial, result)
         return self._scoring() if job == GRADE else partial(judge_test, self._trial(job))
 
     def complete(self, job: int, value: Any) -> None:
@@ -138,7 +150,7 @@ class Suite:
             self._problem,
             submission.tests[index],
             self.built,
-            submission.limits,
+            submission.limits_of(submission.tests[index]),
             tty=submission.tty,
             verbose=submission.verbose,
             explain=submission.explain,
@@ -154,12 +166,22 @@ class Suite:
         self._results[index] = result
         if result.cpu_ms >= round(self._overtime * 1000):
             self._overtime = 0.0  # no other test can show it to be slower
-        submission, tests = self.submission, self.submission.tests
+        submission = self.submission
         harmless = submission.keep_going or result.verdict in (*CLEAN, *submission.tolerated)
         if not harmless and not self._deserves_a_retry(result):
-            pointless = grading.pointless_after(self._grading, result.name)
-            later = range(index + 1, len(tests))
-            self._ruled_out.update(each for each in later if tests[each].name in pointless)
+            self._rule_out_after(index)
+
+    def _rule_out_after(self, failed: int) -> None:
+        self._early_stop = self._early_stop or EarlyStop(self._grading)
+        for name in self._early_stop.pointless_after(self.submission.tests[failed].name):
+            if (index := self._indexes.get(name, -1)) > failed:
+                self._ruled_out.add(index)
+                if (heir := self._twins.withdraw(index)) is not None:
+                    heapq.heappush(self._waiting, heir)
+
+    def _needs_a_run(self, index: int) -> bool:
+        is_done = index < self._cursor or index in self._started or index in self._ruled_out
+        return not is_done and self._twins.original_of(index) is None
 
     def release(self) -> Iterator[TestResult]:
         """The results that have become final."""
@@ -209,25 +231,15 @@ class Suite:
         known, asked = self.submission.problem.tests, self.submission.tests
         return partial(grading.score, self._grading, known, asked, self._released)
 
-    def _twin_of(self, index: int) -> int | None:
-        """An earlier test with the same files. Packages link each test into many groups."""
-        tests = self.submission.tests
-        identity = tests[index].identity
-        if not identity or (self.submission.keep_transcript and index == len(tests) - 1):
-            return None
-        return next(
-            (i for i in self._alike[identity] if i < index and i not in self._ruled_out), None
-        )
-
     def _copy_from_twin(self, index: int) -> None:
-        if index not in self._results and (twin := self._twin_of(index)) is not None:
+        if index not in self._results and (twin := self._twins.original_of(index)) is not None:
             test, result = self.submission.tests[index], self._results[twin]
-            score = grading.share_of(Opinion(result.points, result.out_of), test)
-            passed = result.verdict == Verdict.AC
-            self._take(index, replace(result, name=test.name, score=score if passed else 0.0))
+            share = grading.share_of(Opinion(result.points, result.out_of), test)
+            score = share if result.verdict == Verdict.AC else 0.0
+            self._take(index, replace(result, name=test.name, group=test.group, score=score))
 
     def _deserves_a_retry(self, result: TestResult) -> bool:
-        near = result.cpu_ms < round(self.submission.limits.time * NEAR_MISS * 1000)
+        near = result.cpu_ms < round(result.time_limit * NEAR_MISS * 1000)
         return result.verdict == Verdict.TLE and near and result.attempts < _MOST_ATTEMPTS
 
 

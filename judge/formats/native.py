@@ -88,7 +88,7 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     if "score" in settings.values:
         from judge.formats.open_scores import with_open_scores
 
-        return with_open_scores(problem, settings, SAMPLES)
+        return with_open_scores(problem, settings)
     return problem
 
 

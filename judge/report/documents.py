@@ -16,6 +16,7 @@ from judge.protocol.exchanges import Row
 from judge.protocol.places import Profile, Share, Where
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import CLEAN
+from judge.units import KIB
 from judge.workflows.selection import Selection
 
 SCHEMA = 1
@@ -55,7 +56,12 @@ def run_document(run: RunResult) -> dict[str, object]:
 
 def test_document(test: TestResult) -> dict[str, object]:
     output = {"output": test.output, "output_truncated": test.output_truncated}
-    fields = {**outline(test), "stderr": test.evidence.stderr, **output}
+    conditions = {
+        "group": test.group or None,
+        "time_limit_ms": round(test.time_limit * 1000) or None,
+        "memory_limit_kib": test.memory_limit // KIB or None,
+    }
+    fields = {**outline(test), **conditions, "stderr": test.evidence.stderr, **output}
     return fields if test.verdict in CLEAN else fields | failure_fields(test.evidence)
 
 

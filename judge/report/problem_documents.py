@@ -7,6 +7,8 @@ from judge.engine.limits import Limits
 from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.engine.results import plain_number
+from judge.engine.sources import Test
+from judge.engine.submission import stated_limits
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
 from judge.report.documents import SCHEMA
@@ -47,11 +49,21 @@ def info_document(problem: Problem) -> dict[str, object]:
             }
             for group in problem.groups
         ],
-        "tests": [
-            {"name": test.name, "origin": test.input.describe(problem.root)}
-            for test in problem.tests
-        ],
+        "tests": [_test(problem, test) for test in problem.tests],
         "warnings": problem.warnings,
+    }
+
+
+def _test(problem: Problem, test: Test) -> dict[str, object]:
+    return {
+        "name": test.name,
+        "origin": test.input.describe(problem.root),
+        "group": test.group or None,
+        "counts_for": test.counts_for,
+        "shared_from": test.shared_from or None,
+        "parameters": parameters_of(problem.parameters, test.group),
+        **_limits(stated_limits(problem, test)),
+        **({"time_limit_ms": None} if problem.timing else {}),
     }
 
 

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
+from judge.engine.submission import stated_limits
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
 from judge.protocol.text import printable
@@ -69,11 +70,19 @@ def print_info(console: Console, problem: Problem) -> None:
             groups.add_row(printable(group.name), points, printable(about))
         console.print()
         console.print(groups)
-    tests = plain_table("test", "input")
-    for test in problem.tests:
-        tests.add_row(printable(test.name), printable(test.input.describe(problem.root)))
     console.print()
-    console.print(tests)
+    console.print(_tests_table(problem))
+
+
+def _tests_table(problem: Problem) -> Table:
+    has_limits = any(test.time_limit or test.memory_limit for test in problem.tests)
+    table = plain_table("test", "input", "limits") if has_limits else plain_table("test", "input")
+    for test in problem.tests:
+        cells = [test.name, test.input.describe(problem.root)]
+        if has_limits:
+            cells.append(describe_limits(stated_limits(problem, test)))
+        table.add_row(*map(printable, cells))
+    return table
 
 
 def _assignments(values: Mapping[str, object], defaults: Mapping[str, object]) -> str:

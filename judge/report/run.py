@@ -56,7 +56,7 @@ def show_events(
                     say(
                         console, (f"{'test':{width}}  {'verdict':{_VERDICT_WIDTH}}{figures}", "dim")
                     )
-                _print_row(console, event.result, width)
+                _print_row(console, event.result, width, submission.limits)
                 done, copy = done + 1, None
             yield event
 
@@ -138,11 +138,13 @@ def _print_heading(console: Console, submission: Submission) -> None:
     if submission.limits != problem.limits:
         allowance = submission.limits in problem.allowances.values()
         limits += f" ({'an allowance; ' * allowance}stated: {describe_limits(problem.limits)})"
+    if any(test.time_limit or test.memory_limit for test in submission.tests):
+        limits += ", but for the tests that show their own"
     details = f"  {printable(submission.name)}  {printable(language.name)}  "
     prose(console, (printable(problem.name), "bold"), details, (limits, "dim"))
 
 
-def _print_row(console: Console, test: TestResult, width: int) -> None:
+def _print_row(console: Console, test: TestResult, width: int, usual: Limits) -> None:
     name = printable(test.name)
     name = set_cell_size(name, width) if cell_len(name) <= width else "…" + name[1 - width :]
     remark = test.reason or _describe_points(test)
@@ -154,9 +156,13 @@ def _print_row(console: Console, test: TestResult, width: int) -> None:
     cpu = f"{test.cpu_ms} ms" if test.cpu_ms < 1000 else f"{test.cpu_ms / 1000:.2f} s"
     memory = f"{test.memory_kib / KIB:.1f} MiB"
     verdict = f"{test.verdict} {remark}".ljust(_VERDICT_WIDTH)
-    say(
-        console, f"{name}  ", (verdict, verdict_style(test.verdict)), _figures(queries, cpu, memory)
-    )
+    figures = _figures(queries, cpu, memory)
+    say(console, f"{name}  ", (verdict, verdict_style(test.verdict)), figures)
+    own = usual._replace(time=test.time_limit, memory=test.memory_limit)
+    if test.time_limit and own != usual:
+        say(
+            console, (f"{'limits':>{width + 2 + _VERDICT_WIDTH}} {describe_limits(own):>35}", "dim")
+        )
     for keyword, used, limit in test.query_limits:
         count = f"{used} / {limit}".rjust(_QUERIES_WIDTH)
         say(console, (f"{shorten(keyword, 16):>{width + 2 + _VERDICT_WIDTH}} {count}", "dim"))
