@@ -7,7 +7,7 @@ from judge.engine.limits import NEAR_MISS, Limits
 from judge.errors import UsageError
 from judge.process import shortages
 from judge.process.connection import Ending
-from judge.process.spawn import MOST_TASKS, Spec
+from judge.process.spawn import Spec
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import shorten
 from judge.protocol.verdict import Facts, Finding, decide
@@ -31,7 +31,7 @@ def gather(ending: Ending, spec: Spec, limits: Limits, who: str = "the solution"
         raise UsageError(f"{spec.argv[0]} cannot be run ({ending.usage.error})")
     if ending.usage.status or ending.stderr:
         shortages.require_none(spec, ending.usage, ending.stderr)
-    excess, crash = _excess(ending, spec, limits, who), _crash(ending, who)
+    excess, crash = _excess(ending, spec, limits, who), _crash(ending, spec, who)
     if crash and not excess and _OUT_OF_MEMORY.search(ending.stderr):
         allowed = format_size(limits.memory)
         crash = Finding("memory-limit", f"{who} asked for more memory than the {allowed} allowed")
@@ -82,10 +82,10 @@ def _excess(ending: Ending, spec: Spec, limits: Limits, who: str) -> Finding | N
     return None
 
 
-def _crash(ending: Ending, who: str) -> Finding | None:
+def _crash(ending: Ending, spec: Spec, who: str) -> Finding | None:
     usage = ending.usage
     if usage.stopped_for == "tasks":
-        message = f"{who} started too many processes and threads (at most {MOST_TASKS})"
+        message = f"{who} started too many processes and threads (at most {spec.tasks})"
         return Finding("process-limit", message)
     if usage.status == 0 or (usage.stopped_for and usage.status == -signal.SIGKILL):
         return None

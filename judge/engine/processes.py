@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from judge import scratch
 from judge.engine import findings
 from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
@@ -29,7 +28,7 @@ class Processes(Solutions):
         super().__init__()
         self.spec = trial.spec()  # a diagnostic rerun may change it
         self.streams: Callable[[bytes | None], Pipes] = partial(open_streams, trial.tty)  # and this
-        self._trial, self._who = trial, who
+        self.trial, self._who = trial, who
         self._on_stderr = partial(listener, "stderr", 0) if listener else None
         self._running: list[_Running] = []
 
@@ -77,7 +76,7 @@ class Processes(Solutions):
         spec = self.spec
         if index is not None:
             spec = spec._replace(argv=(*spec.argv, str(index)))
-        copy = _Running(self._trial, spec, self.streams, given, self._on_stderr, self._who)
+        copy = _Running(self.trial, spec, self.streams, given, self._on_stderr, self._who)
         if index is not None:
             copy.team = [*self._running]
             for other in self._running:
@@ -121,8 +120,7 @@ class _Running(Copy):
                 folder = str(resources.enter_context(workroom()) / "out")
                 files.lay_out(Path(folder), given)
                 given = files.stdin_for(given)
-                allowed = spec.file_bytes + scratch.size_of(folder)
-                spec = spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
+                spec = files.entered(spec, folder)
             self.peer = resources.enter_context(Peer(spec, streams(given), on_stderr))
             self.resources = resources.pop_all()
         self._spec, self._limits, self._who = spec, trial.limits, who

@@ -13,6 +13,7 @@ from judge.process.stall import Pace, StallWatch
 from judge.process.streams import CHUNK, HeadAndTail, Pipes
 from judge.process.ticker import ticking
 from judge.protocol.rejections import Halted
+from judge.protocol.text import without_colours
 from judge.units import MIB
 
 _MOST_UNREAD = 256 * MIB
@@ -41,7 +42,7 @@ class Connection:
         self, spec: Spec, streams: Pipes, on_stderr: Callable[[bytes], None] | None = None
     ) -> None:
         self.waits = 0  # grows while the judge is waiting for the program
-        self._streams = streams
+        self._spec, self._streams = spec, streams
         self._output = streams.output
         self._room = spec.output
         self._heard_at = monotonic()  # right to within a tick
@@ -114,7 +115,8 @@ class Connection:
         silence = min(monotonic() - self._heard_at, usage.wall)
         for _ in range(MIB // CHUNK):
             self._drain_stderr()
-        return Ending(usage, self._stderr.value(), self.process.halted_for, silence, self._saw_end)
+        stderr = self._aliased(without_colours(self._stderr.value()))
+        return Ending(usage, stderr, self.process.halted_for, silence, self._saw_end)
 
     def interests(self, *, listening: bool = True) -> dict[int, int]:
         watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
@@ -208,7 +210,20 @@ class Connection:
             self._watch_stderr = True
             self._stderr.add(data)
             if self._on_stderr:
-                self._on_stderr(data)
+                self._on_stderr(self._aliased(data))
+            if self._spec.counts_stderr:
+                self._count_stderr(len(data))
+
+    def _count_stderr(self, size: int) -> None:
+        self._room -= size
+        if self._room < 0 and not self.process.halted_for:
+            self.process.halted_for = "output"
+            self.process.kill()
+
+    def _aliased(self, text: bytes) -> bytes:
+        for path, name in self._spec.aliases:
+            text = text.replace(path, name)
+        return text
 
     def _halt(self, reason: str) -> None:
         self.process.halted_for = reason

@@ -60,12 +60,17 @@ class Launcher:
         confinement = self._confinement if request["sandbox"] else None
         writable = (self._folder, *request["writable"])
         if confinement:
-            system, own, devices, hidden = request["sandbox"]
+            system, devices, own, listable = request["sandbox"]
             if request["writable"] or request["terminal"]:
                 confinement.forget()
-            confinement.prepare(system, own, (*writable, *devices, *request["terminal"]), hidden)
+            confinement.prepare(system, own, (*writable, *devices, *request["terminal"]), listable)
         if request["cores"]:  # here and not in the child, so that nothing is passed between cores
             os.sched_setaffinity(0, request["cores"])
+        tree_type = self._tree_type
+        if request["note_failed_calls"] and tree_type.is_traced:
+            from judge.process.linux.failed_calls import FailedCallsTree
+
+            tree_type = FailedCallsTree
         errors, error_sink = os.pipe()
         began = time.monotonic()
         pid = os.fork()
@@ -73,7 +78,7 @@ class Launcher:
             self._become(request, fds, error_sink)
         for fd in (*fds, error_sink):
             os.close(fd)
-        tree = self._tree_type(pid)
+        tree = tree_type(pid)
         stopped_for = self._supervise(tree, request, writable)
         wall = time.monotonic() - began
         if not stopped_for and _file_bytes(tree, writable) > request["file_bytes"]:
@@ -91,6 +96,7 @@ class Launcher:
             "stack_kib": tree.stack_kib,
             "stopped_for": stopped_for,
             "error": error,
+            "failed_calls": tree.failed_calls(),
         }
 
     def _supervise(self, tree: Tree, request: dict[str, Any], writable: tuple[str, ...]) -> str:

@@ -31,6 +31,9 @@ _LIMITS = {
     errno.EFBIG: [("f", resource.RLIMIT_FSIZE, 1024)],
     errno.ENOMEM: [("v", resource.RLIMIT_AS, 1024), ("d", resource.RLIMIT_DATA, 1024)],
 }
+_INHERITED = (
+    "PATH", "LD_LIBRARY_PATH", "LANG", "LC_ALL", "LC_CTYPE", "JUDGE_PORTABLE", "JUDGE_LANDLOCK_ABI",
+)  # fmt: skip
 _BOOT = (
     "import sys; sys.path += sys.argv[2:]; "
     "from judge.process.launcher import main; main(sys.argv[1])"
@@ -54,6 +57,10 @@ class Spec(NamedTuple):
     last_signal: int = 0  # sent a moment before it is killed for its memory
     time_to_answer: float = 0.1  # seconds, after that signal
     watch_every: float = TICK  # seconds between checks of its limits
+    tasks: int = MOST_TASKS  # processes and threads at once
+    counts_stderr: bool = False  # towards `output`
+    aliases: tuple[tuple[bytes, bytes], ...] = ()  # paths in its stderr, each with the name to show
+    note_failed_calls: bool = False  # slow, so only for a rerun
 
 
 class Usage(NamedTuple):
@@ -64,6 +71,7 @@ class Usage(NamedTuple):
     stack_kib: int
     stopped_for: str  # "cpu", "memory", "files", "tasks", "request", or empty if it ended itself
     error: str  # why it could not be started
+    failed_calls: tuple[tuple[Any, ...], ...] = ()  # as `FailedCallsTree` gives them
 
 
 class _Launcher:
@@ -73,14 +81,13 @@ class _Launcher:
         self.folder = os.path.realpath(f"{tempfile.gettempdir()}/judge-{os.urandom(8).hex()}")
         homes = [_home("judge"), _home("psutil")] if is_portable() else [_home("judge")]
         self.control, theirs = socket.socketpair()
-        kept = ("PATH", "LD_LIBRARY_PATH", "JUDGE_PORTABLE", "LANG", "LC_ALL", "LC_CTYPE")
         # Moved out of the way first, so that the two cannot overwrite each other.
         sources = [_high_copy(fd) for fd in (theirs.fileno(), _lifeline or theirs.fileno())]
         try:
             self.pid = os.posix_spawn(
                 sys.executable,
                 [sys.executable, "-I", "-S", "-c", _BOOT, self.folder, *homes],
-                {name: os.environ[name] for name in kept if name in os.environ},
+                {name: os.environ[name] for name in _INHERITED if name in os.environ},
                 file_actions=[
                     *((os.POSIX_SPAWN_DUP2, fd, 3 + place) for place, fd in enumerate(sources)),
                     *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)),
@@ -118,12 +125,11 @@ class Process:
         request = spec._asdict()
         request["env"] = {k: v.replace(SCRATCH, launcher.folder) for k, v in spec.env.items()}
         request["stack"] = spec.stack or spec.memory
-        request["tasks"], request["open_files"] = MOST_TASKS, MOST_OPEN_FILES
+        request["open_files"] = MOST_OPEN_FILES
         request["cores"] = cores.current()
         request["terminal"] = (os.ttyname(stdin),) if os.isatty(stdin) else ()
         if spec.sandbox is not None:
-            own, hidden = spec.sandbox.readable, spec.sandbox.hidden
-            request["sandbox"] = sandbox.system_paths(), own, sandbox.DEVICES, hidden
+            request["sandbox"] = sandbox.system_paths(), sandbox.DEVICES, *spec.sandbox
         self._send("start", request, (stdin, stdout, stderr))
 
     def __enter__(self) -> "Process":

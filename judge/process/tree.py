@@ -18,6 +18,7 @@ class Tree:
     """One program and all that it starts. `status` is set once its first process has ended."""
 
     sample_every = 0.02
+    is_traced = False
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
@@ -47,6 +48,9 @@ class Tree:
     def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
         """The size of the files that it has deleted from these folders and still holds."""
         return 0
+
+    def failed_calls(self) -> tuple[tuple[object, ...], ...]:
+        return ()
 
     def signal(self, number: int) -> None:
         """Sends it to the thread that is at work, where that can be seen."""

@@ -103,7 +103,7 @@ def watching(paths: bool) -> Filter:
     return Filter(_program(rules, _ALLOW))
 
 
-def refusing(signals_only_to: int | None) -> Filter:
+def refusing(signals_only_to: int | None, *, traced: bool = False) -> Filter:
     """`signals_only_to` stands in for Landlock's signal scope on older kernels."""
     clone = [_argument(0), (_IF_ANY_BIT, 0, 1, _CLONE_UNTRACED_OR_NEW_USER), _return(_REFUSE)]
     # A thread with descriptors of its own, or a process that is not dumpable, would hide them.

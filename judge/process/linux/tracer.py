@@ -44,6 +44,9 @@ def adopt_orphans() -> None:
 
 
 class TracedTree(Tree):
+    is_traced = True
+    onward = _CONTINUE  # how a stopped task is resumed
+
     def __init__(self, pid: int) -> None:
         super().__init__(pid)
         self._process_of = {pid: pid}  # of each task that has not been reaped
@@ -168,7 +171,7 @@ class TracedTree(Tree):
                 if (former := _event_message(task)) != task:
                     self._process_of.pop(former, None)
             passed_on = 0 if event or signal in _STOP_SIGNALS else signal
-            libc.call("ptrace", how, task, 0, passed_on)
+            libc.call("ptrace", self.onward if how == _CONTINUE else how, task, 0, passed_on)
         except ProcessLookupError:
             pass  # killed while it was stopped; its exit is still to be reported
 
