@@ -25,10 +25,10 @@ from judge.languages.toolchain import Toolchain, find_toolchain, interpreter_of
 from judge.process import shortages
 from judge.process.connection import Ending, run_to_end
 from judge.process.spawn import Spec
-from judge.units import GIB, MIB
+from judge.units import GIB, MIB, format_size
 
 LARGEST_SOURCE = 16 * MIB
-_CPU, _MEMORY, _FILES = 60, 2 * GIB, 512 * MIB
+_FILES = 512 * MIB
 WATCH_EVERY = 0.2  # seconds; the limits of a build are generous, so they need no close watch
 _WARNINGS = "warnings"  # the file of a build that keeps them
 _NO_MAIN = "no class has a main method"
@@ -37,8 +37,8 @@ _NO_KOTLIN_MAIN = (
     "or in an object as @JvmStatic fun main(args: Array<String>)"
 )
 _OVERRUNS = {
-    "cpu": f"the build took over {_CPU} s",
-    "memory": "the build needed over 2 GiB of memory",
+    "cpu": "the build took over {cpu:g} s",
+    "memory": "the build needed over {memory} of memory",
     "files": "the build wrote over 512 MiB",
     "tasks": "the build started too many processes",
 }
@@ -46,6 +46,8 @@ _OVERRUNS = {
 
 def build(source: Source) -> Program | CompileFailure:
     """Raises UsageError if the source or its compiler is missing."""
+    if source.refusal:
+        return CompileFailure(source.refusal, "")
     if source.overlay is not None:
         return _build_copy(source, source.overlay)
     return _Build(source).result()
@@ -184,7 +186,7 @@ class _Build:
         if values["source"][0].startswith(str(draft)):
             env["CPATH"] = str(self._paths[0].parent)  # its headers are still beside the original
         program = Program(self._source, self._command(language.build, values), env, readable, "")
-        spec = program.spec(_CPU, _MEMORY)
+        spec = program.spec(*self._source.build_limits)
         if self._source.build_in:
             spec = spec._replace(cwd=str(self._source.build_in))
         spec = spec._replace(watch_every=WATCH_EVERY)
@@ -201,7 +203,9 @@ class _Build:
             return CompileFailure(fault, "")
         text = self._renamed(text, draft)
         cause = "the build hung" if ending.halted_for == "idle" else ""
-        return CompileFailure(cause or _OVERRUNS.get(usage.stopped_for, ""), text)
+        cpu, memory = self._source.build_limits
+        overrun = _OVERRUNS.get(usage.stopped_for, "").format(cpu=cpu, memory=format_size(memory))
+        return CompileFailure(cause or overrun, text)
 
     def _renamed(self, text: str, draft: Path) -> str:
         shown = self._source.path, *self._source.others

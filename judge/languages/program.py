@@ -45,6 +45,8 @@ class Source(NamedTuple):
     named_pipes: bool = False  # it talks over two files that its arguments name
     build_in: Path | None = None  # the compiler's current folder, if not a scratch folder
     takes_options: bool = False  # its user can add -I and --grader, so hints may name them
+    refusal: str = ""  # why the problem does not take it
+    build_limits: tuple[float, int] = (60, 2 * GIB)  # CPU seconds and memory
 
 
 class Program(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from judge import cache
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
-from judge.engine.submission import Submission, limits_for
+from judge.engine.submission import Submission, limits_for, overridden
 from judge.errors import JudgeError, UsageError
 from judge.formats.locate import problem_folders
 from judge.languages.libraries import with_defines, with_folders
@@ -65,7 +65,7 @@ def prepare_source(
     tests: tuple[Test, ...],
     options: RunOptions,
 ) -> Submission:
-    language = source.language
+    own, language = source, source.language
     if options.grader or problem.graders or problem.referee.has_named_pipes:
         from judge.formats.graders import graded
 
@@ -74,6 +74,8 @@ def prepare_source(
         from judge.formats.packages.programs import with_includes
 
         source = with_includes(source, problem, whole_folder=solution.is_dir())
+    if problem.rules:
+        source = problem.rules.applied(source, own)
     for part in (problem.referee, problem.validator):
         if part and source.path.resolve() in (
             part.path,
@@ -94,6 +96,7 @@ def prepare_source(
         memory=options.memory_limit,
         output=options.output_limit,
     )
+    tests = overridden(tests, options.time_limit, options.memory_limit)
     return Submission(problem, source, tests, limits, name=str(solution))
 
 

@@ -66,7 +66,7 @@ class Confinement:
             self._watches[False].enforce()
 
     def _confining(self, signals_only_to: int | None) -> seccomp.Filter:
-        refusing = seccomp.refusing(signals_only_to)
+        refusing = seccomp.refusing(signals_only_to, traced=bool(self._watches))
         return refusing.then(self._watches[True]) if self._watches else refusing
 
 

@@ -24,9 +24,10 @@ _SPARE_DESCRIPTORS = 32
 def abi() -> int:
     """The kernel's Landlock version; 0 if it has none."""
     try:
-        return libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
+        version = libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
     except OSError:
         return 0
+    return min(version, int(os.environ.get("JUDGE_LANDLOCK_ABI") or version))  # tests lower it
 
 
 class Ruleset:
