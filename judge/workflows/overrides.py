@@ -31,13 +31,16 @@ class Overrides(NamedTuple):
         if self.options.file_io and referee.interactive:
             raise UsageError(f"--file-io is for batch problems, and {problem.name} is interactive")
         spare = partial(_spare_checkers, problem.without_tests(), solution, languages)
-        return problem._replace(
-            referee=referee,
-            solution_files=WorkingFiles(*self.options.file_io, strict=True)
-            if self.options.file_io
-            else None,
-            spare_checkers=spare if referee.comparison else None,
+        problem = problem._replace(
+            referee=referee, spare_checkers=spare if referee.comparison else None
         )
+        if files := self.options.file_io:
+            problem = problem._replace(solution_files=WorkingFiles(*files, strict=True))
+        if self.options.goal:
+            from judge.formats.open_scores import with_goal
+
+            problem = with_goal(problem, self.options.goal, own_checker=bool(checker))
+        return problem
 
     def test(self, test: Test, problem: Problem) -> Test:
         if self.options.checker and not problem.referee.interactive:

@@ -3,6 +3,8 @@
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -56,22 +58,28 @@ class Match:
         self.points: float | None = None  # that the referee named as it rejected
         self.feedback = ""  # all that the referee wrote for the jury
         self.remarks = ""  # its words on a rejection, if they run to several lines
+        self.words = ""  # all that a jury's program has said in this pass, even if it was halted
+        self.deciding_line = ""  # of those words, if the verdict rests on it
+        self.advice: tuple[str, ...] = ()  # the option, word by word, that would settle a RAN
 
     def feed(self, data: bytes) -> None:
         """Runs a copy on a whole input, for its `output`. Raises Halted unless it ends well."""
         self.given, self.recording = data, Recording()
-        copy, output = self.solutions.start(data), self.recording.solution.recent
+        copy, received = self.solutions.start(data), BytesIO()
+        output = None
         try:
             while chunk := copy.exchange(b""):
-                output += chunk
+                received.write(chunk)
             copy.finish()  # output that was cut off says nothing about the answer
-            if copy.output_file is not None:
-                output[:] = copy.output_file
+            output = copy.output_file
         finally:
+            output = received.getvalue() if output is None else output  # shares the buffer
+            self.recording.solution.hold(output)
             if self.listener:
-                for number, line in enumerate(output.split(b"\n", _LINES_ANNOUNCED)[:-1], 1):
-                    self.listener("solution", number, bytes(line))
-        self.output = bytes(output)
+                for number, line in enumerate(islice(BytesIO(output), _LINES_ANNOUNCED), 1):
+                    if line.endswith(b"\n"):
+                        self.listener("solution", number, line[:-1])
+        self.output = output
 
     def reveal(self) -> Mapping[str, object]:
         """The referee's hidden state by name."""

@@ -87,7 +87,7 @@ class _Passes:
             points = self._opinion.points
             if points is None or self._opinion.out_of or not 0 <= points <= MOST_POINTS:
                 cause = f"must accept with points from 0 to {MOST_POINTS:g}"
-                raise referee.programs[-1].fault(f"{cause}, since problem.toml has [score]")
+                raise referee.programs[-1].fault(f"{cause}, for [score] or --goal")
         return self._opinion
 
     def _next_input(self, number: int) -> bytes | None:
@@ -136,7 +136,8 @@ class _Passes:
             spec = self._spec(checker, arguments)
             stdout, ending = run_to_end(spec, stdin)
             self._files.stdout.write_bytes(stdout)
-            ending = ending._replace(stderr=ending.stderr or stdout[-8 * KIB :])
+            if self._convention.speaks_on_stdout:
+                ending = ending._replace(stderr=ending.stderr or stdout[-8 * KIB :])
             try:
                 self._hear(checker, ending, spec)
             except WrongAnswer as said:
@@ -145,12 +146,13 @@ class _Passes:
                 raise with_reason(said, interactive=False, saw_end=False, mute=mute) from None
 
     def _spec(self, program: JuryProgram, arguments: tuple[Path | str, ...]) -> Spec:
-        return program.spec(*map(str, arguments), *self._arguments, room=self._room)
+        spec = program.spec(*map(str, arguments), *self._arguments, room=self._room)
+        return self._convention.staged(spec, self._files, self._match)
 
     def _hear(self, program: JuryProgram, ending: Ending, spec: Spec) -> None:
         match, code = self._match, program.exit_code(ending, spec)
         self._stderr = ending.stderr.decode(errors="replace").replace(f"{self._room}/", "")
-        convention = self._convention
+        convention, match.words = self._convention, self._stderr
         is_interactor = program is self._referee.interactor
         opinion_of = convention.interactor_opinion if is_interactor else convention.opinion
         try:

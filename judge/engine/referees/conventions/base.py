@@ -48,6 +48,7 @@ class Convention(ABC):
     lacks_points = ""  # why its programs can name no raw points
     takes_checker = False  # a testlib checker can be put after its interactor
     optional_input = False  # it may have a test of its own
+    speaks_on_stdout = True  # a checker's stdout stands in for an empty stderr
     own_tests = ""  # if it takes no input: what such a program is called
 
     @abstractmethod
@@ -64,6 +65,10 @@ class Convention(ABC):
         """The arguments and the stdin with which a checker reads `match.output`."""
         return self.interactor_arguments(files), match.output
 
+    def staged(self, spec: Spec, files: Files, match: Match) -> Spec:
+        """A program's spec, with the working folder and the environment that it expects."""
+        return spec
+
     def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
         """Runs the interactor for one pass. Here its standard streams lead to one copy."""
         with Peer(spec, Pipes()) as interactor:
@@ -75,6 +80,7 @@ class Convention(ABC):
                 copy.unsent = opening
             match.solutions.relay([Line(copy, interactor, recorder)])
             if not interactor.is_over:
+                match.words = interactor.stop().stderr.decode(errors="replace")
                 raise Halted
             return interactor.stop()
 

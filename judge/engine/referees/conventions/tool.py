@@ -68,6 +68,7 @@ class Tool(Convention):
                 f"after --, with {INPUT} for the test's path, as in: -- -f {INPUT}"
             )
         words = tool_words.own(written(files.stdout) or b"", ending.stderr, match.recording)
+        match.words = "\n".join(words)
         if halted:
             # Some tools reject a query, and then wait for the solution, which waits for a reply.
             if not tool_words.rejection(words, certain=True):
