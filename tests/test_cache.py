@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
 from judge import cache
+from judge.cache import room
 from tests.support import shell
 from tests.support.cases import CORRECT_CPP
 
@@ -53,3 +55,73 @@ def test_pruning_drops_the_oldest_entries_and_nothing_of_the_users(tmp_path, mon
     cache.prune(5 << 19)
     assert sorted(path.name for path in cache.area("tests").iterdir()) == ["a", "d"]
     assert (tmp_path / "mine.txt").exists()
+
+
+@pytest.fixture
+def small_cache(tmp_path, monkeypatch):
+    """Of 8 MiB. Gives a function that measures it."""
+    monkeypatch.setenv("JUDGE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(room, "_FULL", 6 << 20)
+    monkeypatch.setattr(room, "_PRUNED", 5 << 20)
+    return lambda: sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file())
+
+
+def add_folder(name):
+    with cache.draft("builds") as draft:
+        (draft / "program").write_bytes(os.urandom(1 << 20))
+        draft.rename(folder := cache.area("builds") / name)
+    cache.touch(folder)
+    return folder
+
+
+def test_the_limit_holds_while_a_command_fills_the_cache(small_cache):
+    in_use = add_folder("running")
+    os.utime(in_use, (0, 0))
+    for number in range(20):
+        cache.store("tests", str(number), os.urandom(3 << 19))
+        assert small_cache() <= 8 << 20
+    assert cache.load("tests", "19") and in_use.is_dir()
+
+
+def test_what_a_command_held_is_pruned_when_it_ends(small_cache):
+    folders = [add_folder(str(number)) for number in range(12)]
+    assert all(folder.is_dir() for folder in folders)
+    cache.prune_if_due()
+    assert small_cache() <= 8 << 20 and folders[-1].is_dir()
+
+
+def test_an_entry_that_cannot_fit_is_refused_and_costs_no_other(small_cache):
+    cache.store("tests", "small", b"kept")
+    cache.store("tests", "huge", bytes(9 << 20))
+    assert (cache.load("tests", "small"), cache.load("tests", "huge")) == (b"kept", None)
+
+
+def test_a_large_passing_test_is_kept_once(private):
+    data = "".join(f"{number}\n" for number in range(300_000))
+    private.write("t/1.in", data), private.write("t/1.out", data)
+    private.write("cat.py", "print(open(0).read(), end='')")
+    for _ in range(3):
+        assert private.judge("run", "t", "cat.py", "--transcript", "saved").returncode == 0
+    assert sum(it.stat().st_size for it in private.path.glob("cache/*/runs/*")) < 1.1 * len(data)
+    last = [{"line": 300_000, "text": "299999"}]
+    assert private.json("show", "--tail", "1")["output_lines"] == last
+    shutil.rmtree(private.path / "cache")
+    assert private.json("show", "saved", "--tail", "1")["output_lines"] == last
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        "mount -t tmpfs -o size=64k none cache",
+        "mount -t tmpfs -o ro none cache",
+        "mkdir -p cache/v1/builds && mount -t tmpfs -o ro none cache/v1/builds",
+    ],
+)
+def test_a_full_or_read_only_cache_stops_no_run(private, spoil):
+    if shell(private, "unshare -rm true").returncode:
+        pytest.skip("needs user namespaces")
+    private.write("t/1.in", "\n"), private.write("t/1.out", "7\n")
+    private.write("a.c", '#include <stdio.h>\nint main(void) { puts("7"); }')
+    script = f'mkdir cache; {spoil} && "$@" run t a.c --json'
+    done = shell(private, f"unshare -rm bash -c '{script}' bash \"$@\"")
+    assert json.loads(done.stdout)["verdict"] == "AC", done.stderr

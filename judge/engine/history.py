@@ -4,9 +4,10 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from judge import cache
 from judge.engine.problem import Problem
@@ -21,7 +22,32 @@ from judge.keys import key
 from judge.protocol import transcript
 from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Verdict
-from judge.units import GIB
+from judge.units import GIB, MIB
+
+_LARGE = 1 * MIB  # a section of a passing test, which the next run most likely repeats
+
+
+class FailedTest(NamedTuple):
+    """What is remembered of a test that a solution failed."""
+
+    problem: str  # its path; empty for a case of a lone generator, which suits any batch problem
+    name: str
+    seed: int | None = None
+    supplied_as: str = ""  # if it is no test of the problem's
+    file: str = ""  # of a supplied input; "FILE#N" in a file that holds several
+    answer_file: str = ""
+    against: str = ""  # the brute force that gave its answer
+    answered: bool = False
+    transcript: str = ""
+
+    def suits(self, problem: Problem) -> bool:
+        if self.problem:
+            return self.problem == str(problem.path)
+        return not problem.referee.interactive and problem.referee.passes == 1
+
+    @property
+    def identity(self) -> tuple[bool, str]:
+        return bool(self.supplied_as), self.file or self.name
 
 
 def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: bytes) -> Path | None:
@@ -41,15 +67,41 @@ def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: byte
         "traceback": evidence.traceback,
         "where_remark": evidence.where.remark,
     }
+    recording = match.recording
+    sizes = {"input": len(match.input), "answer": len(match.answer)}
+    sizes |= {name: len(getattr(recording, name)) for name in ("solution", "judge", "order")}
     try:
-        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.transcript"
-        path = cache.area("runs") / name
-        cache.write_atomically(
-            path, transcript.encode(header, match.input, match.answer, match.recording)
-        )
+        large = [name for name, size in sizes.items() if passed and size >= _LARGE]
+        apart = {name: _keep_once(_section(match, name)) for name in large}
+        stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+        path = cache.area("runs") / f"{stem}.transcript"
+        blocks = transcript.encode(header, match.input, match.answer, recording, apart)
+        size = sum(size for name, size in sizes.items() if name not in apart)
+        cache.write_atomically(path, blocks, size=size + len(evidence.stderr))
     except OSError:
         return None
     return path
+
+
+def _section(match: Match, name: str) -> bytes:
+    texts = {"input": match.input, "answer": match.answer}
+    return texts[name] if name in texts else bytes(getattr(match.recording, name).read())
+
+
+def _keep_once(data: bytes) -> str:
+    cache.touch(path := cache.area("runs") / key(data))
+    if not (path.is_file() and path.stat().st_size == len(data)):
+        cache.write_atomically(path, [data], size=len(data))
+    return path.name
+
+
+def _fetch(name: str) -> bytes:
+    path = cache.area("runs") / os.path.basename(name)
+    with contextlib.suppress(OSError):
+        if key(data := path.read_bytes()) == name:
+            return data
+    cache.remove(path)
+    raise UsageError("the cache no longer holds all of that run; run the test again")
 
 
 def amend_transcript(result: TestResult) -> None:
@@ -62,32 +114,52 @@ def amend_transcript(result: TestResult) -> None:
         "where_remark": where.remark,
         "where_around": where.around,
     }
-    if result.transcript:
-        with contextlib.suppress(OSError):
-            amended = transcript.amended(result.transcript.read_bytes(), changes)
-            cache.write_atomically(result.transcript, amended)
+    if path := result.transcript:
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            cache.write_atomically(path, transcript.amended(file, changes))
 
 
 def load_transcript(path: Path) -> transcript.Transcript:
     try:
-        return transcript.decode(read_bytes(path, UsageError, GIB))
+        if not (os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= GIB):
+            return transcript.decode(BytesIO(read_bytes(path, UsageError, GIB)))
+        is_own = path.parent.name == "runs" and path.parent == cache.area("runs")
+        with path.open("rb") as file:
+            return transcript.decode(file, _fetch if is_own else None)
     except transcript.DamagedTranscript as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def remember(submission: Submission, results: Sequence[TestResult]) -> None:
+def portable_transcript(path: Path) -> Iterator[bytes]:
+    """The blocks of one from the cache, as a file that opens anywhere."""
+    with path.open("rb") as file:
+        yield from transcript.whole(file, _fetch)
+
+
+def remember(
+    submission: Submission, results: Sequence[TestResult], *, against: Path | None = None
+) -> None:
     """Makes this the last run, and notes its failures beside earlier ones that it did not retry."""
     if not results:
         return
-    name = _name(submission.problem, submission.source.path)
-    tests = {test.name: test for test in submission.tests}
-    judged = {each.name for each in results}
-    failures = [_describe(tests[each.name], each) for each in results if each.verdict not in CLEAN]
-    failures += [entry for entry in _load(name) if entry["name"] not in judged]
-    cache.store("history", name, json.dumps(failures).encode())
+    problem, tests = submission.problem, {test.name: test for test in submission.tests}
+    judged = [(_describe(problem, tests[it.name], it, against), it.verdict) for it in results]
+    identities, earlier = {each.identity for each, _ in judged}, failures_of(submission.source.path)
+    retried = {it.identity: it for it in earlier if it.suits(problem) and it.identity in identities}
+    failures = [each for each, verdict in judged if verdict not in CLEAN]
+    for place, each in enumerate(failures):
+        if (before := retried.get(each.identity)) and before.against and each.answered:
+            # A run of a stress case does not know where the case came from.
+            kept = each._replace(problem=before.problem, against=before.against)
+            failures[place] = each if against else kept
+    failures += [each for each in earlier if each is not retried.get(each.identity)]
+    cache.store("history", _name(submission.source.path), json.dumps(failures).encode())
+    for each in retried.values():
+        if each.transcript:
+            cache.remove(Path(each.transcript))
     shown = next((each for each in results if each.verdict not in CLEAN), results[-1]).transcript
     cache.store("history", "last", os.fsencode(shown or ""))
-    cache.store("history", "last-problem", os.fsencode(submission.problem.path))
+    cache.store("history", "last-problem", os.fsencode(problem.path))
 
 
 def last_transcript() -> Path | None:
@@ -103,30 +175,32 @@ def last_problem() -> Path | None:
 
 
 def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
-    """What this solution failed when it was last given them, the latest failure first."""
     known = {test.name: test for test in problem.tests}
-    tests = []
-    for entry in _load(_name(problem, solution)):
-        if entry["supplied"] and os.path.isfile(entry["transcript"]):
-            stored = load_transcript(Path(entry["transcript"]))
-            # With no reference, the answer came from `judge stress --against`.
-            is_given = entry.get("answered") or (stored.answer and not problem.reference)
-            answer = Given(stored.answer) if is_given else None
-            test = Test(entry["name"], Given(stored.input), answer, supplied_as=entry["supplied"])
-            tests.append(test)
-        elif not entry["supplied"] and entry["name"] in known:
-            tests.append(known[entry["name"]].reseeded(entry["seed"]))
-    return tuple(tests)
+    failed = (it for it in failures_of(solution) if it.suits(problem) and not it.supplied_as)
+    return tuple(known[it.name].reseeded(it.seed) for it in failed if it.name in known)
 
 
-def _describe(test: Test, result: TestResult) -> dict[str, object]:
-    source = {"name": test.name, "seed": test.input.seed, "supplied": test.supplied_as}
-    return {**source, "answered": bool(test.answer), "transcript": str(result.transcript or "")}
+def failures_of(solution: Path) -> list[FailedTest]:
+    """On any problem, the latest first."""
+    stored = json.loads(cache.load("history", _name(solution)) or b"[]")
+    return [FailedTest(*fields) for fields in stored]
 
 
-def _name(problem: Problem, solution: Path) -> str:
-    return key(str(problem.path), os.path.realpath(solution))
+def _describe(problem: Problem, test: Test, result: TestResult, against: Path | None) -> FailedTest:
+    file = test.input.name if isinstance(test.input, Given) else test.input.path
+    is_lone = against and problem.path.is_file() and not problem.tests and not problem.reference
+    return FailedTest(
+        problem="" if is_lone else str(problem.path),
+        name=test.name,
+        seed=test.input.seed,
+        supplied_as=test.supplied_as,
+        file=str(file) if file and test.supplied_as else "",
+        answer_file=str((test.answer and test.answer.path) or ""),
+        against=os.path.abspath(against) if against else "",
+        answered=bool(test.answer),
+        transcript=str(result.transcript or ""),
+    )
 
 
-def _load(name: str) -> list[dict[str, Any]]:
-    return list(json.loads(cache.load("history", name) or b"[]"))
+def _name(solution: Path) -> str:
+    return key("failures", os.path.realpath(solution))

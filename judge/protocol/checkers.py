@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from io import BytesIO
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,7 +11,9 @@ from judge.protocol.text import quote, shorten
 
 _SPACE = re.compile(rb"\s+|^")
 _TOKEN = re.compile(rb"\S+")
+_LINE = re.compile(rb"(?m)^(?:.*\S)?")
 _BLOCK = 1 << 16
+_LONG = 1 << 20  # bytes; no number has as many
 _SHAPES = bytes(b" x"[not bytes([byte]).isspace()] for byte in range(256))
 
 
@@ -36,7 +37,7 @@ class Comparison(NamedTuple):
             return
         tokens = (_TOKEN.finditer(text, start) for text in (output, answer))
         for found, expected in zip_longest(*tokens):
-            if not found or not expected or not self._same(found[0], expected[0]):
+            if not found or not expected or not self._same_at(found, expected):
                 raise _token_error(found, expected)
         if self.spaces_matter:
             _check_spaces(output, answer, start)
@@ -47,6 +48,15 @@ class Comparison(NamedTuple):
         if tolerance is None:
             return changed
         return changed._replace(absolute_error=tolerance, relative_error=tolerance, slack=1e-9)
+
+    def _same_at(self, found: re.Match[bytes], expected: re.Match[bytes]) -> bool:
+        (start, end), (first, last) = found.span(), expected.span()
+        if end - start <= _LONG and last - first <= _LONG:
+            return self._same(found[0], expected[0])
+        # One token or line may be the whole of a large file, so it is not copied at once.
+        fold = bytes.lower if self.ignore_case else bytes
+        pairs = zip_longest(_blocks(found), _blocks(expected), fillvalue=b"")
+        return all(fold(one) == fold(other) for one, other in pairs)
 
     def _same(self, found: bytes, expected: bytes) -> bool:
         if found == expected or (self.ignore_case and found.lower() == expected.lower()):
@@ -60,13 +70,22 @@ class Comparison(NamedTuple):
         return abs(value - wanted) <= allowed * (1 + self.slack)
 
     def _check_lines(self, output: bytes, answer: bytes, start: int) -> None:
-        pairs = zip_longest(_lines(output[start:]), _lines(answer[start:]))
+        pairs = zip_longest(_lines(output, start), _lines(answer, start))
         for line, (found, expected) in enumerate(pairs, output.count(b"\n", 0, start) + 1):
-            if found is None or expected is None or not self._same(found, expected):
-                error = _error(f"line {line}", found, expected)
-                shown = shorten(expected or b"", 70), shorten(found or b"", 70)
+            if found is None or expected is None or not self._same_at(found, expected):
+                error = _error(f"line {line}", _start_of(found), _start_of(expected))
+                shown = (shorten(_start_of(each) or b"", 70) for each in (expected, found))
                 error.difference = Difference(line, 0, *shown)
                 raise error
+
+
+def _blocks(part: re.Match[bytes]) -> Iterator[bytes]:
+    start, end = part.span()
+    return (part.string[at : min(at + _BLOCK, end)] for at in range(start, end, _BLOCK))
+
+
+def _start_of(part: re.Match[bytes] | None) -> bytes | None:
+    return None if part is None else next(_blocks(part), b"")
 
 
 def _shared_start(output: bytes, answer: bytes) -> int:
@@ -95,8 +114,14 @@ def _check_spaces(output: bytes, answer: bytes, start: int) -> None:
             raise _error(f"line {line}: white space counts here", got, expected)
 
 
-def _lines(text: bytes) -> Iterator[bytes]:
-    return (line.rstrip() for line in BytesIO(text.rstrip()))
+def _lines(text: bytes, start: int) -> Iterator[re.Match[bytes]]:
+    """Without the white space at the end of each, or the blank lines at the end of all."""
+    end = len(text)
+    while end > start and not (kept := text[max(end - _BLOCK, start) : end].rstrip()):
+        end -= _BLOCK
+    if end <= start:
+        return iter(())
+    return _LINE.finditer(text, start, max(end - _BLOCK, start) + len(kept))
 
 
 def _error(place: str, found: bytes | None, expected: bytes | None) -> WrongAnswer:
@@ -115,7 +140,7 @@ def _token_error(found: re.Match[bytes] | None, expected: re.Match[bytes] | None
     first = text.rfind(b"\n", 0, start) + 1
     column = _count_tokens(text, first, start) + (not text[first : first + 1].isspace())
     place = f"line {line}, token {column}"
-    error = _error(place, found[0] if found else None, expected[0] if expected else None)
+    error = _error(place, _start_of(found), _start_of(expected))
     error.difference = Difference(line, column, _surroundings(expected), _surroundings(found))
     return error
 

@@ -119,11 +119,11 @@ class Exchanges:
         self.restarts = restarts
         self.has_copies = bool(turns)
         self._continued = continued
-        self._queries = _Lines(solution)
         self._replies = _Lines(judge)
         self._order = unpacked(order)
         # A last line with no newline has no entry of its own.
-        self._order.extend([self._queries.total] * (self._replies.total - len(self._order)))
+        if missing := self._replies.total - len(self._order):
+            self._order.extend([self._queries.total] * missing)
         passes = (_Turn(*mark, index, 0) for index, mark in enumerate([(0, 0), *restarts]))
         others = (_Turn(*turns[at : at + 4]) for at in range(0, len(turns), 4))
         self._turns = sorted((*passes, *others), key=attrgetter("pass_index"))
@@ -137,6 +137,10 @@ class Exchanges:
         tapes = recording.solution, recording.judge, recording.order
         solution, judge, order = (tape.read() for tape in tapes)
         return cls(solution, judge, order, recording.restarts, recording.turns, recording.continued)
+
+    @cached_property
+    def _queries(self) -> _Lines:
+        return _Lines(self.solution)  # a batch output may be long, and is seldom asked for by line
 
     @property
     def count(self) -> int:

@@ -3,8 +3,10 @@
 import json
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from io import SEEK_END, BytesIO
+from itertools import chain
+from typing import IO, Any, NamedTuple, TypeVar
 
 from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Exchanges, packed, unpacked
@@ -17,12 +19,15 @@ VERSION = 2
 MAGIC = b"judge-transcript "
 _SECTIONS = ("input", "answer", "solution", "judge", "order", "turns", "continued")
 _SECTIONS_OF = {1: _SECTIONS[:5], 2: _SECTIONS}
+_BLOCK = 1 << 20
+_TRAILER = 10  # bytes
 _MOST_RUNS = 1 << 16
 _LARGEST_NUMBER = (1 << 63) - 1
 _MOST_LINES = 20  # of source
 _KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
 
 _Value = TypeVar("_Value")
+Fetch = Callable[[str], bytes]  # gives a section that lies apart, by the name that it has there
 
 
 class DamagedTranscript(ValueError):
@@ -66,39 +71,69 @@ class Transcript(NamedTuple):
 
 
 def encode(
-    header: Mapping[str, object], test: bytes, answer: bytes, recording: Recording
+    header: Mapping[str, object],
+    test: bytes,
+    answer: bytes,
+    recording: Recording,
+    apart: Mapping[str, str] = {},
 ) -> Iterator[bytes]:
-    """The file, block by block, so that a long dialogue is never in memory at once."""
+    """The file, block by block, so that a long dialogue is never in memory at once.
+
+    The sections in `apart` are only named. Such a file is for the cache, and `whole` completes it.
+    """
     tapes = recording.solution, recording.judge, recording.order
     later = packed(recording.turns), packed(recording.continued)
     version = 2 if any(later) else 1  # the oldest that can hold it
     lengths = len(test), len(answer), *map(len, tapes), *map(len, later)
     sizes = dict(zip(_SECTIONS_OF[version], lengths, strict=False))
-    layout = {"sections": sizes, "restarts": recording.restarts}
-    head = b"%s%d\n%s\n" % (MAGIC, version, json.dumps({**header, **layout}).encode())
-    parts: list[Iterable[bytes]] = [(head, test, answer), *(it.blocks() for it in tapes), later]
-    checksum = 0
-    for part in parts:
-        for block in part:
-            checksum = zlib.crc32(block, checksum)
-            yield block
-    yield b"\n%08x\n" % checksum
+    fields = {**header, "sections": sizes, "restarts": recording.restarts}
+    if apart:
+        fields["apart"] = apart
+    contents: list[Iterable[bytes]] = [[test], [answer], *(it.blocks() for it in tapes), later]
+    kept = (blocks for name, blocks in zip(_SECTIONS, contents, strict=False) if name not in apart)
+    return _sealed(b"%s%d\n" % (MAGIC, version), fields, chain(*kept))
 
 
 def fields_of(data: bytes) -> dict[str, object]:
     """The header of a file that judge has just written, as `amended` takes it."""
-    return dict(json.loads(data.split(b"\n", 2)[1]))
+    file = BytesIO(data)
+    file.readline()
+    return dict(json.loads(file.readline()))
 
 
-def amended(data: bytes, changes: Mapping[str, object]) -> list[bytes]:
-    """The blocks of the same file with these fields in its header."""
-    first, fields, sections = data[:-10].split(b"\n", 2)
-    head = b"%s\n%s\n" % (first, json.dumps({**json.loads(fields), **changes}).encode())
-    return [head, sections, b"\n%08x\n" % zlib.crc32(sections, zlib.crc32(head))]
+def amended(file: IO[bytes] | bytes, changes: Mapping[str, object]) -> Iterator[bytes]:
+    """The blocks of a file that judge has just written, with these fields in its header."""
+    file = BytesIO(file) if isinstance(file, bytes) else file
+    first, fields = file.readline(), json.loads(file.readline())
+    return _sealed(first, {**fields, **changes}, _up_to_trailer(file))
 
 
-def decode(data: bytes) -> Transcript:
-    first, _, _ = data[:40].partition(b"\n")
+def whole(file: IO[bytes], fetch: Fetch) -> Iterator[bytes]:
+    """The blocks of a file that judge has just written, with every section in its place."""
+    first, fields = file.readline(), json.loads(file.readline())
+    apart, sizes = fields.pop("apart", {}), fields["sections"]
+    sections = (fetch(apart[name]) if name in apart else file.read(sizes[name]) for name in sizes)
+    return _sealed(first, fields, sections)
+
+
+def _sealed(first: bytes, fields: Mapping[str, object], body: Iterable[bytes]) -> Iterator[bytes]:
+    checksum = 0
+    for block in chain([first, json.dumps(fields).encode() + b"\n"], body):
+        checksum = zlib.crc32(block, checksum)
+        yield block
+    yield b"\n%08x\n" % checksum
+
+
+def _up_to_trailer(file: IO[bytes]) -> Iterator[bytes]:
+    start, end = file.tell(), file.seek(0, SEEK_END) - _TRAILER
+    file.seek(start)
+    for offset in range(start, end, _BLOCK):
+        yield file.read(min(_BLOCK, end - offset))
+
+
+def decode(file: IO[bytes] | bytes, fetch: Fetch | None = None) -> Transcript:
+    file = BytesIO(file) if isinstance(file, bytes) else file
+    first, _, _ = file.read(40).partition(b"\n")
     version = first.removeprefix(MAGIC).strip()
     if not first.startswith(MAGIC) or not version.isdigit():
         raise DamagedTranscript("this is not a judge transcript")
@@ -106,26 +141,37 @@ def decode(data: bytes) -> Transcript:
         raise DamagedTranscript(f"it has format {int(version)}; upgrade judge to open it")
     if first.endswith(b"\r"):
         raise DamagedTranscript("its line ends were converted; copy it as a binary file")
-    if data[-10:] != b"\n%08x\n" % zlib.crc32(memoryview(data)[:-10]):
+    checksum = file.seek(0)
+    for block in _up_to_trailer(file):
+        checksum = zlib.crc32(block, checksum)
+    end = file.tell()
+    if file.read() != b"\n%08x\n" % checksum:
         raise DamagedTranscript("the transcript is cut off or was changed")
+    file.seek(len(first) + 1)
     try:
-        return _decode_body(data, len(first) + 1, max(int(version), 1))
+        fields = _checked(json.loads(file.readline()), dict, "it")
+        return _assembled(fields, list(_sections(file, end, fields, max(int(version), 1), fetch)))
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, DamagedTranscript) else "it is not JSON"
         raise DamagedTranscript(f"the transcript's header is invalid: {cause}") from None
 
 
-def _decode_body(data: bytes, start: int, version: int) -> Transcript:
-    offset = data.index(b"\n", start) + 1
-    fields = _checked(json.loads(data[start:offset]), dict, "it")
-    sections = []
+def _sections(
+    file: IO[bytes], end: int, fields: dict[str, Any], version: int, fetch: Fetch | None
+) -> Iterator[bytes]:
+    apart = _optional(fields, "apart", dict) or {}
     for name in _SECTIONS:
         is_stored = name in _SECTIONS_OF[version]
         size = _field(_field(fields, "sections", dict), name, int) if is_stored else 0
-        sections.append(data[offset : offset + size])
-        offset += size
-    if offset > len(data) - 10:
-        raise DamagedTranscript("the sections are longer than the file")
+        if fetch and name in apart:
+            yield fetch(_field(apart, name, str))
+        elif file.tell() + size > end:
+            raise DamagedTranscript("the sections are longer than the file")
+        else:
+            yield file.read(size)
+
+
+def _assembled(fields: dict[str, Any], sections: list[bytes]) -> Transcript:
     test, answer, solution, judge, order, turns, continued = sections
     for name, section, unit in (
         ("order", order, 4),

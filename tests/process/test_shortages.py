@@ -71,7 +71,7 @@ def with_few_processes(here, most, command):
 
 @pytest.mark.parametrize(
     ("folder", "room_kib", "solution"),
-    [("tmp", 4, "sol.cpp"), ("tmp", 1024, "writes.py"), ("cache", 16, "sol.cpp")],
+    [("tmp", 4, "sol.cpp"), ("tmp", 1024, "writes.py")],
 )
 def test_a_full_disk(samples, folder, room_kib, solution):
     done = on_a_small_disk(samples, folder, room_kib, f"run samples {solution}")

@@ -47,7 +47,7 @@ class FailedCallsTree(TracedTree):
         self._read_input = False
 
     def failed_calls(self) -> tuple[tuple[object, ...], ...]:
-        """Oldest first: name, errno, path, writing, printed, was_last, and whether stdin was read."""
+        """Oldest first: name, errno, path, writing, printed, was_last, and if stdin was read."""
         return tuple(
             (*each.call, each.printed, each.was_last, self._read_input)
             for each in self._failures.values()

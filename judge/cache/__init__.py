@@ -1,27 +1,24 @@
 """The user's cache folder. Entries appear atomically, are checked when read, and may vanish."""
 
-import atexit
 import contextlib
+import errno
 import fcntl
 import json
 import os
 import sys
-import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 
 from judge import reads, scratch
+from judge.cache import room
+from judge.cache.place import Place, place_for
+from judge.cache.room import LARGEST_CACHE as LARGEST_CACHE
+from judge.cache.room import remove as remove
 from judge.keys import key
-from judge.units import GIB
 
-LARGEST_CACHE = 1 * GIB
 _WORTH_KEEPING = 0.01  # seconds
-_PRUNE_EVERY = 300
-_BEING_MADE = 5  # seconds
-_IN_USE_FOR = 600  # seconds; another command may still be running an entry this fresh
 _FOR_THE_USER = ("runs", "history")  # areas that hold no ingredient of a result
 
 _stand_in: Path | None = None
@@ -29,7 +26,7 @@ _stand_in: Path | None = None
 
 def root() -> Path:
     """The folder in use: the configured one, or a temporary one where that takes no writes."""
-    return _usable(configured_root())
+    return _place().root
 
 
 def configured_root() -> Path:
@@ -45,8 +42,7 @@ def is_temporary() -> bool:
 
 
 def area(name: str) -> Path:
-    # Only this subfolder is ever pruned, in case JUDGE_CACHE_DIR holds other things too.
-    folder = (_stand_in if _stand_in and name not in _FOR_THE_USER else root() / "v1") / name
+    folder = (_stand_in if _stand_in and name not in _FOR_THE_USER else _place().top) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -95,110 +91,84 @@ def keep(area_name: str, name: str, found: Mapping[str, str], data: bytes) -> No
 
 def load(area_name: str, name: str) -> bytes | None:
     try:
-        path = area(area_name) / name
-        stored = path.read_bytes()
+        with (path := area(area_name) / name).open("rb", buffering=0) as file:
+            checksum, data = file.read(8), file.readall()
     except OSError:
         return None
-    if stored[:8] != b"%08x" % zlib.crc32(data := stored[8:]):
+    if checksum != b"%08x" % zlib.crc32(data):
         return None
-    touch(path)
+    with contextlib.suppress(OSError):
+        os.utime(path)
     return data
 
 
 def store(area_name: str, name: str, data: bytes) -> None:
     """Keeps the data if there is room. Whatever is cached can be made again."""
     with contextlib.suppress(OSError):
-        write_atomically(area(area_name) / name, (b"%08x" % zlib.crc32(data), data))
+        if room.add(_place().top, len(data), optional=True):
+            _write(area(area_name) / name, (b"%08x" % zlib.crc32(data), data))
+
+
+def write_atomically(path: Path, blocks: Iterable[bytes], *, size: int | None = None) -> None:
+    """An entry that this command holds. Given its `size`, it is refused if there is no room."""
+    _hold(path)
+    if size is not None and not room.add(_place().top, size, optional=True):
+        raise OSError(errno.ENOSPC, "the cache has no room", str(path))
+    _write(path, blocks)
+    if size is None:
+        room.add(_place().top, path.stat().st_size)
 
 
 @contextlib.contextmanager
 def draft(area_name: str) -> Iterator[Path]:
     """A new folder, removed afterwards unless it is moved. Pruning takes those of killed jobs."""
-    folder = area(area_name) / f".draft-{os.urandom(6).hex()}"
+    folder = area(area_name) / room.draft_name()
     folder.mkdir(mode=0o700)
     lock = os.open(folder, os.O_RDONLY)
     try:
         with contextlib.suppress(OSError):
             fcntl.flock(lock, fcntl.LOCK_SH)
         yield folder
+        if not os.path.lexists(folder):  # it has become an entry
+            with contextlib.suppress(OSError):
+                os.utime(lock)
+                room.add(_place().top, room.size(".", dir_fd=lock))
     finally:
         scratch.remove(str(folder))
         os.close(lock)
 
 
-def write_atomically(path: Path, blocks: Iterable[bytes]) -> None:
-    draft = path.with_name(f".draft-{os.urandom(6).hex()}")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(blocks)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def touch(path: Path) -> None:
+    """Marks an entry as used, and holds it: no command prunes it while this one runs."""
+    _hold(path)
     with contextlib.suppress(OSError):
         os.utime(path)
 
 
 def prune_if_due() -> None:
-    stamp = root() / "v1" / "pruned"
-    with contextlib.suppress(OSError):
-        if not stamp.exists() or time.time() - stamp.stat().st_mtime > _PRUNE_EVERY:
-            stamp.touch()
-            prune(LARGEST_CACHE)
+    """Lets go of what is held. That happens at the exit too, so this is for those that go on."""
+    _place().release()
 
 
 def prune(limit: int) -> bool:
     """Removes the entries used longest ago. Returns whether the rest fit in `limit` bytes."""
-    entries = []
-    for path in (root() / "v1").glob("*/*"):
-        with contextlib.suppress(OSError):
-            if path.name.startswith(".draft-") and time.time() - path.stat().st_mtime > _BEING_MADE:
-                _remove_unless_locked(path)
-            entries.append((path.stat().st_mtime, _size(path), path))
-    total = sum(size for _, size, _ in entries)
-    for used, size, path in sorted(entries):
-        if total <= limit or time.time() - used < _IN_USE_FOR:
-            break
-        remove(path)
-        total -= size
-    return total <= limit
+    return room.prune(_place().top, limit) <= limit
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        scratch.remove(str(path))
-    else:
-        with contextlib.suppress(OSError):
-            path.unlink()
+def _place() -> Place:
+    return place_for(configured_root())
 
 
-def _remove_unless_locked(path: Path) -> None:
-    lock = os.open(path, os.O_RDONLY)
+def _hold(path: Path) -> None:
+    with contextlib.suppress(OSError), _place().mark.open("ab", buffering=0) as mark:
+        mark.write(os.fsencode(path) + b"\0")
+
+
+def _write(path: Path, blocks: Iterable[bytes]) -> None:
+    unfinished = path.with_name(room.draft_name())
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        remove(path)
+        with unfinished.open("wb") as file:
+            file.writelines(blocks)
+        unfinished.replace(path)
     finally:
-        os.close(lock)
-
-
-def _size(path: Path) -> int:
-    inside = path.rglob("*") if path.is_dir() else ()
-    return sum(each.lstat().st_blocks * 512 for each in (path, *inside))
-
-
-@cache
-def _usable(folder: Path) -> Path:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / "v1").mkdir(exist_ok=True)
-        probe = folder / "v1" / f".draft-{os.urandom(6).hex()}"
-        try:
-            probe.write_bytes(b"room?")
-        finally:
-            probe.unlink(missing_ok=True)
-    except OSError:
-        folder = Path(tempfile.mkdtemp(prefix="judge-cache-"))
-        atexit.register(remove, folder)
-    return folder.resolve()
+        unfinished.unlink(missing_ok=True)
