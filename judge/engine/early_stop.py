@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from judge.engine.grading import Grading
+from judge.engine.results import TestResult
 
 
 class EarlyStop:
@@ -18,17 +19,17 @@ class EarlyStop:
             for name in group.requires:
                 self._dependents[name].append(group)
 
-    def pointless_after(self, failed: str) -> list[str]:
+    def pointless_after(self, failed: TestResult) -> list[str]:
         """A shared test is pointless only if it is so in each of its groups."""
-        places = self._stopped_by(failed) | self._blocked_by(failed)
+        places = self._stopped_by(failed) | self._blocked_by(failed.name)
         counts = Counter(test for test, _ in places)
         return [test for test, count in counts.items() if count == self._place_counts[test]]
 
-    def _stopped_by(self, failed: str) -> set[tuple[str, str]]:
+    def _stopped_by(self, failed: TestResult) -> set[tuple[str, str]]:
         places: set[tuple[str, str]] = set()
-        for group in self._holders[failed]:
-            if group.stops:
-                first = 0 if group.aggregate == "min" else group.tests().index(failed)
+        for group in self._holders[failed.name]:
+            if group.stops_at(failed.verdict, failed.points):
+                first = 0 if group.aggregate == "min" else group.tests().index(failed.name)
                 places.update(group.places()[first:])
             if group.accept_any or group.grader or group.verdict == "always_accept":
                 break  # it may be accepted all the same

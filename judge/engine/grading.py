@@ -32,6 +32,7 @@ class Grading(NamedTuple):
     worth: float | None = None  # of each test here, whatever it is worth elsewhere
     by_share: bool = False  # a test earns its worth times its score, and never more
     reject_score: float = 0.0
+    rejections_earn: bool = False  # a WA earns the points that the referee named, and stops nothing
     requires: tuple[str, ...] = ()  # groups whose tests must all pass
     grader: JuryProgram | None = None  # decides in place of the settings above
     only_scores: bool = False  # the format gives the run as a whole no verdict
@@ -57,6 +58,13 @@ class Grading(NamedTuple):
         """This one and all below it."""
         below = (item.groups() for item in self.items if not isinstance(item, str))
         return [self, *(group for part in below for group in part)]
+
+    def counted_items(self) -> "tuple[Grading | str, ...]":
+        return self.items[-1:] if self.ignore_sample else self.items
+
+    def stops_at(self, verdict: Verdict, points: float | None) -> bool:
+        earns = self.rejections_earn and verdict == Verdict.WA and (points or 0) > 0
+        return self.stops and verdict != Verdict.AC and not earns
 
 
 class _Grade(NamedTuple):
@@ -93,42 +101,52 @@ def score(
 ) -> Score:
     """`tests` are all of the problem's. Runs the graders, if there are any and any results."""
     worths = {test.name: 0.0 if root.takes_any_tests else test.worth for test in (*asked, *tests)}
-    judged = {result.name: result for result in results}
-    scorer = _Scorer(root, worths, judged)
-    overall, names = scorer.grade(root), {test.name for test in asked}
-    if overall.verdict == Verdict.AC and exceeds(overall.score, root.most):
-        reached, allowed = plain_number(overall.score), plain_number(root.most)
+    scorer = _Scorer(root, worths, {result.name: result for result in results})
+    verdict, total = scorer.grade(root)
+    if verdict == Verdict.AC and exceeds(total, root.most):
+        reached, allowed = plain_number(total), plain_number(root.most)
         raise ProblemError(f"the problem's grading gives {reached}, above its maximum of {allowed}")
-    parts = []
-    for group in root.groups()[1:]:
-        points, complete = scorer.scores.get(group.name, 0.0), names.issuperset(group.tests())
-        ran = [judged[name] for name in group.tests() if name in judged]
-        failures = (each.verdict for each in ran if each.verdict != Verdict.AC)
-        verdict = next(failures, Verdict.AC if len(ran) == len(group.tests()) else None)
-        queries = max((each.queries for each in ran if each.queries is not None), default=None)
-        most = _most(group, worths, points)
-        parts.append(GroupScore(group.name, points, most, complete, verdict, queries))
-    return Score(overall.score, _most(root, worths, overall.score), tuple(parts), overall.verdict)
+    names, raw = {test.name for test in asked}, with_raw_points(results)
+    parts = tuple(scorer.group_score(group, names) for group in root.groups()[1:])
+    left_out = len(scorer.needed_by(root) - names)
+    # Where lower is better, the 0 of a failure would read as the best.
+    if left_out or (root.minimizes and verdict != Verdict.AC):
+        total = math.nan
+    if root.minimizes or is_open_ended(root, raw):
+        most = root.most if math.isfinite(root.most) else max(total, _most(root, worths))
+        return Score(total, most, parts, verdict, left_out)
+    most = _most(root, worths, total)
+    if left_out:
+        has_lost = any(it.score < 1 for it in results)
+        has_lost |= any(exceeds(it.points, it.score) for it in parts)
+    else:
+        has_lost = exceeds(most, total)
+    return Score(total, most, parts, verdict, left_out, has_lost)
 
 
 def exceeds(points: float, most: float) -> bool:
     return points > most + 1e-6 * max(abs(most), 1)
 
 
-def is_open_ended(group: Grading, results: Sequence[TestResult]) -> bool:
+def with_raw_points(results: Sequence[TestResult]) -> set[str]:
+    """The tests whose points have no scale."""
+    return {result.name for result in results if result.points is not None and not result.out_of}
+
+
+def is_open_ended(group: Grading, raw: set[str]) -> bool:
     """Whether no maximum is stated, and none follows from what its tests are worth."""
     if math.isfinite(group.most):
         return False
-    items = group.items[-1:] if group.ignore_sample else group.items
-    raw = {result.name for result in results if result.points is not None and not result.out_of}
-    return any(it in raw if isinstance(it, str) else is_open_ended(it, results) for it in items)
+    return group.takes_any_tests or any(
+        it in raw if isinstance(it, str) else is_open_ended(it, raw) for it in group.counted_items()
+    )
 
 
-def _most(group: Grading, worths: dict[str, float], reached: float = 0.0) -> float:
+def _most(group: Grading, worths: Mapping[str, float], reached: float = 0.0) -> float:
     """The stated maximum, or else that of passing every test, or else what was reached."""
     if math.isfinite(group.most):
         return group.most
-    items = group.items[-1:] if group.ignore_sample else group.items
+    items = group.counted_items()
     parts = [worths[item] if isinstance(item, str) else _most(item, worths) for item in items]
     most = _aggregate(group, parts)
     return max(most, reached) if math.isfinite(most) else reached
@@ -144,17 +162,17 @@ class _Scorer:
     def __init__(
         self, root: Grading, worths: Mapping[str, float], results: Mapping[str, TestResult]
     ) -> None:
-        self.scores: dict[str, float] = {}
+        self._scores: dict[str, float] = {}
         self._worths, self._results = worths, results
         self._groups = {group.name: group for group in root.groups()}
 
     def grade(self, group: Grading) -> _Grade:
-        if self._is_blocked(group, set()):
+        if self._is_blocked(group):
             return _Grade(Verdict.WA, 0.0)
         grades = []
         for item in group.items:
             grades.append(self._test(item, group) if isinstance(item, str) else self.grade(item))
-            if group.stops and grades[-1].verdict != Verdict.AC:
+            if group.stops_at(*grades[-1]):
                 break
         if any(each.verdict == Verdict.JE for each in grades):
             grade = _Grade(Verdict.JE, 0.0)
@@ -162,18 +180,41 @@ class _Scorer:
             grade = _ask(group.grader, grades)
         else:
             grade = _by_default(group, grades)
-        self.scores[group.name] = grade.score
+        self._scores[group.name] = grade.score
         return grade
+
+    def group_score(self, group: Grading, asked: set[str]) -> GroupScore:
+        """After `grade`."""
+        points, tests = self._scores.get(group.name, 0.0), group.tests()
+        ran = [self._results[name] for name in tests if name in self._results]
+        failures = (each.verdict for each in ran if each.verdict != Verdict.AC)
+        verdict = next(failures, Verdict.AC if len(ran) == len(tests) else None)
+        queries = max((it.most_queries for it in ran if it.most_queries is not None), default=None)
+        most, complete = _most(group, self._worths, points), self.needed_by(group) <= asked
+        earned = points if complete else math.nan
+        return GroupScore(group.name, earned, most, complete, verdict, queries)
+
+    def needed_by(self, group: Grading) -> set[str]:
+        """The tests that have a say in its score."""
+        needed = {test for each in self._required_by(group) for test in each.tests()}
+        only_adds = group.aggregate == "sum" and not (group.stops or group.grader)
+        for item in group.counted_items():
+            if isinstance(item, str):
+                needed.add(item)
+            elif item.most or not only_adds:
+                needed |= self.needed_by(item)
+        return needed
 
     def _test(self, name: str, group: Grading) -> _Grade:
         result = self._results.get(name)
         if result is None:
             return _Grade(Verdict.WA, 0.0)
         if result.verdict != Verdict.AC:
-            return _Grade(result.verdict, group.reject_score)
+            earns = group.rejections_earn and result.verdict == Verdict.WA and result.points
+            return _Grade(result.verdict, earns or group.reject_score)
         if group.by_queries:
             return _Grade(
-                Verdict.AC, points_for(group.by_queries, result.queries or 0) * result.score
+                Verdict.AC, points_for(group.by_queries, result.most_queries or 0) * result.score
             )
         if group.worth is not None:
             return _Grade(Verdict.AC, group.worth * result.score)
@@ -181,14 +222,20 @@ class _Scorer:
             return _Grade(Verdict.AC, self._worths[name] * result.score)
         return _Grade(Verdict.AC, result.points)
 
-    def _is_blocked(self, group: Grading, seen: set[str]) -> bool:
-        for name in (name for name in group.requires if name in self._groups and name not in seen):
-            seen.add(name)
-            needed = self._groups[name]
-            verdicts = {self._test(test, needed).verdict for test in needed.tests()}
-            if verdicts - {Verdict.AC} or self._is_blocked(needed, seen):
-                return True
-        return False
+    def _is_blocked(self, group: Grading) -> bool:
+        return any(
+            self._test(test, needed).verdict != Verdict.AC
+            for needed in self._required_by(group)
+            for test in needed.tests()
+        )
+
+    def _required_by(self, group: Grading) -> list[Grading]:
+        """With those that they require in turn."""
+        names = [name for name in group.requires if name in self._groups]
+        for name in names:
+            more = self._groups[name].requires
+            names += [each for each in more if each in self._groups and each not in names]
+        return [self._groups[name] for name in names]
 
 
 def _ask(grader: JuryProgram, grades: list[_Grade]) -> _Grade:

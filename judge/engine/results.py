@@ -1,10 +1,12 @@
 """What judging gives back."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.scene import Scene
 from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Frame, Where
@@ -20,23 +22,6 @@ class Excerpt(NamedTuple):
     first: int = 0  # the position of the first item, counted from 1; 0 if it is not a list
     total: int = 0
     marked: tuple[int, ...] = ()
-
-
-class Scene(NamedTuple):
-    """What a rerun must know of a test, besides its transcript."""
-
-    copy: int = 0  # the one that failed, or else the last
-    indexed: bool = False  # each copy got its number as an argument
-    given: bytes | None = None  # its whole input, if that was not the test's
-    status: int = 0  # its exit code, or minus the signal
-    silent_share: float = 0.0  # of its run, after its last output
-    input_ended: bool = False  # it was shown the end of its input
-    rejected_a_line: bool = False  # an interactor program did, and did not say which
-    jammed: bool = False  # it wrote on, and read none of the replies
-    stalled_in_dialogue: bool = False  # and no hint has explained that yet
-    may_have_spoken_first: bool = False  # before it read the judge's opening
-    has_multiline: bool = False  # some command may take several lines
-    unanswered: tuple[str, ...] = ()  # the commands that have no reply
 
 
 class Evidence(NamedTuple):
@@ -73,6 +58,7 @@ class TestResult:
     output_truncated: bool = False
     queries: int | None = None
     query_limit: int | None = None
+    most_queries: int | None = None  # of any one case, which is what points go by
     query_limits: tuple[KeywordCount, ...] = ()  # of single commands
     cpu_ms: int = 0
     wall_ms: int = 0
@@ -86,11 +72,11 @@ class TestResult:
 
 class GroupScore(NamedTuple):
     name: str
-    score: float
+    score: float  # NaN unless it is complete
     points: float
-    complete: bool  # every test of the group was asked for
+    complete: bool  # every test that it depends on was asked for
     verdict: Verdict | None = None  # of its first failing test; None if that is not known
-    queries: int | None = None  # the most that a test of it took
+    queries: int | None = None  # the most that a case of it took
 
 
 class Score(NamedTuple):
@@ -98,6 +84,8 @@ class Score(NamedTuple):
     most: float
     groups: tuple[GroupScore, ...] = ()
     verdict: Verdict | None = None  # by the grading, which may forgive failed tests
+    left_out: int = 0  # tests that count, and were not asked for
+    has_lost_points: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,12 +97,18 @@ class RunResult:
     reason: str | None = None
     message: str = ""
     hints: tuple[str, ...] = ()
-    score: float = 0.0
+    score: float = 0.0  # NaN where there is no total
     max_score: float = 100.0
     groups: tuple[GroupScore, ...] = ()
     tests: tuple[TestResult, ...] = ()
     compiler_output: str = ""
     graded_verdict: Verdict | None = None
+    left_out: int = 0  # tests that count for the score, and were not asked for
+    is_partial: bool = False  # every test passed, with less than full marks
+
+    @property
+    def complete(self) -> bool:
+        return not self.left_out
 
     @property
     def failure(self) -> TestResult | None:
@@ -149,6 +143,11 @@ def outline(test: TestResult) -> Mapping[str, object]:
         "points": None if test.points is None else raw_number(test.points),
         "attempts": test.attempts,
     }
+
+
+def score_number(score: float) -> float | None:
+    """For JSON, where a missing total is null."""
+    return None if math.isnan(score) else plain_number(score)
 
 
 def plain_number(value: float) -> float:

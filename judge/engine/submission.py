@@ -66,6 +66,18 @@ def stated_limits(problem: Problem, test: Test) -> Limits:
     )
 
 
+def group_limits(problem: Problem) -> dict[str, Limits | None]:
+    """The stated limits of each group, or None where its tests differ in them."""
+    found: dict[str, set[Limits]] = {group.name: set() for group in problem.groups}
+    for test in problem.tests:
+        for name in found.keys() & {test.group, *test.counts_for}:
+            found[name].add(stated_limits(problem, test))
+    return {
+        name: None if len(each) > 1 else next(iter(each), problem.limits)
+        for name, each in found.items()
+    }
+
+
 def overridden(tests: Sequence[Test], time: float | None, memory: int | None) -> tuple[Test, ...]:
     """The tests without those limits of their own that the user has replaced."""
     return tuple(

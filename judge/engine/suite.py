@@ -173,7 +173,7 @@ class Suite:
 
     def _rule_out_after(self, failed: int) -> None:
         self._early_stop = self._early_stop or EarlyStop(self._grading)
-        for name in self._early_stop.pointless_after(self.submission.tests[failed].name):
+        for name in self._early_stop.pointless_after(self._results[failed]):
             if (index := self._indexes.get(name, -1)) > failed:
                 self._ruled_out.add(index)
                 if (heir := self._twins.withdraw(index)) is not None:
@@ -200,18 +200,19 @@ class Suite:
 
     def result(self) -> RunResult:
         submission = self.submission
-        score, most, groups, graded = self._score or self._scoring()()
+        score = self._score or self._scoring()()
         shown = {group.name for group in submission.problem.groups}
         run = RunResult(
             problem=submission.problem.name,
             solution=submission.name,
             language=submission.source.language.id,
             verdict=Verdict.AC,
-            score=score,
-            max_score=most,
-            groups=tuple(group for group in groups if group.name in shown),
-            graded_verdict=graded if self._released and submission.problem.grading else None,
+            score=score.score,
+            max_score=score.most,
+            groups=tuple(group for group in score.groups if group.name in shown),
+            graded_verdict=score.verdict if self._released and submission.problem.grading else None,
             tests=tuple(self._released),
+            left_out=score.left_out,
         )
         if isinstance(self.built, CompileFailure):
             from judge.engine.diagnosis.crashes import refusal_hints
@@ -221,7 +222,7 @@ class Suite:
             run = replace(run, verdict=Verdict.CE, reason="compile-error", compiler_output=output)
             return replace(run, message=self.built.describe(), hints=hints)
         if (test := deciding_test(run)) is None:
-            return run
+            return replace(run, is_partial=score.has_lost_points)
         run = replace(run, compiler_output=test.evidence.warnings)
         return replace(
             run, verdict=test.verdict, reason=test.reason, message=test.message, hints=test.hints

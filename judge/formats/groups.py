@@ -6,14 +6,16 @@ from itertools import pairwise
 from typing import Any
 
 from judge.engine.grading import Grading, lowest_of
-from judge.engine.parameters import Parameters
+from judge.engine.limits import Limits
+from judge.engine.parameters import Parameters, as_arguments, parameters_of
 from judge.engine.problem import Group
 from judge.engine.sources import Test
 from judge.errors import did_you_mean
 from judge.settings import Table
+from judge.units import parse_duration, parse_size
 
 SAMPLES = "sample"
-_KEYS = ("points", "description", "includes", "parameters", "points_by_queries")
+_KEYS = ("points", "description", "includes", "parameters", "limits", "points_by_queries")
 
 
 def read_groups(table: Table, *, interactive: bool) -> tuple[Group, ...]:
@@ -42,6 +44,53 @@ def read_parameters(settings: Table) -> Parameters:
             own.reject(key, f'"{key}" needs a default under [parameters]{advice}')
         found[name] = defaults | _values(own)
     return found if defaults else {}
+
+
+def in_groups(
+    tests: tuple[Test, ...],
+    groups: tuple[Group, ...],
+    settings: Table,
+    limits: Limits,
+    parameters: Parameters,
+) -> tuple[Test, ...]:
+    """Each test under its group's limits, and a shared one again for each group that differs.
+
+    Such a test is called GROUP/NAME, and comes before the group's own.
+    """
+    if not groups:
+        return tests
+    names = list(dict.fromkeys([SAMPLES, *(group.name for group in groups)]))
+    own_limits = {name: _limits_of(settings.table("groups").table(name), limits) for name in names}
+    rules = {it: (own_limits[it], as_arguments(parameters_of(parameters, it))) for it in names}
+    taken, placed = {test.name for test in tests}, []
+    for test in tests:
+        alike: dict[object, list[str]] = {}
+        for name in (test.group, *test.counts_for):
+            alike.setdefault(rules[name], []).append(name)
+        for group, *others in alike.values():
+            time, memory = own_limits[group]
+            each = test._replace(group=group, counts_for=tuple(others), identity=test.name)
+            if group != test.group:
+                name = _unused_name(f"{group}/{test.name}", taken)
+                each = each._replace(name=name, shared_from=test.name)
+            placed.append(each._replace(time_limit=time, memory_limit=memory))
+    return tuple(sorted(placed, key=lambda test: (names.index(test.group), not test.shared_from)))
+
+
+def _limits_of(entry: Table, limits: Limits) -> tuple[float | None, int | None]:
+    """A group's time and memory, where they are not the problem's."""
+    table = entry.table("limits")
+    table.allow_only(("time", "memory"))
+    time = table.parsed("time", parse_duration, limits.time)
+    memory = table.parsed("memory", parse_size, limits.memory)
+    return None if time == limits.time else time, None if memory == limits.memory else memory
+
+
+def _unused_name(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "+"
+    taken.add(name)
+    return name
 
 
 def grading_of(groups: tuple[Group, ...], tests: tuple[Test, ...]) -> Grading | None:

@@ -11,10 +11,12 @@ from judge.engine.referees.base import Referee
 from judge.engine.referees.checker import Comparer, PythonChecker
 from judge.engine.referees.python import PythonInteractor
 from judge.engine.sources import Recipe, Stored, Test
+from judge.engine.workroom import WorkingFiles
 from judge.errors import ProblemError, did_you_mean
 from judge.formats import answers
+from judge.formats.file_io import parse_file_io
 from judge.formats.groups import SAMPLES as SAMPLES
-from judge.formats.groups import grading_of, read_groups, read_parameters
+from judge.formats.groups import grading_of, in_groups, read_groups, read_parameters
 from judge.formats.parts import Parts, find_parts, notable_entries, warnings_of
 from judge.formats.recipes import programs_of, read_recipes
 from judge.languages.program import Source
@@ -24,9 +26,9 @@ from judge.protocol.checkers import Comparison
 from judge.settings import Table
 from judge.units import parse_duration, parse_size
 
-FORMAT = 2
+FORMAT = 3
 _KEYS = (
-    *("format", "title", "source", "tidy_input", "limits", "checker"),
+    *("format", "title", "source", "tidy_input", "file_io", "limits", "checker"),
     *("parameters", "groups", "score", "tests"),
 )
 _ANSWERS = (".ans", ".out")
@@ -51,6 +53,8 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     generators = _present(folder / "generator.py") or parts.modules.get("interactor")
     recipes = read_recipes(settings, generators, languages, seconds)
     tests = _order([*_stored_tests(folder), *recipes], groups, settings)
+    # A comparison with the answer reads no parameter, so they make no run differ.
+    tests = in_groups(tests, groups, settings, limits, {} if referee.comparison else parameters)
     programs = {each.call.program.source.path for each in programs_of(recipes)}
     for path in programs:
         parts.unused.pop(path, None)
@@ -58,8 +62,8 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     if validator := parts.validator(languages, seconds):
         validator.parameters = parameters
     warnings = _unused(folder, entries, parts, referee, languages, has_tests=bool(tests))
-    if parameters and not (referee.path or validator):
-        cause = "only a validator, or an interactor or checker written for judge, is given them"
+    if parameters and referee.comparison and not validator:
+        cause = "there is no interactor, checker or validator to be given them"
         warnings += (f"problem.toml: [parameters] is not used: {cause}",)
     problem = Problem(
         name=folder.name,
@@ -83,6 +87,7 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         reference_is_binding=not referee.interactive,
         tidy_input=settings.get("tidy_input", bool, False),
         judge_time=seconds,
+        solution_files=_read_files(settings, referee),
         warnings=warnings,
     )
     if "score" in settings.values:
@@ -144,6 +149,13 @@ def _read_allowances(table: Table, limits: Limits, languages: Languages) -> dict
         if name not in languages and (advice := did_you_mean(name, languages)):
             table.reject(name, f'unknown language "{name}"{advice}')
     return {name: _read_limits(table.table(name), limits) for name in names}
+
+
+def _read_files(settings: Table, referee: Referee) -> WorkingFiles | None:
+    names = settings.parsed("file_io", parse_file_io, None)
+    if names and referee.interactive:
+        settings.reject("file_io", "file_io is for batch problems, and this one is interactive")
+    return WorkingFiles(*names, strict=True) if names else None
 
 
 def _read_referee(
@@ -246,7 +258,7 @@ def _stored_tests(folder: Path) -> list[Test]:
 
 
 def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tuple[Test, ...]:
-    """Samples first, then group by group, with each test told its group."""
+    """Samples first, then group by group, with each test told its group and those that include it."""
     names = [SAMPLES, *(group.name for group in groups)]
     placed: dict[str, Test] = {}
     for test in tests:

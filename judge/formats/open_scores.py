@@ -48,7 +48,7 @@ def with_goal(problem: Problem, goal: str | None, *, own_checker: bool = False) 
 def _has_full_marks(group: Grading) -> bool:
     if math.isfinite(group.most):
         return True
-    items = group.items[-1:] if group.ignore_sample else group.items
+    items = group.counted_items()
     return bool(items) and all(isinstance(it, Grading) and _has_full_marks(it) for it in items)
 
 

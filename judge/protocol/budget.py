@@ -16,7 +16,7 @@ class KeywordCount(NamedTuple):
 
 
 class Budget:
-    """The count of the current case. Of the finished ones, it keeps the tightest."""
+    """The count of the current case. Of the finished ones, it keeps the tightest and largest."""
 
     __slots__ = ("__dict__", "left")  # where the compiled core finds it
 
@@ -28,13 +28,14 @@ class Budget:
         self.began_after = 0  # the number of the last query before this count
         self._label = ""
         self._tightest: tuple[int, int | None] = (0, None)
+        self._largest = 0
 
     @property
     def spent(self) -> int:
         return (_UNLIMITED if self.limit is None else self.limit) - self.left
 
     def begin(self, limit: int, label: str, query_number: int) -> None:
-        self._tightest = self.tightest()
+        self._tightest, self._largest = self.tightest(), self.largest()
         self.began_after = query_number
         self.limit = self.left = limit
         self._label = f" ({label})" if label else ""
@@ -52,6 +53,10 @@ class Budget:
     def tightest(self) -> tuple[int, int | None]:
         """Queries and limit of the case that came closest to its limit."""
         return max((self.spent, self.limit), self._tightest, key=closeness)
+
+    def largest(self) -> int:
+        """The most queries of any case."""
+        return max(self.spent, self._largest)
 
 
 def closeness(case: tuple[int, int | None]) -> tuple[float, int]:

@@ -146,6 +146,10 @@ class Session:
         is_counted = spent or limit is not None or self.commands
         return (spent, limit) if is_counted else (self.dialogue.query_number, None)
 
+    def most_queries(self) -> int:
+        """Of any one case. Points go by this, since a trivial case is often the tightest."""
+        return max(self.budget.largest(), self.count()[0])
+
     def keyword_counts(self) -> tuple[KeywordCount, ...]:
         counts = ((name, it.tightest()) for name, it in self._server.keyword_budgets.items())
         return tuple(KeywordCount(name, spent, limit or 0) for name, (spent, limit) in counts)
@@ -168,7 +172,7 @@ def checked_points(returned: object, by: Callable[..., object]) -> float:
                 return points
     raise AuthorMistake(
         by,
-        f"returned {returned!r:.40}; with [score] in problem.toml, return points from 0 to "
+        f"returned {returned!r:.40}; with [score] or --goal, return points from 0 to "
         f"{MOST_POINTS:g} to accept, and raise WrongAnswer to reject",
     )
 

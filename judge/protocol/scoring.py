@@ -1,7 +1,10 @@
-"""Points that depend on the number of queries."""
+"""Points that depend on the number of queries, and shares of full marks."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
+
+PARTIAL = "Partial score"  # in place of "Accepted"
 
 
 def points_for(table: Sequence[tuple[int, float]], queries: int) -> float:
@@ -12,3 +15,9 @@ def points_for(table: Sequence[tuple[int, float]], queries: int) -> float:
         if queries <= more:
             return lower + (higher - lower) * (more - queries) / (more - fewer)
     return 0.0
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only full marks read as 100%."""
+    hundredths = math.floor(round(share * 10_000, 6))
+    return f"{(min(hundredths, 9_999) if share < 1 else hundredths) / 100:g}%"

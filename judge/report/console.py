@@ -3,9 +3,11 @@
 from rich.console import Console
 from rich.text import Text
 
+from judge.protocol.scoring import PARTIAL
 from judge.protocol.text import printable
 from judge.protocol.verdict import TITLES, Verdict
 
+PARTIAL_TITLE = PARTIAL, "bold yellow"
 _STYLES = {
     Verdict.AC: "green",
     Verdict.TLE: "yellow",
@@ -27,7 +29,10 @@ def verdict_style(verdict: Verdict) -> str:
     return _STYLES.get(verdict, "red")
 
 
-def verdict_title(verdict: Verdict) -> tuple[str, str]:
+def verdict_title(verdict: Verdict, share: float = 1.0) -> tuple[str, str]:
+    """`share` is that of full marks."""
+    if verdict == Verdict.AC and share < 1:
+        return PARTIAL_TITLE
     return f"{verdict} {TITLES[verdict]}", f"bold {verdict_style(verdict)}"
 
 

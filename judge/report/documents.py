@@ -11,6 +11,7 @@ from judge.engine.results import (
     outline,
     place_of,
     plain_number,
+    score_number,
 )
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Profile, Share, Where
@@ -35,15 +36,16 @@ def run_document(run: RunResult) -> dict[str, object]:
         "language": run.language,
         "verdict": run.verdict.value,
         "reason": run.reason,
-        "score": plain_number(run.score),
-        "max_score": plain_number(run.max_score),
+        "score": score_number(run.score),
+        "max_score": score_number(run.max_score),
+        "partial": run.is_partial,
         "message": run.message,
         "hints": list(run.hints),
         "compiler_output": run.compiler_output,
         "groups": [
             {
                 "name": g.name,
-                "score": plain_number(g.score),
+                "score": score_number(g.score),
                 "points": plain_number(g.points),
                 "verdict": g.verdict,
                 "queries": g.queries,
@@ -56,12 +58,13 @@ def run_document(run: RunResult) -> dict[str, object]:
 
 def test_document(test: TestResult) -> dict[str, object]:
     output = {"output": test.output, "output_truncated": test.output_truncated}
-    conditions = {
+    more = {
         "group": test.group or None,
+        "most_queries": test.most_queries,
         "time_limit_ms": round(test.time_limit * 1000) or None,
         "memory_limit_kib": test.memory_limit // KIB or None,
     }
-    fields = {**outline(test), **conditions, "stderr": test.evidence.stderr, **output}
+    fields = {**outline(test), **more, "stderr": test.evidence.stderr, **output}
     return fields if test.verdict in CLEAN else fields | failure_fields(test.evidence)
 
 
@@ -91,6 +94,7 @@ def transcript_document(
         "schema": SCHEMA,
         **{name: fields[name] for name in _HEADER_FIELDS},
         "reason": header.reason or None,
+        "group": header.group or None,
         "query_limits": [each._asdict() for each in header.keyword_counts],
         "difference": header.difference and header.difference._asdict(),
         **_where_fields(header.where),

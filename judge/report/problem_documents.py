@@ -8,7 +8,7 @@ from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.engine.results import plain_number
 from judge.engine.sources import Test
-from judge.engine.submission import stated_limits
+from judge.engine.submission import group_limits, stated_limits
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
 from judge.report.documents import SCHEMA
@@ -26,14 +26,15 @@ def list_document(problems: Iterable[tuple[str, Problem | JudgeError]]) -> dict[
 
 
 def info_document(problem: Problem) -> dict[str, object]:
-    path = problem.statement
+    path, limits, files = problem.statement, group_limits(problem), problem.solution_files
     statement = read_plain(path, ProblemError, 4 * MIB) if path else None
     return {
         "schema": SCHEMA,
         **_outline(problem),
         "source": problem.credit,
         "statement": None if statement is None else statement.decode(errors="replace"),
-        "allowances": {name: _limits(limits) for name, limits in problem.allowances.items()},
+        "allowances": {name: _limits(each, problem) for name, each in problem.allowances.items()},
+        "file_io": files and {"input": files.input or None, "output": files.output or None},
         "parameters": parameters_of(problem.parameters, ""),
         "groups": [
             {
@@ -42,6 +43,7 @@ def info_document(problem: Problem) -> dict[str, object]:
                 "description": group.description,
                 "includes": group.includes,
                 "parameters": parameters_of(problem.parameters, group.name),
+                **_limits(limits[group.name], problem),
                 "points_by_queries": [
                     {"queries": queries, "points": plain_number(points)}
                     for queries, points in group.points_by_queries
@@ -62,8 +64,7 @@ def _test(problem: Problem, test: Test) -> dict[str, object]:
         "counts_for": test.counts_for,
         "shared_from": test.shared_from or None,
         "parameters": parameters_of(problem.parameters, test.group),
-        **_limits(stated_limits(problem, test)),
-        **({"time_limit_ms": None} if problem.timing else {}),
+        **_limits(stated_limits(problem, test), problem),
     }
 
 
@@ -74,11 +75,13 @@ def _outline(problem: Problem) -> dict[str, object]:
         "path": str(problem.path),
         "interactive": problem.referee.interactive,
         "scored": bool(problem.grading),
-        **_limits(problem.limits),
-        **({"time_limit_ms": None} if problem.timing else {}),
+        **_limits(problem.limits, problem),
         "test_count": len(problem.tests),
     }
 
 
-def _limits(limits: Limits) -> dict[str, object]:
-    return {"time_limit_ms": round(limits.time * 1000), "memory_limit_kib": limits.memory // KIB}
+def _limits(limits: Limits | None, problem: Problem) -> dict[str, object]:
+    return {
+        "time_limit_ms": round(limits.time * 1000) if limits and not problem.timing else None,
+        "memory_limit_kib": limits.memory // KIB if limits else None,
+    }

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
-from judge.engine.submission import stated_limits
+from judge.engine.submission import group_limits, stated_limits
 from judge.errors import JudgeError, ProblemError
 from judge.files import read_plain
 from judge.protocol.text import printable
@@ -57,28 +57,39 @@ def print_info(console: Console, problem: Problem) -> None:
         say(console, (f"  allowance for {printable(language)}: ", "dim"), describe_limits(limits))
     if defaults := parameters_of(problem.parameters, ""):
         prose(console, ("Parameters: ", "dim"), printable(_assignments(defaults, {})))
+    if files := problem.solution_files:
+        names = f"{files.input or 'stdin'}, {files.output or 'stdout'}"
+        say(console, ("Files: ", "dim"), printable(names))
     if problem.groups:
-        groups = plain_table("group", "points", "constraints")
-        for group in problem.groups:
-            shared = f"includes {', '.join(group.includes)}" if group.includes else ""
-            own = _assignments(parameters_of(problem.parameters, group.name), defaults)
-            steps = (
-                f"{worth:.10g} at {queries} queries" for queries, worth in group.points_by_queries
-            )
-            about = "; ".join(filter(None, (group.description, shared, own, ", ".join(steps))))
-            points = "unbounded" if group.points == float("inf") else f"{group.points:.10g}"
-            groups.add_row(printable(group.name), points, printable(about))
         console.print()
-        console.print(groups)
+        console.print(_groups_table(problem))
     console.print()
     console.print(_tests_table(problem))
+
+
+def _groups_table(problem: Problem) -> Table:
+    table = plain_table("group", "points", "constraints")
+    defaults, limits = parameters_of(problem.parameters, ""), group_limits(problem)
+    for group in problem.groups:
+        about = [group.description]
+        if group.includes:
+            about.append(f"includes {', '.join(group.includes)}")
+        about.append(_assignments(parameters_of(problem.parameters, group.name), defaults))
+        if (own := limits[group.name]) != problem.limits:
+            about.append(describe_limits(own) if own else "limits by test")
+        steps = (f"{worth:.10g} at {queries} queries" for queries, worth in group.points_by_queries)
+        about.append(", ".join(steps))
+        points = "unbounded" if group.points == float("inf") else f"{group.points:.10g}"
+        table.add_row(printable(group.name), points, printable("; ".join(filter(None, about))))
+    return table
 
 
 def _tests_table(problem: Problem) -> Table:
     has_limits = any(test.time_limit or test.memory_limit for test in problem.tests)
     table = plain_table("test", "input", "limits") if has_limits else plain_table("test", "input")
     for test in problem.tests:
-        cells = [test.name, test.input.describe(problem.root)]
+        origin = test.input.describe(problem.root)
+        cells = [test.name, f"as {test.shared_from}" if test.shared_from else origin]
         if has_limits:
             cells.append(describe_limits(stated_limits(problem, test)))
         table.add_row(*map(printable, cells))
@@ -119,7 +130,9 @@ def _kind(problem: Problem) -> str:
     kinds = ["interactive" if problem.referee.interactive else "batch"]
     if problem.referee.passes > 1:
         kinds.append("multi-pass")
-    return ", ".join(kinds + ["scored"] * bool(problem.grading))
+    if problem.grading:
+        kinds.append("scored")
+    return ", ".join(kinds)
 
 
 def _limits(problem: Problem) -> str:

@@ -1,23 +1,23 @@
 """`judge run` on a terminal: a row for each test as it ends, then the panel and a summary."""
 
-import math
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from judge.engine.grading import is_open_ended
 from judge.engine.limits import Limits
-from judge.engine.results import RunResult, TestResult, deciding_test, plain_number
+from judge.engine.results import RunResult, TestResult, deciding_test
 from judge.engine.scheduler import Event, Progress, Spoken, Tested
 from judge.engine.submission import Submission
 from judge.protocol.exchanges import Row
-from judge.protocol.text import plural, printable, shorten
+from judge.protocol.scoring import percent
+from judge.protocol.text import printable, shorten
 from judge.protocol.verdict import Verdict
-from judge.report.console import prose, say, verdict_style, verdict_title
+from judge.report.console import prose, say, verdict_style
 from judge.report.dialogue import row_text
 from judge.report.failure import print_compile_error, print_failure
 from judge.report.progress import StatusLine
+from judge.report.summary import summary
 from judge.units import KIB, format_duration, format_size
 
 _VERDICT_WIDTH = len("RTE process-limit")
@@ -50,13 +50,12 @@ def show_events(
                 print_spoken(console, event, copy)
             elif isinstance(event, Tested):
                 if not done and not submission.verbose:
-                    figures = _figures(
-                        "queries" * submission.problem.referee.interactive, "cpu", "memory"
-                    )
+                    queries = "queries" if submission.problem.referee.interactive else ""
+                    figures = _figures(queries, "cpu", "memory")
                     say(
                         console, (f"{'test':{width}}  {'verdict':{_VERDICT_WIDTH}}{figures}", "dim")
                     )
-                _print_row(console, event.result, width, submission.limits)
+                _print_row(console, event.result, width, submission)
                 done, copy = done + 1, None
             yield event
 
@@ -85,66 +84,22 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
         if test.attempts > 1:
             note = f"{printable(test.name)} missed the time limit narrowly and was run again alone"
             prose(console, (f"{note}; the best of {test.attempts} runs counts.", "dim"))
-    passed = sum(test.verdict == Verdict.AC for test in run.tests)
-    summary = f"{passed} of {plural(len(submission.tests), 'test')} passed"
-    if unchecked := sum(test.verdict == Verdict.RAN for test in run.tests):
-        summary = f"{summary}, " * (unchecked < len(submission.tests))
-        summary += f"{plural(unchecked, 'test')} ran with no verdict"
-    prose(console, verdict_title(run.verdict), f": {summary}{_describe_score(submission, run)}")
-
-
-def _describe_score(submission: Submission, run: RunResult) -> str:
-    """Nothing, if the tests that were asked for make up no score."""
-    root = submission.problem.grading
-    counted = [group for group in run.groups if group.complete]
-    if run.verdict == Verdict.RAN:
-        is_shown = False
-    elif root is None:
-        is_shown = run.verdict == Verdict.AC and run.score != run.max_score
-    elif root.minimizes and run.graded_verdict != Verdict.AC:
-        is_shown = False  # the 0 of a failure would read as the best
-    else:
-        scored = root._replace(items=root.items[-1:]) if root.ignore_sample else root
-        asked = {test.name for test in submission.tests}
-        is_shown = bool(counted) or set() < {*scored.tests()} <= asked
-    if not is_shown:
-        return ""
-    groups = {group.name: group for group in root.groups()} if root else {}
-    minimizes = bool(root and root.minimizes)
-
-    def figure(name: str, score: float, word: str, most: float) -> str:
-        group = groups.get(name)
-        bare = group and (is_open_ended(group, run.tests) or (math.isinf(group.most) and not most))
-        return f"{plain_number(score)}" + (
-            "" if bare or minimizes else f"{word}{plain_number(most)}"
-        )
-
-    parts = [
-        f"{printable(g.name)} {figure(g.name, g.score, '/', g.points)}"
-        + (
-            f" at {g.queries} queries"
-            if groups[g.name].by_queries and g.verdict == Verdict.AC
-            else ""
-        )
-        for g in counted
-    ]
-    total = figure("", run.score, " of ", run.max_score) + ", lower is better" * minimizes
-    return f", score {total}" + f" ({', '.join(parts)})" * bool(parts)
+    prose(console, *summary(submission, run))
 
 
 def _print_heading(console: Console, submission: Submission) -> None:
     problem, language = submission.problem, submission.source.language
     limits = describe_limits(submission.limits)
-    if submission.limits != problem.limits:
-        allowance = submission.limits in problem.allowances.values()
-        limits += f" ({'an allowance; ' * allowance}stated: {describe_limits(problem.limits)})"
+    if limits != describe_limits(problem.limits):
+        why = "an allowance; " if submission.limits in problem.allowances.values() else ""
+        limits += f" ({why}stated: {describe_limits(problem.limits)})"
     if any(test.time_limit or test.memory_limit for test in submission.tests):
         limits += ", but for the tests that show their own"
     details = f"  {printable(submission.name)}  {printable(language.name)}  "
     prose(console, (printable(problem.name), "bold"), details, (limits, "dim"))
 
 
-def _print_row(console: Console, test: TestResult, width: int, usual: Limits) -> None:
+def _print_row(console: Console, test: TestResult, width: int, submission: Submission) -> None:
     name = printable(test.name)
     name = set_cell_size(name, width) if cell_len(name) <= width else "…" + name[1 - width :]
     remark = test.reason or _describe_points(test)
@@ -157,21 +112,30 @@ def _print_row(console: Console, test: TestResult, width: int, usual: Limits) ->
     memory = f"{test.memory_kib / KIB:.1f} MiB"
     verdict = f"{test.verdict} {remark}".ljust(_VERDICT_WIDTH)
     figures = _figures(queries, cpu, memory)
-    say(console, f"{name}  ", (verdict, verdict_style(test.verdict)), figures)
-    own = usual._replace(time=test.time_limit, memory=test.memory_limit)
-    if test.time_limit and own != usual:
-        say(
-            console, (f"{'limits':>{width + 2 + _VERDICT_WIDTH}} {describe_limits(own):>35}", "dim")
-        )
+    is_partial = test.verdict == Verdict.AC and test.score < 1
+    style = "yellow" if is_partial else verdict_style(test.verdict)
+    say(console, f"{name}  ", (verdict, style), figures)
+    for label, value in _details(test, submission):
+        line = f"{shorten(label, 16):>{width + 2 + _VERDICT_WIDTH}} {value:>{_QUERIES_WIDTH}}"
+        say(console, (line, "dim"))
+
+
+def _details(test: TestResult, submission: Submission) -> Iterator[tuple[str, str]]:
+    """What takes a line of its own below the test's row."""
     for keyword, used, limit in test.query_limits:
-        count = f"{used} / {limit}".rjust(_QUERIES_WIDTH)
-        say(console, (f"{shorten(keyword, 16):>{width + 2 + _VERDICT_WIDTH}} {count}", "dim"))
+        yield keyword, f"{used} / {limit}"
+    groups = submission.problem.groups
+    if test.most_queries != test.queries and any(group.points_by_queries for group in groups):
+        yield "largest case", str(test.most_queries)
+    own = submission.limits._replace(time=test.time_limit, memory=test.memory_limit)
+    if test.time_limit and own != submission.limits:
+        yield "limits", describe_limits(own)
 
 
 def _describe_points(test: TestResult) -> str:
     """A share as a percentage, and any other points as the referee named them."""
     if test.points is None or test.out_of == 1:
-        return "" if test.score == 1 else f"score {test.score:.0%}"
+        return "" if test.score == 1 else f"score {percent(test.score)}"
     return f"points {test.points:.10g}"
 
 

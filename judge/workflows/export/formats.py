@@ -40,6 +40,8 @@ def export(
     is_whole = problem.referee.interactive or problem.path.is_dir()
     if not (problem.is_native and is_whole):
         raise UsageError(f"{problem.path}: only a problem written for judge can be exported")
+    if problem.solution_files:
+        raise UsageError(f"{problem.path}: file_io cannot be kept: exports use stdin and stdout")
     if os.path.lexists(target):
         raise UsageError(f"{target}: this exists already; remove it or choose another --output")
     if format == "domjudge" and not re.fullmatch(r".*[A-Za-z0-9].*\.zip", target.name):

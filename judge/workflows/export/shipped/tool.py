@@ -166,7 +166,7 @@ class _Run:
         finally:
             self._in_turn = session.copies.run
             queries, limit = session.count()
-            self._queries = queries
+            self._queries = session.most_queries()
             self._figures.append(f"Queries: {queries}" + f" of {limit}" * (limit is not None))
             for keyword, queries, limit in session.keyword_counts():
                 self._figures.append(f'Queries "{keyword}": {queries} of {limit}')

@@ -71,7 +71,7 @@ def _interact(
         rules.load("interactor"), parts[0], lambda: channel, parameters=rules.parameters(group)
     )
     try:
-        return session.run(raw_points=settings()["raw_points"]), session.count()[0]
+        return session.run(raw_points=settings()["raw_points"]), session.most_queries()
     except WrongAnswer:
         channel.deliver(session.take_unsent())
         raise
