@@ -74,6 +74,8 @@ def _result(match: Match, outcome: Outcome, usage: Usage, limits: Limits) -> Tes
         score=grading.share_of(opinion, match.test) if opinion else 0.0,
         points=outcome.opinion.points if outcome.opinion and verdict in CLEAN else match.points,
         out_of=opinion.out_of if opinion else None,
+        deciding_line=match.deciding_line if verdict in (Verdict.AC, Verdict.WA) else "",
+        advice=match.advice if verdict == Verdict.RAN else (),
         feedback=head + rest[-_FEEDBACK_KEPT:],
         output=None if output is None else output[:_OUTPUT_KEPT].decode(errors="replace"),
         output_truncated=len(output or b"") > _OUTPUT_KEPT,

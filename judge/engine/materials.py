@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from judge import cache
 from judge.engine.faults import Fault
 from judge.engine.jury_programs import JuryProgram
+from judge.engine.parameters import as_arguments, parameters_of
 from judge.engine.problem import Problem
 from judge.engine.processes import Processes
 from judge.engine.referees.base import Match, Referee
@@ -26,7 +27,10 @@ def input_of(problem: Problem, test: Test) -> bytes:
     """Raises Fault, or UsageError for an invalid input of the user's own."""
     data = test.input.read()
     if problem.validator:
-        problem.validator.validate(test, data)
+        try:
+            problem.validator.validate(test._replace(shared_from=""), data)
+        except Fault as fault:
+            raise test.in_its_group(fault) from None
     is_written_by_hand = test.input.seed is None
     return tidy(data) if problem.tidy_input and is_written_by_hand else data
 
@@ -52,7 +56,8 @@ def answer_of(problem: Problem, test: Test, data: bytes) -> bytes:
     judges = [(each.build().fingerprint, each.arguments) for each in referee.answering().programs]
     files = {name: Content(path) for name, path in test.files.items()}
     settings = referee.passes, test.arguments, test.judge_arguments, trial.limits, problem.files
-    name = key(trial.program.fingerprint, judges, settings, files, data)
+    values = as_arguments(parameters_of(referee.parameters, test.group)) if judges else ()
+    name = key(trial.program.fingerprint, judges, settings, values, files, data)
     return cache.recall(name, lambda: solve(trial, data, reference.observed))
 
 

@@ -13,6 +13,18 @@ def parameters_of(parameters: Parameters, group: str) -> Mapping[str, Any]:
 
 
 def as_arguments(values: Mapping[str, Any]) -> tuple[str, ...]:
-    """As testlib's `opt` reads them. What is not a string is written as in JSON."""
-    texts = (value if isinstance(value, str) else json.dumps(value) for value in values.values())
-    return tuple(f"--{name}={text}" for name, text in zip(values, texts, strict=True))
+    """As testlib's `opt` reads them."""
+    return tuple(f"--{name}={_text(value)}" for name, value in values.items())
+
+
+def as_environment(values: Mapping[str, Any]) -> dict[str, str]:
+    """For interactors and checkers, since testlib's refuse any further argument."""
+    if not values:
+        return {}
+    single = {f"JUDGE_PARAM_{name}": _text(value) for name, value in values.items()}
+    possible = {name: it for name, it in single.items() if name.isidentifier() and "\0" not in it}
+    return {"JUDGE_PARAMS": json.dumps(values), **possible}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.scene import Scene
+from judge.engine.scene import Scene as Scene
 from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Frame, Where
@@ -53,6 +53,8 @@ class TestResult:
     score: float = 0.0  # from 0 to 1
     points: float | None = None  # as the referee named them
     out_of: float | None = None  # the points that mean full marks, if its convention says
+    deciding_line: str = ""  # the referee's own, if an AC or WA rests on it
+    advice: tuple[str, ...] = ()  # for RAN, the words of the option that would give a verdict
     feedback: str = ""  # all that the referee wrote for the jury
     output: str | None = None  # of a batch test that nothing could check
     output_truncated: bool = False

@@ -200,13 +200,14 @@ class Test(NamedTuple):
     supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
     judge_arguments: tuple[str, ...] | None = None  # for the referee, in place of its usual ones
     comparison: Comparison | None = None  # likewise
+    judge_environment: Mapping[str, str] = {}  # for the referee's programs
     arguments: tuple[str, ...] = ()  # for the solution
     files: Mapping[str, Path] = {}  # for the solution's working folder
     validator_arguments: Mapping[str, tuple[str, ...]] = {}  # by name; "" for all the others
     worth: float = 1.0  # in points, if it passes and the referee names none
     most: float = math.inf  # points that the referee may give it
     takes_points: bool = True  # or else it only passes or fails
-    identity: str = ""  # the same for tests with the same data; one run may then serve several
+    identity: str = ""  # the same for tests that differ at most in their limits and worth
 
     def blame(self, error: InvalidData) -> JudgeError:
         if error.stream == "answer":
@@ -215,7 +216,14 @@ class Test(NamedTuple):
             return Fault("reference", f"{where}{error.line}: {error.cause}")
         if self.supplied_as:
             return UsageError(f"{self.supplied_as}:{error.line}: {error.cause}")
-        return self.input.blame(error)
+        return self.in_its_group(self.input.blame(error))
+
+    def in_its_group(self, error: JudgeError) -> JudgeError:
+        """Says so where only another group's rules make the test invalid."""
+        if not (self.shared_from and isinstance(error, Fault)):
+            return error
+        message = f'{error} (as a test of the group "{self.group}", which includes it)'
+        return Fault(error.finding.reason, message, error.traceback)
 
     def is_in(self, group: str) -> bool:
         return group == self.group or group in self.counts_for

@@ -1,6 +1,5 @@
-"""Tests that one run serves: the same data, under the same parameters and limits."""
+"""Tests that one run serves: they have the same identity and the same limits."""
 
-from judge.engine.parameters import as_arguments, parameters_of
 from judge.engine.submission import Submission
 
 
@@ -8,7 +7,7 @@ class Twins:
     """Of tests that are alike, the first that is still wanted runs. Tests go by their index."""
 
     def __init__(self, submission: Submission) -> None:
-        tests, parameters = submission.tests, submission.problem.referee.parameters
+        tests = submission.tests
         families: dict[object, list[int]] = {}
         self._family: dict[int, list[int]] = {}  # the latest first
         self._withdrawn: set[int] = set()
@@ -16,8 +15,7 @@ class Twins:
         shareable = len(tests) - 1 if submission.keep_transcript else len(tests)
         for index in reversed(range(shareable)):
             if (test := tests[index]).identity:
-                values = as_arguments(parameters_of(parameters, test.group))
-                alike = test.identity, submission.limits_of(test), values
+                alike = test.identity, submission.limits_of(test)
                 self._family[index] = families.setdefault(alike, [])
                 self._family[index].append(index)
 

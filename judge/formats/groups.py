@@ -9,6 +9,7 @@ from judge.engine.grading import Grading, lowest_of
 from judge.engine.limits import Limits
 from judge.engine.parameters import Parameters, as_arguments, parameters_of
 from judge.engine.problem import Group
+from judge.engine.referees.base import Referee
 from judge.engine.sources import Test
 from judge.errors import did_you_mean
 from judge.settings import Table
@@ -47,34 +48,47 @@ def read_parameters(settings: Table) -> Parameters:
 
 
 def in_groups(
-    tests: tuple[Test, ...],
-    groups: tuple[Group, ...],
-    settings: Table,
-    limits: Limits,
-    parameters: Parameters,
+    tests: tuple[Test, ...], groups: tuple[Group, ...], table: Table, base: Limits, referee: Referee
 ) -> tuple[Test, ...]:
     """Each test under its group's limits, and a shared one again for each group that differs.
 
     Such a test is called GROUP/NAME, and comes before the group's own.
     """
-    if not groups:
-        return tests
     names = list(dict.fromkeys([SAMPLES, *(group.name for group in groups)]))
-    own_limits = {name: _limits_of(settings.table("groups").table(name), limits) for name in names}
-    rules = {it: (own_limits[it], as_arguments(parameters_of(parameters, it))) for it in names}
+    limits = {name: _limits_of(table.table(name), base) for name in names}
+    told = {name: _told(referee, name) for name in names}
     taken, placed = {test.name for test in tests}, []
     for test in tests:
         alike: dict[object, list[str]] = {}
         for name in (test.group, *test.counts_for):
-            alike.setdefault(rules[name], []).append(name)
+            alike.setdefault((limits[name], told[name]), []).append(name)
         for group, *others in alike.values():
-            time, memory = own_limits[group]
-            each = test._replace(group=group, counts_for=tuple(others), identity=test.name)
+            time, memory = limits[group]
+            # `--time-limit` may yet make two of them alike.
+            identity = repr((test.name, told[group])) if len(alike) > 1 else ""
+            each = test._replace(group=group, counts_for=tuple(others), identity=identity)
             if group != test.group:
                 name = _unused_name(f"{group}/{test.name}", taken)
                 each = each._replace(name=name, shared_from=test.name)
             placed.append(each._replace(time_limit=time, memory_limit=memory))
     return tuple(sorted(placed, key=lambda test: (names.index(test.group), not test.shared_from)))
+
+
+def _told(referee: Referee, group: str) -> tuple[str, ...]:
+    """What the referee learns of a test's group."""
+    if referee.comparison:
+        return ()
+    values = as_arguments(parameters_of(referee.parameters, group))
+    return (*values, group) if is_told_the_group(referee) else values
+
+
+def is_told_the_group(referee: Referee) -> bool:
+    """Whether a testlib checker gets the group's name."""
+    if not (checkers := [each for each in referee.programs if each.role == "checker"]):
+        return False
+    from judge.formats.lone import asks_for_group
+
+    return any(asks_for_group(each.source.path) for each in checkers)
 
 
 def _limits_of(entry: Table, limits: Limits) -> tuple[float | None, int | None]:

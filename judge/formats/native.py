@@ -53,8 +53,8 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
     generators = _present(folder / "generator.py") or parts.modules.get("interactor")
     recipes = read_recipes(settings, generators, languages, seconds)
     tests = _order([*_stored_tests(folder), *recipes], groups, settings)
-    # A comparison with the answer reads no parameter, so they make no run differ.
-    tests = in_groups(tests, groups, settings, limits, {} if referee.comparison else parameters)
+    if groups:
+        tests = in_groups(tests, groups, settings.table("groups"), limits, referee)
     programs = {each.call.program.source.path for each in programs_of(recipes)}
     for path in programs:
         parts.unused.pop(path, None)
@@ -258,7 +258,7 @@ def _stored_tests(folder: Path) -> list[Test]:
 
 
 def _order(tests: list[Test], groups: tuple[Group, ...], settings: Table) -> tuple[Test, ...]:
-    """Samples first, then group by group, with each test told its group and those that include it."""
+    """Samples first, then group by group, with each test told its groups."""
     names = [SAMPLES, *(group.name for group in groups)]
     placed: dict[str, Test] = {}
     for test in tests:

@@ -16,7 +16,7 @@ from judge.engine.results import (
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Profile, Share, Where
 from judge.protocol.transcript import Transcript
-from judge.protocol.verdict import CLEAN
+from judge.protocol.verdict import CLEAN, Verdict
 from judge.units import KIB
 from judge.workflows.selection import Selection
 
@@ -59,6 +59,9 @@ def run_document(run: RunResult) -> dict[str, object]:
 def test_document(test: TestResult) -> dict[str, object]:
     output = {"output": test.output, "output_truncated": test.output_truncated}
     more = {
+        "deciding_line": test.deciding_line or None,
+        "advice": list(test.advice),
+        "last_words": test.evidence.traceback if test.verdict == Verdict.RAN else "",
         "group": test.group or None,
         "most_queries": test.most_queries,
         "time_limit_ms": round(test.time_limit * 1000) or None,

@@ -34,7 +34,8 @@ def info_document(problem: Problem) -> dict[str, object]:
         "source": problem.credit,
         "statement": None if statement is None else statement.decode(errors="replace"),
         "allowances": {name: _limits(each, problem) for name, each in problem.allowances.items()},
-        "file_io": files and {"input": files.input or None, "output": files.output or None},
+        "file_io": files
+        and {"input": files.input_file or None, "output": files.output_file or None},
         "parameters": parameters_of(problem.parameters, ""),
         "groups": [
             {

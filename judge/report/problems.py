@@ -58,7 +58,7 @@ def print_info(console: Console, problem: Problem) -> None:
     if defaults := parameters_of(problem.parameters, ""):
         prose(console, ("Parameters: ", "dim"), printable(_assignments(defaults, {})))
     if files := problem.solution_files:
-        names = f"{files.input or 'stdin'}, {files.output or 'stdout'}"
+        names = f"{files.input_file or 'stdin'}, {files.output_file or 'stdout'}"
         say(console, ("Files: ", "dim"), printable(names))
     if problem.groups:
         console.print()

@@ -15,7 +15,7 @@ from judge.protocol.text import printable, shorten
 from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_style
 from judge.report.dialogue import row_text
-from judge.report.failure import print_compile_error, print_failure
+from judge.report.failure import print_command, print_compile_error, print_failure
 from judge.report.progress import StatusLine
 from judge.report.summary import summary
 from judge.units import KIB, format_duration, format_size
@@ -85,6 +85,8 @@ def print_outcome(console: Console, submission: Submission, run: RunResult) -> N
             note = f"{printable(test.name)} missed the time limit narrowly and was run again alone"
             prose(console, (f"{note}; the best of {test.attempts} runs counts.", "dim"))
     prose(console, *summary(submission, run))
+    if shown and shown.advice:
+        print_command(console, "The option", shown.advice)
 
 
 def _print_heading(console: Console, submission: Submission) -> None:
@@ -118,6 +120,8 @@ def _print_row(console: Console, test: TestResult, width: int, submission: Submi
     for label, value in _details(test, submission):
         line = f"{shorten(label, 16):>{width + 2 + _VERDICT_WIDTH}} {value:>{_QUERIES_WIDTH}}"
         say(console, (line, "dim"))
+    if test.verdict == Verdict.AC and test.deciding_line:
+        say(console, (f"{'':{width}}  it said: {shorten(test.deciding_line, 200)}", "dim"))
 
 
 def _details(test: TestResult, submission: Submission) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ from judge.formats.native import natural_key
 
 SUPPLIED = "input"  # the name of a test that the user supplies alone
 STDIN = Path("-")
+_STREAMS = ("/dev/stdin", "/dev/fd/", "/proc/")
 _BUNDLES = (".prob", ":tests", "__tests")
 
 
@@ -51,18 +52,25 @@ def _in_file(problem: Problem, path: Path) -> Test:
     ]
     answer = existing(answers)
     stored = Stored(answer.absolute()) if answer else None
-    return Test(str(path), Given(data), stored, supplied_as=str(path))
+    is_lasting = os.path.isfile(path) and not str(path).startswith(_STREAMS)
+    source = Stored(path.absolute()) if is_lasting else Given(data)
+    return Test(str(path), source, stored, supplied_as=str(path))
 
 
 def _stored_at(problem: Problem, path: Path) -> Test | None:
-    """A test of the problem's own is read as its format says, and keeps its arguments."""
+    """A test of the problem's own is read as its format says, and keeps its arguments and limits."""
     whole = Path(os.path.realpath(path.parent), path.name)
     if not whole.is_relative_to(problem.root):
         return None
     for own in (test for test in problem.tests if test.input.path == whole):
         test = Test(str(path), own.input, own.answer, supplied_as=str(path), files=own.files)
         return test._replace(
-            arguments=own.arguments, judge_arguments=own.judge_arguments, comparison=own.comparison
+            arguments=own.arguments,
+            judge_arguments=own.judge_arguments,
+            judge_environment=own.judge_environment,
+            comparison=own.comparison,
+            time_limit=own.time_limit,
+            memory_limit=own.memory_limit,
         )
     return None
 

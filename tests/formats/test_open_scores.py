@@ -68,11 +68,11 @@ def test_a_wrong_table_is_explained(here, score, referee, cause):
     assert cause in here.judge("run", "./p", "sol.py").stderr
 
 
-def test_a_problem_with_no_tests_has_points_but_no_total(here):
+def test_an_input_of_the_users_own_has_a_score_too(here):
     write_all(here, "p", {"problem.toml": 'score = { goal = "max", total = "mean" }'})
     write_all(here, ".", {"p/checker.py": REFEREES["checker"]["checker.py"], "sol.py": "print(5)"})
     shown = here.judge("run", "./p", "sol.py", "--input", "-", stdin="1").stdout
-    assert "points 5" in shown and shown.endswith("1 of 1 test passed\n")
+    assert "points 5" in shown and shown.endswith("1 of 1 test passed, score 5\n")
 
 
 def test_an_interactor_with_raw_points_can_be_simulated():

@@ -58,9 +58,10 @@ def run(here, factor, *options):
     return here.json("run", "game", "sol.py", *options)
 
 
-def test_a_group_is_scored_by_the_worst_of_its_tests_and_shared_ones_run_once(game):
+def test_a_group_is_scored_by_the_worst_of_its_tests(game):
     judged = run(game, 1)
-    assert [(test["queries"], test["query_limit"]) for test in judged["tests"]] == [(3, 5), (1, 20)]
+    counts = {test["name"]: (test["queries"], test["query_limit"]) for test in judged["tests"]}
+    assert counts == {"few/1": (3, 5), "all/few/1": (3, 20), "all/1": (1, 20)}
     groups = [(it["score"], it["verdict"], it["queries"]) for it in judged["groups"]]
     assert groups == [(10, "AC", 3), (85, "AC", 3)]
     assert "all 85/90 at 3 queries" in " ".join(game.judge("run", "game", "sol.py").stdout.split())

@@ -58,7 +58,8 @@ def stress(
     state = hunt.state
     if (found := state.failure or state.worst) and found.result.transcript:
         test = _test_of(found, options)
-        history.remember(submission._replace(tests=(test,)), [found.result])
+        against = options.against.path if options.against else None
+        history.remember(submission._replace(tests=(test,)), [found.result], against=against)
     return state
 
 
