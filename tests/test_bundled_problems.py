@@ -20,9 +20,9 @@ from tests.support import ROOT, ruling
 
 # The same on every supported Python. A deliberate change to the tests changes these.
 DIGESTS = {
-    "sort-012": "cce9f47e4b306982",
-    "imprecise-sort": "dc0c97e09268d1b5",
-    "queue": "c674c026047e2771",
+    "sort-012": "80fccf7787cddcb6",
+    "imprecise-sort": "5f5bbc26800aa88a",
+    "queue": "8f9e003e0e019d34",
 }
 
 

@@ -38,6 +38,25 @@ def nearly_sorted(rng: Random, n: int, first: int = 1) -> Lines:
 
 
 @generator(min_size=1, max_size=MAX_N)
+def one_swap(rng: Random, n: int, reverse: bool = False) -> Lines:
+    """Sorted or reversed, but for one swap of neighbours. Sampling does not find it."""
+    values = list(range(1, n + 1))
+    if n > 1:
+        i = rng.int(n // 2, n - 1)
+        values[i - 1], values[i] = values[i], values[i - 1]
+    yield n
+    yield values[::-1] if reverse else values
+
+
+@generator(min_size=1, max_size=MAX_N)
+def shuffled_blocks(rng: Random, n: int, width: int = 500) -> Lines:
+    """Sorted from afar, but each value is too far from its place for an insertion sort."""
+    starts = range(0, n, width)
+    yield n
+    yield [start + value for start in starts for value in rng.permutation(min(width, n - start))]
+
+
+@generator(min_size=1, max_size=MAX_N)
 def mountain(rng: Random, n: int) -> Lines:
     """Rises and then falls, so the median of the two ends and the middle is a poor pivot."""
     yield n

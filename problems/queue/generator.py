@@ -59,3 +59,16 @@ def sweep(rng: Random, n: int) -> Lines:
     """Half join at the back, then one steps in before each in turn: the worst for move-to-root."""
     half = n // 2
     yield from arrivals(n, lambda i: BACK if i <= half else i - half)
+
+
+@generator(min_size=MIN_N, max_size=MAX_N)
+def one_stray(rng: Random, n: int, shape: str = "front", at: int = 0) -> Lines:
+    """A shape that has a short formula, but for one customer, whom sampling misses."""
+    usual: dict[str, Callable[[int], int]] = {
+        "front": lambda _: BACK if rng.chance(0.5) else 1,
+        "back": lambda i: 1 if i == n // 4 + 1 else BACK,
+        "chain": lambda i: i - 1,
+    }
+    stray = at or rng.int(max(4, n // 3), n - 1)
+    target = 1 if shape == "chain" else rng.int(2, max(2, stray // 4))
+    yield from arrivals(n, lambda i: target if i == stray else usual[shape](i))

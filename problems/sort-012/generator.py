@@ -36,3 +36,16 @@ def long_tail(rng: Random, n: int, values: list[int] | None = None) -> Lines:
     values = values or rng.ints(3, 0, 2)
     yield n
     yield [values[min(i, len(values) - 1)] for i in range(n)]
+
+
+@generator(min_size=1, max_size=MAX_N)
+def one_changed(
+    rng: Random, n: int, values: list[int] | None = None, at: int = 0, repeats: int = 1
+) -> Lines:
+    """Equal blocks, but for the value at one position. Only reading them all finds it."""
+    values = (values or rng.ints(3, 0, 2)) * repeats
+    array = [values[i * len(values) // n] for i in range(n)]
+    index = (at or rng.int(1, n)) - 1
+    array[index] = 1 if array[index] == 0 else array[index] - 1
+    yield n
+    yield array
