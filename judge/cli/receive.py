@@ -54,6 +54,4 @@ def _announce(console: Console, saved: Arrival) -> None:
     words = ["judge", "run", common.path_word(common.problem_word(folder)), "SOLUTION"]
     if task.interactive:
         prose(console, "It is interactive: fill in its interactor.py and its tests first.")
-    elif any(task.files):
-        words += ["--file-io", f"{task.files[0] or 'stdin'},{task.files[1] or 'stdout'}"]
     print_command(console, "Try it", words)

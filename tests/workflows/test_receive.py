@@ -4,9 +4,10 @@ import contextlib
 import http.client
 import json
 import re
-import shlex
+import signal
 import socket
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.packages import DOUBLES
 
@@ -56,12 +57,24 @@ def test_a_problem_arrives_with_its_samples_and_limits(here):
     assert here.json("run", FOLDER, here.write("no.py", "print(0)"))["verdict"] == "WA"
 
 
-def test_a_problem_with_files_comes_with_the_option_for_them(here):
+def test_a_problem_keeps_the_names_of_its_files(here):
     with receiving(here, "--once") as server:
         post(server, TASK | {"input": {"type": "file", "fileName": "x.in"}})
-        words = shlex.split(server.stdout.read().partition("Try it: judge")[2])
     here.write("sol.py", "print(2 * int(open('x.in').read()))")
-    assert here.json(*(word.replace("SOLUTION", "sol.py") for word in words))["verdict"] == "AC"
+    assert here.json("run", FOLDER, "sol.py")["verdict"] == "AC"
+    assert here.json("run", FOLDER, here.write("stdin.py", DOUBLES))["verdict"] == "RTE"
+
+
+def test_an_interrupt_leaves_no_half_of_a_folder(here):
+    task = TASK | {"tests": TASK["tests"] * 500}
+    with receiving(here) as server, ThreadPoolExecutor() as threads:
+        threads.submit(post, server, task)
+        while not any(here.path.iterdir()):
+            assert server.poll() is None
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 130
+    assert [path.name for path in here.path.iterdir()] == [FOLDER]
+    assert len(list((here.path / FOLDER / "tests/sample").iterdir())) == 2000
 
 
 def test_an_interactor_accepts_nothing_until_it_is_filled_in(here):

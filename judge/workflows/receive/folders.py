@@ -3,11 +3,12 @@
 import itertools
 import json
 import re
-import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.workroom import describe_files
 from judge.errors import UsageError
 from judge.workflows.receive.task import Task
 
@@ -21,17 +22,16 @@ class Arrival(NamedTuple):
 
 def save_task(task: Task, home: Path) -> Arrival:
     """All of it or nothing."""
-    files, folder = _files(task), None
+    word = "-".join(re.findall(r"[^\W_]+", task.name))[:50].rstrip("-")
     try:
-        folder = _new_folder(home, "-".join(re.findall(r"[^\W_]+", task.name))[:50].rstrip("-"))
-        for name, data in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
+        with tempfile.TemporaryDirectory(prefix=".judge-", dir=home) as room:
+            draft = Path(room, "problem")
+            for name, data in _files(task).items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(data)
+            return Arrival(task, draft.replace(_new_folder(home, word)))
     except OSError as error:
-        if folder:
-            shutil.rmtree(folder, ignore_errors=True)
-        raise UsageError(f"{folder or home}: {(error.strerror or '').lower()}") from None
-    return Arrival(task, folder)
+        raise UsageError(f"{home}: {(error.strerror or '').lower()}") from None
 
 
 def _new_folder(home: Path, word: str) -> Path:
@@ -61,12 +61,14 @@ def _files(task: Task) -> dict[str, bytes]:
 def _settings(task: Task) -> str:
     texts = {"title": task.name, "source": ", ".join(filter(None, (task.group, task.url)))}
     lines = [f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in texts.items()]
+    if any(task.files):
+        lines.append(f'file_io = "{describe_files(*task.files)}"')
     lines += ["", "[limits]"]
     if task.time_ms:
         lines.append(f'time = "{task.time_ms / 1000:.10g}s"')
     if task.memory_mb:
         lines.append(f'memory = "{task.memory_mb:.10g}MiB"')
-    return "\n".join(("format = 1", *lines, ""))
+    return "\n".join((f"format = {3 if any(task.files) else 1}", *lines, ""))
 
 
 def _sides(task: Task) -> str:

@@ -36,10 +36,15 @@ class Receiver(socketserver.ThreadingTCPServer):
     request_queue_size = 64  # a contest arrives all at once
 
     def __init__(self, port: int, folder: Path) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
         self.folder = folder
         self.news: queue.SimpleQueue[Arrival | str] = queue.SimpleQueue()
         self.room = threading.BoundedSemaphore(_MOST_AT_ONCE)
+        self.saving = threading.Lock()
+        super().__init__(("127.0.0.1", port), _Handler)
+
+    def server_close(self) -> None:
+        self.saving.acquire()  # the problem that is being saved is finished, and no other begun
+        super().server_close()
 
     def arrivals(self) -> Iterator[Arrival | str]:
         """Each problem that was saved, or why a request was refused."""
@@ -84,7 +89,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         news: Arrival | str
         try:
-            news, status = save_task(read_task(self._body()), self.server.folder), HTTPStatus.OK
+            task = read_task(self._body())
+            with self.server.saving:
+                news, status = save_task(task, self.server.folder), HTTPStatus.OK
         except _Refused as refusal:
             news, status = str(refusal), refusal.status
         except ValueError as error:

@@ -43,7 +43,7 @@ def read_task(body: bytes) -> Task:
         _limit(task, "timeLimit", 86_400_000, warnings),
         _limit(task, "memoryLimit", 1 << 20, warnings),
         [(_side(test, "input"), _side(test, "output")) for test in tests],
-        (_file(task, "input", warnings), _file(task, "output", warnings)),
+        _files(task, warnings),
         _number(_member(task.get("batch"), "size"), 1000) or 1,
         warnings,
     )
@@ -73,6 +73,14 @@ def _side(test: object, key: str) -> bytes:
         raise ValueError(f'each of the "tests" must have a string as its "{key}"')
     data = text.encode(errors="replace").replace(b"\r\n", b"\n")
     return data if data.endswith(b"\n") or not data else data + b"\n"
+
+
+def _files(task: dict[str, Any], warnings: list[str]) -> tuple[str, str]:
+    names = _file(task, "input", warnings), _file(task, "output", warnings)
+    if any(names) and (task.get("interactive") is True or names[0] == names[1]):
+        warnings.append("the files that it names cannot be used, so the standard streams are")
+        return "", ""
+    return names
 
 
 def _file(task: dict[str, Any], key: str, warnings: list[str]) -> str:
