@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import errno
+import io
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from judge.errors import JudgeError, UsageError
 from judge.units import MIB, format_size
 
 LARGEST_FILE = 256 * MIB
+_UNTIDY = (b"\t", b"\r", b"\f", b"\v", b"  ", b" \n", b"\n ", b"\n\n")
 _Blame = Callable[[str], JudgeError]
 
 
@@ -91,6 +93,9 @@ def to_plain(data: bytes) -> bytes:
 
 def tidy(data: bytes) -> bytes:
     """Single spaces between tokens, and no blank lines."""
-    return b"".join(
-        [b" ".join(words) + b"\n" for words in map(bytes.split, data.splitlines()) if words]
-    )
+    if data.endswith(b"\n") and not data[:1].isspace() and not any(it in data for it in _UNTIDY):
+        return data
+    result = io.BytesIO()  # a list of the lines would take eight times the memory
+    for words in filter(None, map(bytes.split, io.BytesIO(data))):
+        result.write(b" ".join(words) + b"\n")
+    return result.getvalue()

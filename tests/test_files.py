@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.files import to_plain
+from judge.files import tidy, to_plain
 
 
 @given(
@@ -23,3 +23,9 @@ def test_a_wide_encoding_needs_no_byte_order_mark(text, encoding):
 @pytest.mark.parametrize("data", [b"\xff\n", b"caf\xe9\n", b"ab\0cd\n"])
 def test_other_bytes_stay_as_they_are(data):
     assert to_plain(data) == data
+
+
+@given(st.text("7 \t\n\v"))
+def test_a_tidy_input_has_the_same_tokens_on_the_same_lines(text):
+    lines = filter(None, map(str.split, text.split("\n")))
+    assert tidy(text.encode()).decode() == "".join(" ".join(words) + "\n" for words in lines)

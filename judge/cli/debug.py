@@ -5,10 +5,8 @@ from typing import Any
 
 import click
 
-from judge import cache
 from judge.cli import common, options
 from judge.cli.sections import Sectioned
-from judge.engine import history
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.engine.submission import Submission, select_tests
@@ -28,6 +26,7 @@ from judge.report.failure import print_compile_error
 from judge.workflows.debug.debuggers import debugger_for
 from judge.workflows.debug.inputs import record_inputs
 from judge.workflows.debug.session import DebugRequest, debug
+from judge.workflows.failures import failed_tests
 from judge.workflows.options import RunOptions
 from judge.workflows.prepare import prepare
 from judge.workflows.supplied import STDIN
@@ -86,30 +85,31 @@ def command(
     problem = load_problem(
         problem_name, languages, protocol, tool_arguments, needs_tests=not inputs, solution=solution
     )
+    run_options = RunOptions(**building)
     if inputs:
         test, why = common.sole_input(problem, inputs, "debug", solution), ""
     else:
-        test, why = _choose_test(problem, solution, globs, seed)
+        test, why = _choose_test(problem, solution, globs, seed, run_options)
     common.warn_if_unseeded(seed, [test])
-    run_options = RunOptions(**building)
     if not save_input:  # under a debugger no time limit applies, so none need be derived
         run_options = run_options._replace(time_limit=problem.limits.time)
     problem = common.settled(problem, languages, run_options)
     submission = prepare(problem, solution, (test,), languages, run_options)
     if save_input:
         data = [part.path for part in (test.input, test.answer) if part and part.path]
-        code = _save_input(submission, save_input, [solution, *inputs, *data, problem.path])
-    else:
-        code = _debug(submission, why, break_at, needs_keyboard=STDIN in inputs)
-    cache.prune_if_due()
-    return code
+        return _save_input(submission, save_input, [solution, *inputs, *data, problem.path])
+    return _debug(submission, why, break_at, needs_keyboard=STDIN in inputs)
 
 
 def _choose_test(
-    problem: Problem, solution: Path, globs: tuple[str, ...], seed: int | None
+    problem: Problem,
+    solution: Path,
+    globs: tuple[str, ...],
+    seed: int | None,
+    run_options: RunOptions,
 ) -> tuple[Test, str]:
     """The test, and the end of a line that says why it is that one."""
-    failed = history.failed_tests(problem, solution)
+    failed = failed_tests(problem, solution, run_options, common.warn)
     if failed and not globs:
         return failed[0].reseeded(seed), ", its last failure"
     tests = select_tests(problem, globs, seed)
@@ -129,7 +129,8 @@ def _debug(submission: Submission, why: str, break_at: int | None, *, needs_keyb
     if isinstance(program, CompileFailure):
         return _compile_error(program.describe(), program.output)
     describe = partial(report.news, console.is_terminal, console.width)
-    trial = Trial(submission.problem, submission.tests[0], program, submission.limits)
+    (test,) = submission.tests
+    trial = Trial(submission.problem, test, program, submission.limits_of(test))
     with contextlib.ExitStack() as stack:
         try:
             keyboard = stack.enter_context(open("/dev/tty", "rb")) if needs_keyboard else None

@@ -15,7 +15,7 @@ from judge.engine.results import RunResult
 from judge.engine.scheduler import Aborted, Event, Finished, judge_all
 from judge.engine.submission import Submission, first_failure
 from judge.errors import JudgeError, UsageError
-from judge.files import save
+from judge.files import saving
 from judge.formats.answers import answers_to
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
@@ -162,7 +162,8 @@ def _report(
 def _save_transcript(run: RunResult, target: Path) -> None:
     test = run.failure or (run.tests[-1] if run.tests else None)
     if test and test.transcript:
-        save(target, test.transcript.read_bytes())
+        with saving(target) as file:
+            file.writelines(history.portable_transcript(test.transcript))
     elif test and test.wall_ms:
         raise JudgeError(f"{target}: not written, because the cache has no room for a transcript")
     else:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import click
 
 from judge.cli import common
-from judge.engine import history
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.engine.submission import select_tests
@@ -75,9 +74,7 @@ def chosen_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
 
 
 def _own_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
-    recalls = request.failed or request.watch
-    failed = history.failed_tests(problem, request.solution) if recalls else ()
-    failed = tuple(test.reseeded(request.seed) for test in failed)
+    failed = _failed_tests(request, problem) if request.failed or request.watch else ()
     if request.failed and failed and not request.globs:
         return failed
     tests = select_tests(problem, request.globs, request.seed)
@@ -87,6 +84,14 @@ def _own_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
             return again
         click.echo("No failure of this solution is remembered, so all tests run.", err=True)
     return tuple(sorted(tests, key=lambda test: test.name not in names))
+
+
+def _failed_tests(request: Request, problem: Problem) -> tuple[Test, ...]:
+    from judge.workflows.failures import failed_tests
+
+    warn = common.warn if request.failed else lambda warning: None  # --watch only orders by them
+    tests = failed_tests(problem, request.solution, request.run_options, warn)
+    return tuple(test.reseeded(request.seed) for test in tests)
 
 
 def rerun_words(request: Request, test: Test) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from judge import cache
 from judge.cli import common, options
 from judge.engine import history
 from judge.engine.problem import Problem
@@ -79,6 +80,9 @@ def command(
     if problem_name and query is None and not html:
         warn("--problem has no effect without --query or --html")
     path = file or history.last_transcript()
+    if path is None and cache.is_temporary():
+        cause = f"the cache folder {cache.configured_root()} cannot be written or is full"
+        raise UsageError(f"no run is remembered, because {cause}")
     if path is None:
         raise UsageError('there is no recent run to show; use "judge run" first, or name a file')
     transcript = history.load_transcript(path)

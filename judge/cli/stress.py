@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from judge import cache
 from judge.cli import common, options
 from judge.cli.sections import Sectioned
 from judge.engine.generator_programs import SEED, SIZE
@@ -107,7 +106,6 @@ def command(**given: Any) -> int:
         common.warn_once_if_unprotected()
     common.warn_if_stack_is_small(submission.limits.memory, submission.source.language.family)
     state = (_as_json if request.as_json else _on_terminal)(request, submission, search)
-    cache.prune_if_due()
     return _INTERRUPTED if state.interrupted else common.exit_code(state.verdict)
 
 

@@ -93,7 +93,7 @@ def play_jury(
             hints = tuple(refusal_hints(submission.source, output))
             return Unbuilt(program.describe(), hints, output)
         player.begin()
-        trial = Trial(problem, test, program, submission.limits, verbose=True)
+        trial = Trial(problem, test, program, submission.limits_of(test), verbose=True)
         workers.submit("game", partial(judge_test, trial))
         while True:
             if (message := workers.receive(60)) is None:
