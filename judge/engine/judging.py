@@ -6,6 +6,7 @@ from dataclasses import replace
 from judge.engine import grading, history
 from judge.engine.faults import Fault
 from judge.engine.limits import Limits
+from judge.engine.long_dialogues import output_limit_hint
 from judge.engine.materials import answer_of, input_of, referee_for
 from judge.engine.processes import Processes
 from judge.engine.referees.base import Match
@@ -42,6 +43,9 @@ def judge_test(trial: Trial) -> TestResult:
             stderr = printable(trial.program.in_own_names(result.evidence.stderr), multiline=True)
             evidence = result.evidence._replace(warnings=warnings, stderr=stderr)
             result = replace(result, evidence=evidence)
+        if result.reason == "output-limit":
+            hint = output_limit_hint(trial.limits, interactive=problem.referee.interactive)
+            result = replace(result, hints=(*result.hints, hint))
         if explained or trial.keep_transcript:
             path = history.save_transcript(trial, match, result, ending.stderr)
             result = replace(result, transcript=path)

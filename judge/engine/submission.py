@@ -55,7 +55,9 @@ def limits_for(
 ) -> Limits:
     allowances = {} if strict else problem.allowances
     limits = allowances.get(language.id) or allowances.get(language.family) or problem.limits
-    return Limits(time or limits.time, memory or limits.memory, output or limits.output)
+    if output:
+        limits = limits._replace(output=output, strict_output=True)
+    return limits._replace(time=time or limits.time, memory=memory or limits.memory)
 
 
 def stated_limits(problem: Problem, test: Test) -> Limits:

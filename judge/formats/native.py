@@ -31,6 +31,7 @@ _KEYS = (
     *("format", "title", "source", "tidy_input", "file_io", "limits", "checker"),
     *("parameters", "groups", "score", "tests"),
 )
+_LIMIT_KEYS = ("time", "memory", "output")
 _ANSWERS = (".ans", ".out")
 _OTHER_TEST_FOLDERS = ("test", "testdata", "data", "sample", "samples", "secret", "in", "input")
 _THINKING_TIME = 10.0  # what the problem's code gets on top of the solution's time limit
@@ -137,14 +138,15 @@ def _read_limits(table: Table, base: Limits) -> Limits:
         time=table.parsed("time", parse_duration, base.time),
         memory=table.parsed("memory", parse_size, base.memory),
         output=table.parsed("output", parse_size, base.output),
+        strict_output=base.strict_output or "output" in table.values,
     )
 
 
 def _read_allowances(table: Table, limits: Limits, languages: Languages) -> dict[str, Limits]:
     names = [name for name, value in table.values.items() if isinstance(value, dict)]
-    table.allow_only((*Limits._fields, "judge_time", *names))
+    table.allow_only((*_LIMIT_KEYS, "judge_time", *names))
     for name in names:
-        table.table(name).allow_only(Limits._fields)
+        table.table(name).allow_only(_LIMIT_KEYS)
         # An unknown name may be a language of the author's own configuration; a near miss is not.
         if name not in languages and (advice := did_you_mean(name, languages)):
             table.reject(name, f'unknown language "{name}"{advice}')

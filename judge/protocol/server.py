@@ -5,7 +5,7 @@ from types import CodeType
 from typing import Any
 
 from judge.protocol.budget import Budget
-from judge.protocol.commands import AuthorMistake, Command, command_for, commands_of
+from judge.protocol.commands import Command, command_for, commands_of
 from judge.protocol.dialogue import MOST_QUICK_WORDS, Dialogue, Handler
 from judge.protocol.rejections import UnknownCommand
 from judge.protocol.text import quote
@@ -83,11 +83,14 @@ class Server:
         if surplus := dialogue.peek():
             dialogue.reject(f'expected only "{command.usage}", but {quote(surplus)} follows')
         self._budget.spend(command.cost, dialogue.query_number)
+        speaker = dialogue.copy
         reply = command.function(interactor, *arguments)
         if command.ends:
-            if isinstance(reply, bool):  # as a reply, False would accept a wrong answer
-                advice = "raise WrongAnswer to reject, and return a number or a string to reply"
-                raise AuthorMistake(command.function, f"returned {reply}; {advice}")
+            if reply is not None:
+                from judge.protocol.answers import require_plain_reply
+
+                passed_on = (dialogue.copy or 0) != (speaker or 0)
+                require_plain_reply(command.function, reply, passed_on=passed_on)
             dialogue.serving = False
         elif dialogue.serving:
             dialogue.end_line()
