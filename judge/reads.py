@@ -1,4 +1,4 @@
-"""The files that went into a cache entry, where that is known only once the entry is made.
+"""What went into a cache entry, where that is known only once the entry is made.
 
 Whatever reads a file for an entry notes it here. A note reaches every entry that is being made, so
 a check's result depends on the data file of the generator of one of its tests.
@@ -10,17 +10,21 @@ import stat
 import sys
 import time
 from collections import ChainMap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from judge.keys import Content, Stamp, key
 from judge.units import MIB
 
 # The state of each path. `folder/` stands for the names in it, and `folder/**` for all below it.
+# `$NAME` is an environment variable.
 Reads = dict[str, str]
 
+ENVIRONMENT = "$"  # all of it
+CURRENT_FOLDER = "."  # which one it is
+
 UNKNOWN = "unknown"  # the state of what cannot be followed. An entry that has it is not kept.
-_ABSENT = "absent"
+ABSENT, FOLDER = "absent", "folder"
 _LARGEST_HASHED = 1 * MIB
 _LARGEST_TREE = 5000  # entries
 _SYSTEM = ("/lib", "/etc/", "/usr/lib", "/usr/include/", "/usr/share/", f"{sys.base_prefix}/lib/")
@@ -61,6 +65,26 @@ def note_unknown() -> None:
     depend_on({"": UNKNOWN})
 
 
+def merge(found: Reads, more: Mapping[str, str]) -> None:
+    """What was seen in two states has no state."""
+    for name, state in more.items():
+        if found.setdefault(name, state) != state:
+            found[name] = UNKNOWN
+
+
+def are_current(found: Mapping[str, str], since: int | None = None) -> bool:
+    """Whether all is as it was read. With `since`, an edit that has been undone counts too."""
+    return all(UNKNOWN != state == state_of(name, since) for name, state in found.items())
+
+
+def version_of(path: str) -> tuple[int, ...] | None:
+    """Changes with every save, whatever is saved."""
+    try:
+        return _version(os.stat(path))
+    except OSError:
+        return None
+
+
 def tree(folder: Path | str) -> str:
     return os.path.join(Path(folder).absolute(), "**")
 
@@ -73,24 +97,40 @@ def is_installed(path: str) -> bool:
     return path.startswith(_SYSTEM) or "/site-packages/" in path or "/dist-packages/" in path
 
 
+def is_hashed(path: str) -> bool:
+    """Whether it is a file that has the same state wherever it is copied to."""
+    return os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_HASHED
+
+
 def state_of(path: str, since: int | None = None) -> str:
+    if path.startswith(ENVIRONMENT):
+        return _state_of_variable(path.removeprefix(ENVIRONMENT))
+    if path == CURRENT_FOLDER:
+        return key(os.getcwd())
     if path.endswith("/**"):
         return _state_of_tree(path.removesuffix("/**"), since)
     try:
         info = os.stat(path)
         if stat.S_ISDIR(info.st_mode) and not path.endswith("/"):
-            return "folder"
+            return key(os.path.realpath(path)) if os.path.islink(path) else FOLDER
         if _changed_since(info, since):
             return UNKNOWN
         if path.endswith("/"):
             return key(sorted(filter(_counts, os.listdir(path))))
     except (OSError, ValueError):
-        return _ABSENT
+        return ABSENT
     if not stat.S_ISREG(info.st_mode):
         return UNKNOWN
     if is_installed(path):
         return key(Stamp(path))
     return key(Content(Path(path)) if info.st_size <= _LARGEST_HASHED else _version(info))
+
+
+def _state_of_variable(name: str) -> str:
+    """A digest, since the value may be a secret."""
+    if not name:
+        return key(sorted(os.environ.items()))
+    return key(os.environ[name]) if name in os.environ else ABSENT
 
 
 def _state_of_tree(root: str, since: int | None) -> str:

@@ -1,9 +1,9 @@
-"""Notes which files a problem's Python code reads, in this process."""
+"""Notes which files and environment variables a problem's Python code reads, in this process."""
 
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import source_from_cache
 from types import FrameType
 from typing import Any
@@ -19,7 +19,6 @@ _EVENTS = frozenset(
     {"open", "import", "sqlite3.connect", "ctypes.dlopen", *_LISTS, *_STARTS_A_PROGRAM}
 )
 
-_real_stat = os.stat
 _target: Reads | None = None
 _known: set[str] = set()  # the modules that were there before the target's code ran
 
@@ -34,18 +33,19 @@ def charge(target: Reads) -> None:
     _target = target
     reads.depend_on(target)
     if reads.is_recording():  # which only a worker is
-        os.stat = _stat
+        _install(_WATCHED)
 
 
 @contextlib.contextmanager
 def loading(target: Reads) -> Iterator[None]:
     """Leaves nothing behind, since this may be the process of whoever uses the API."""
     charge(target)
-    before, os.stat = os.stat, _stat
+    before = [(owner, name, getattr(owner, name)) for owner, name, _ in _WATCHED]
+    _install(_WATCHED)
     try:
         yield
     finally:
-        os.stat = before
+        _install(before)
         _forget_imports()
 
 
@@ -72,12 +72,6 @@ def _forget_imports() -> None:
     _known = set(sys.modules)
 
 
-def _stat(path: Any, **options: Any) -> os.stat_result:
-    """`Path.exists` and its kin raise no audit event of their own."""
-    _hear("open", (path,))
-    return _real_stat(path, **options)
-
-
 def is_authors(file: str) -> bool:
     return not file.startswith(_OWN_FOLDER + "/") or file.startswith(_OWN_FOLDER + "/bundled/")
 
@@ -87,10 +81,15 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if event in _STARTS_A_PROGRAM:
         _target[""] = reads.UNKNOWN
-        return
-    for path in _paths(event, arguments, sys._getframe(1)):
-        if path not in _target and reads.is_file_name(path):
-            _target[path] = reads.state_of(path)
+    else:
+        _note(_paths(event, arguments, sys._getframe(1)))
+
+
+def _note(names: list[str]) -> None:
+    assert _target is not None
+    for name in names:
+        if name not in _target and reads.is_file_name(name):
+            _target[name] = reads.state_of(name)
 
 
 def _paths(event: str, arguments: tuple[Any, ...], caller: FrameType) -> list[str]:
@@ -100,17 +99,18 @@ def _paths(event: str, arguments: tuple[Any, ...], caller: FrameType) -> list[st
     name = os.fsdecode(name)
     if event == "import":
         return _places_of(name)
-    path = name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
+    path, base = name, []
+    if not os.path.isabs(name):
+        path, base = os.path.join(os.getcwd(), name), [reads.CURRENT_FOLDER]
     if event in _LISTS:
-        is_an_import = caller.f_code.co_filename.startswith("<frozen importlib")
-        return [] if is_an_import else [os.path.join(path, "")]
+        return [] if _is_import(caller) else [*base, os.path.join(path, "")]
     if path.endswith(".pyc"):
         with contextlib.suppress(ValueError):
             path = source_from_cache(path)
     # An installed library counts by its top file alone, which the import has noted.
     is_library = path.endswith(".py") and reads.is_installed(path)
     only_writes = event == "open" and len(arguments) == 3 and arguments[2] & os.O_TRUNC
-    return [] if is_library or only_writes else [path]
+    return [] if is_library or only_writes else [*base, path]
 
 
 def _places_of(module: str) -> list[str]:
@@ -123,16 +123,58 @@ def _places_of(module: str) -> list[str]:
     return [f"{folder}/{name}{end}" for folder in folders for end in (".py", "/__init__.py")]
 
 
-def _is_for_an_author(frame: FrameType | None) -> bool:
+def _is_import(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith("<frozen importlib")
+
+
+def _is_for_an_author(frame: FrameType | None, *, through_imports: bool = True) -> bool:
     """Whether the nearest caller that is no library is a problem's code."""
-    if frame and frame.f_code is _stat.__code__:
-        frame = frame.f_back
     while frame:
         file = frame.f_code.co_filename
-        if not is_authors(file):
+        if not is_authors(file) or (not through_imports and _is_import(frame)):
             return False
         is_bundled = file.startswith(_OWN_FOLDER + "/")
         if is_bundled or not (file.startswith("<") or reads.is_installed(file)):
             return True
         frame = frame.f_back
     return False
+
+
+def _watching_paths(function: Callable[..., Any]) -> Callable[..., Any]:
+    def watched(path: Any, *arguments: Any, **options: Any) -> Any:
+        if _is_for_an_author(caller := sys._getframe(1)):
+            _note(_paths("open", (path,), caller))
+        return function(path, *arguments, **options)
+
+    return watched
+
+
+def _watching_settings(
+    function: Callable[..., Any], name_of: Callable[..., str]
+) -> Callable[..., Any]:
+    def watched(*arguments: Any) -> Any:
+        # What a library looks up as it is imported is part of its installation.
+        if _is_for_an_author(sys._getframe(1), through_imports=False):
+            _note([name_of(*arguments)])
+        return function(*arguments)
+
+    return watched
+
+
+def _variable(environment: object, name: str | bytes) -> str:
+    return reads.ENVIRONMENT + os.fsdecode(name)
+
+
+def _install(functions: list[tuple[object, str, Callable[..., Any]]]) -> None:
+    for owner, name, function in functions:
+        setattr(owner, name, function)
+
+
+# These raise no audit event. `Path.exists`, `Path.resolve` and `os.getenv` are built on them.
+_Environ = type(os.environ)
+_WATCHED: list[tuple[object, str, Callable[..., Any]]] = [
+    *((os, name, _watching_paths(getattr(os, name))) for name in ("stat", "lstat", "access")),
+    (os, "getcwd", _watching_settings(os.getcwd, lambda: reads.CURRENT_FOLDER)),
+    (_Environ, "__getitem__", _watching_settings(_Environ.__getitem__, _variable)),
+    (_Environ, "__iter__", _watching_settings(_Environ.__iter__, lambda _: reads.ENVIRONMENT)),
+]

@@ -70,8 +70,8 @@ def load_module(path: Path) -> Module:
 
 
 def _is_outdated(module: Module) -> bool:
-    states = module.reads.items()
-    return any(state not in (reads.UNKNOWN, reads.state_of(file)) for file, state in states)
+    known = {name: state for name, state in module.reads.items() if state != reads.UNKNOWN}
+    return not reads.are_current(known)
 
 
 def interactors_in(path: Path) -> frozenset[type[Interactor]]:

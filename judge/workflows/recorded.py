@@ -1,4 +1,4 @@
-"""An executor that learns which files its jobs have read."""
+"""An executor that learns what its jobs have read."""
 
 from collections.abc import Callable, Hashable
 from functools import partial
