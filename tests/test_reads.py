@@ -182,7 +182,7 @@ def put(chain, name, number):
 
 
 def outcome(chain, *options):
-    document = chain.check(*options)
+    document = chain.check("--resume", *options)
     tests = [(t["verdict"], t["message"]) for each in document["solutions"] for t in each["tests"]]
     return document["exit"], tests, [each["errors"] for each in document["problems"]]
 
@@ -203,7 +203,7 @@ def test_each_part_of_a_check_is_made_again_when_its_file_changes(chain):
     for name in PARTS:
         put(chain, name, 1)
     outcome(chain)
-    document = chain.check()
+    document = chain.check("--resume")
     assert document["problems"][0]["cached"] and document["solutions"][0]["cached"]
     for name, number, code in (("step.py", 2, 1), ("new/n.h", 2, 1), ("data", 9, 3)):
         put(chain, name, number)
@@ -247,7 +247,7 @@ def test_an_interactors_data_counts_for_every_solution(tmp_path):
         repo.solution(f"{name}.py", RIGHT)
     assert repo.check("--jobs", "1")["ok"]
     extra.write_text("1")
-    assert [each["verdict"] for each in repo.check()["solutions"]] == ["WA", "WA"]
+    assert [each["verdict"] for each in repo.check("--resume")["solutions"]] == ["WA", "WA"]
 
 
 def test_a_generator_that_starts_a_program_is_not_cached(tmp_path):

@@ -17,18 +17,21 @@ from judge.engine.limits import Limits
 from judge.formats.locate import known_problems
 from judge.languages.table import Languages, load_languages
 from judge.process.pool import Pool
+from judge.protocol.text import printable
 from judge.report.check import Report, github
 from judge.report.check.artifacts import Artifacts, make_folder
 from judge.report.check.document import JsonReport
 from judge.report.check.junit import JUnit
 from judge.report.check.terminal import Remarks, TerminalReport, print_summary
 from judge.report.check.wording import nearby, telling_test
-from judge.report.console import open_console
+from judge.report.console import open_console, prose
 from judge.report.progress import StatusLine
+from judge.workflows.check.changes import Change, affected
 from judge.workflows.check.discovery import Checklist, discover
 from judge.workflows.check.outcomes import SolutionCheck, Tally, Working
 from judge.workflows.check.runner import CheckEvent, CheckOptions, Checks, require_matches
-from judge.workflows.check.selection import Shard, affected, in_shard
+from judge.workflows.check.selection import Shard, in_shard
+from judge.workflows.check.survey import Survey, with_readers
 from judge.workflows.options import RunOptions
 
 _MOST_SHARDS = 10_000
@@ -42,6 +45,7 @@ class _Request(NamedTuple):
     seed: int | None
     jobs: int | None
     cluster: str | None
+    resume: bool
     no_cache: bool
     skip_missing_languages: bool
     as_json: bool
@@ -68,6 +72,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
 @options.jobs
 @venues.cluster
 @options.time_limit
+@venues.resume
 @venues.no_cache
 @click.option(
     "--skip-missing-languages", is_flag=True, help="Skip solutions whose compiler is missing."
@@ -105,21 +110,20 @@ def command(**given: Any) -> int:
 
 def _check(request: _Request) -> Tally:
     languages = load_languages()
-    plan = _plan(request, languages)
-    common.warn_if_stack_is_small(request.run_options.memory_limit or Limits().memory)
+    run_options = request.run_options
+    results = venues.result_cache(run_options, resume=request.resume, no_cache=request.no_cache)
+    outputs = tuple(filter(None, (request.junit, request.artifacts)))
     settings = CheckOptions(
-        request.run_options,
-        request.globs,
-        request.seed,
-        not request.no_cache,
-        request.skip_missing_languages,
+        run_options, request.globs, request.seed, request.skip_missing_languages, outputs
     )
     console = _console(stderr=request.as_json)
+    plan = _plan(request, languages, settings, console)
+    common.warn_if_stack_is_small(run_options.memory_limit or Limits().memory)
     with contextlib.ExitStack() as stack:
         reports = _reports(request, plan, console, stack)
         with Pool(request.jobs) as pool:
-            venue = venues.venue_for(request.cluster, pool, request.run_options)
-            checks = Checks(pool, venue, plan, languages, settings)
+            venue = venues.venue_for(request.cluster, pool, run_options)
+            checks = Checks(pool, venue, plan, languages, settings, results)
             with contextlib.closing(checks.events()) as events:
                 tally = _follow(events, reports, console)
         for report in reports:
@@ -129,16 +133,30 @@ def _check(request: _Request) -> Tally:
     return tally
 
 
-def _plan(request: _Request, languages: Languages) -> Checklist:
+def _plan(
+    request: _Request, languages: Languages, settings: CheckOptions, console: Console
+) -> Checklist:
     plan = discover(request.paths, languages)
     require_matches(plan, request.globs, languages)
     if request.artifacts:
         make_folder(request.artifacts)  # first, since the JUnit report may go into it
     if request.junit:
         common.require_writable(request.junit, *(entry.path for entry in plan.entries))
-    if request.changed is not None:
-        plan = affected(plan, request.changed)
-    return in_shard(plan, request.shard) if request.shard else plan
+    if request.changed is None:
+        return in_shard(plan, request.shard) if request.shard else plan
+    change = Change(request.changed)
+    certain = affected(plan, change)
+    possible = with_readers(plan, certain, change, languages)
+    # The split must be the same on every machine, so it comes before what a cache has a say in.
+    plan = in_shard(possible, request.shard) if request.shard else possible
+    if request.cluster or possible == certain:
+        return plan  # a caller may have neither the sandbox nor the compilers to find out more
+    with Pool(request.jobs) as pool, StatusLine(console) as status:
+        survey = Survey(pool, change, languages, settings, status.show)
+        plan = survey.narrow(plan, certain)
+    for reason in survey.reasons:
+        prose(_console(stderr=True), ("note: ", "dim"), printable(reason))
+    return plan
 
 
 def _console(*, stderr: bool) -> Console:

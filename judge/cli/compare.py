@@ -22,14 +22,17 @@ from judge.report.compare.terminal import print_matrix
 from judge.report.console import open_console, prose
 from judge.report.documents import print_document
 from judge.report.failure import print_command
+from judge.report.problems import print_note
 from judge.report.progress import StatusLine
 from judge.workflows.check.outcomes import Tally, Working
 from judge.workflows.compare.entries import find_entries
 from judge.workflows.compare.matrix import Matrix
-from judge.workflows.compare.runner import Contest, with_tests
+from judge.workflows.compare.runner import Contest, goal_of, with_tests
 from judge.workflows.compare.sizes import measure
 from judge.workflows.options import RunOptions
+from judge.workflows.overrides import Overrides
 from judge.workflows.supplied import supplied_tests
+from judge.workflows.timing import timed
 
 _SEEDS = 100  # with --gen alone
 
@@ -47,6 +50,7 @@ class _Request(NamedTuple):
     cluster: str | None
     protocol: str | None
     processes: int | None
+    resume: bool
     no_cache: bool
     as_json: bool
     csv: Path | None
@@ -97,7 +101,9 @@ class _Command(click.Command):
 @options.protocol
 @options.processes
 @options.defines
+@options.libraries
 @options.grader
+@venues.resume
 @venues.no_cache
 @options.as_json
 @click.option("--csv", type=options.PATH, metavar="FILE", help="Write a row for each solution.")
@@ -147,30 +153,32 @@ def _check_request(request: _Request) -> None:
 
 def _compare(request: _Request, console: Console) -> Matrix:
     languages, run_options = load_languages(), request.run_options
+    results = venues.result_cache(run_options, resume=request.resume, no_cache=request.no_cache)
     problem = _load(request, languages)
     found = find_entries(problem, request.solutions, languages, request.outputs)
     for output in request.outputs:
         data = (it.path for test in problem.tests for it in (test.input, test.answer) if it)
         read = (problem.path, *request.inputs, *request.solutions, *filter(None, data))
         common.require_writable(output, *read, *(entry.path for entry in found))
-    minimizes = bool(problem.grading and problem.grading.minimizes)
+    problem = timed(problem, languages, run_options, print_note, afresh=not request.resume)
     problem = common.settled(problem, languages, run_options)
+    problem = Overrides(run_options).problem(problem, found[0].path, languages)
+    goal = goal_of(problem)
     common.warn_if_stack_is_small(run_options.memory_limit or problem.limits.memory)
     contenders = []
     with Pool(request.jobs) as pool, StatusLine(console) as status:
         problem, tests = _tests(request, problem, languages, pool, status)
         sizes = measure(pool, tests) if request.html else []
         venue = venues.venue_for(request.cluster, pool, run_options)
-        contest = Contest(problem, tests, found, venue, languages, run_options)
-        if not request.no_cache:
-            contest.use_cache(request.outputs)
+        outputs = request.outputs
+        contest = Contest(problem, tests, found, venue, languages, run_options, results, outputs)
         with contextlib.closing(contest.events()) as events:
             for event in events:
                 if isinstance(event, Working):
                     status.show(event.text)
                 else:
                     contenders.append(event)
-    matrix = Matrix(problem, tests, contenders, minimizes=minimizes, is_seeded=request.is_seeded)
+    matrix = Matrix(problem, tests, contenders, goal=goal, is_seeded=request.is_seeded)
     if request.csv:
         save(request.csv, spreadsheet(matrix))
     if request.html:
@@ -221,11 +229,17 @@ def _print(console: Console, request: _Request, matrix: Matrix, tally: Tally) ->
     name = printable(matrix.problem.name)
     prose(console, (name, "bold"), f"  {' on '.join(counts)}", (cached, "dim"))
     print_matrix(console, matrix)
-    if failing := next((each for each in matrix.ran if each.killers), None):
-        test = matrix.tests[failing.killers[0]]
-        if words := _rerun_words(request, failing.check.entry.path, test):
-            console.print()
-            print_command(console, "Look into a failure", words)
+    if (failure := _first_failure(matrix)) and (words := _rerun_words(request, *failure)):
+        console.print()
+        print_command(console, "Look into a failure", words)
+
+
+def _first_failure(matrix: Matrix) -> tuple[Path, Test] | None:
+    for each in matrix.ran:
+        if each.killers:
+            return each.check.entry.path, matrix.tests[each.killers[0]]
+    unbuilt = (each for each in matrix.contenders if each.run and not each.results)
+    return next(((each.check.entry.path, matrix.tests[0]) for each in unbuilt), None)
 
 
 def _rerun_words(request: _Request, solution: Path, test: Test) -> list[str]:

@@ -8,14 +8,16 @@ from judge.cli import common
 from judge.errors import UsageError
 from judge.process.executor import Executor
 from judge.process.sandbox import missing_protections
+from judge.workflows.check.result_cache import ResultCache
 from judge.workflows.check.venue import ThisMachine, Venue
 from judge.workflows.options import RunOptions
 
 no_cache = click.option(
     "--no-cache", is_flag=True, help="Neither use nor keep builds, tests or results."
 )
-
-
+resume = click.option(
+    "--resume", is_flag=True, help="Reuse earlier results for whatever has not changed since."
+)
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Judge the solutions on this Dask scheduler's workers."
 )
@@ -27,6 +29,14 @@ def venue_for(address: str | None, local: Executor, run_options: RunOptions) -> 
     from judge.workflows.cluster.venue import OnCluster
 
     return OnCluster(address, common.warn, needs_sandbox=not run_options.no_sandbox)
+
+
+def result_cache(run_options: RunOptions, *, resume: bool, no_cache: bool) -> ResultCache:
+    if resume and no_cache:
+        common.warn("--resume has no effect with --no-cache, which starts from an empty cache")
+    elif resume and run_options.no_sandbox:
+        common.warn("--resume reuses no solution's result with --no-sandbox: it may read any file")
+    return ResultCache(resume=resume, keep=not no_cache)
 
 
 def require_means(address: str | None, run_options: RunOptions) -> None:

@@ -31,8 +31,13 @@ def timed(
     languages: Languages,
     options: RunOptions,
     notify: Callable[[str], None] | None = None,
+    *,
+    afresh: bool = False,
 ) -> Problem:
-    """With its time limit settled. `notify` is told if that takes runs of the jury's solutions."""
+    """With its time limit settled. `notify` is told if that takes runs of the jury's solutions.
+
+    Those are made once, unless `afresh`.
+    """
     if problem.timing is None:
         return problem
     if time := options.time_limit:
@@ -48,7 +53,7 @@ def timed(
     programs = [each.source for each in submissions]
     programs += (each.source for each in problem.referee.programs)
     name = key("slowest", tools, programs, _stamps(problem.root))
-    stored = cache.load("limits", cache.current_name(name))
+    stored = None if afresh else cache.load("limits", cache.current_name(name))
     if stored is None and submissions:
         count = plural(len(submissions), "jury solution")
         if notify:
@@ -83,7 +88,7 @@ def _slowest(submissions: list[Submission], found: reads.Reads) -> float | None:
     """Adds what the runs have read to `found`."""
     times = []
     with Pool() as pool:
-        executor = Recorded(pool, lambda job, more: found.update(more))
+        executor = Recorded(pool, lambda job, more: reads.merge(found, more))
         for run in results_of(judge_all(executor, submissions)):
             if run.verdict == Verdict.JE:
                 detail = run.failure.evidence.traceback[-2000:] if run.failure else ""

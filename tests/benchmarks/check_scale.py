@@ -1,4 +1,4 @@
-"""`judge check` on many small solutions: linear time, flat memory, and a cheap recheck.
+"""`judge check` on many small solutions: linear time, flat memory, and a cheap `--resume`.
 
 Run it on a quiet machine: python tests/benchmarks/check_scale.py [SOLUTIONS]
 """
@@ -34,7 +34,7 @@ class Measurement(NamedTuple):
 def check(folder, count, *, cached):
     status = folder / "status"
     env = os.environ | {"JUDGE_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": str(ROOT)}
-    command = [sys.executable, "-c", MEASURED, status, "check", *TESTS, "--json"]
+    command = [sys.executable, "-c", MEASURED, status, "check", *TESTS, "--json", "--resume"]
     began = time.monotonic()
     done = subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, check=True)
     seconds = time.monotonic() - began

@@ -7,6 +7,7 @@ from pathlib import Path
 from judge.engine.history import load_transcript
 from judge.engine.problem import Problem
 from judge.errors import UsageError
+from judge.files import save, saving
 from judge.keys import key
 from judge.report.check.wording import telling_test
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
@@ -29,10 +30,12 @@ class Artifacts:
             return
         test = telling_test(check.run)
         if test and test.transcript and check.problem:
-            saved = shutil.copyfile(test.transcript, self._target(check, "transcript"))
+            saved = self._target(check, "transcript")
+            with test.transcript.open("rb") as original, saving(saved) as file:
+                shutil.copyfileobj(original, file)
             self._saved.append((saved, check.problem))
         elif check.run.compiler_output:
-            self._target(check, "txt").write_text(check.run.compiler_output, encoding="utf-8")
+            save(self._target(check, "txt"), check.run.compiler_output.encode())
 
     def finish(self, tally: Tally) -> None:
         # A page takes a replay, which must not compete with solutions that are being timed.

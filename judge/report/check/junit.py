@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from judge.errors import UsageError
+from judge.files import save
 from judge.protocol.text import printable
 from judge.report.check.wording import remarks
 from judge.workflows.check.outcomes import ProblemCheck, SolutionCheck, Status, Tally
@@ -46,10 +46,7 @@ class JUnit:
             element.set("time", f"{time:.3f}")
         del self._root.attrib["skipped"]  # Jenkins's schema allows it only on a suite
         ElementTree.indent(self._root)
-        try:
-            ElementTree.ElementTree(self._root).write(self._target, "utf-8", xml_declaration=True)
-        except OSError as error:
-            raise UsageError(f"{self._target}: {error.strerror or error}") from None
+        save(self._target, ElementTree.tostring(self._root, "utf-8", xml_declaration=True))
 
     def _case(self, suite: str, name: str, time: float) -> Element:
         suite = printable(suite)

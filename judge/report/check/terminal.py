@@ -68,6 +68,8 @@ class TerminalReport:
         style = verdict_style(run.verdict) if run else "dim"
         if check.status == Status.OK and run and run.verdict != Verdict.AC:
             style = "dim"  # a failure that is meant is no alarm
+        elif run and run.verdict == Verdict.AC and row.verdict != Verdict.AC:
+            style = "yellow"
         text, end = _columns(row).rstrip(), len(row.verdict) + 2
         say(
             self._console,

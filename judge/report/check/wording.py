@@ -1,5 +1,6 @@
 """What all the reports say in the same words."""
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -50,12 +51,12 @@ def figures(check: SolutionCheck) -> Figures:
     run = check.run
     if run is None or not check.was_judged:
         return Figures("not judged" if check.status == Status.FAULT else check.status.value)
-    verdict = f"{run.verdict} {run.reason or ''}".strip()
+    verdict = ruling(run)
     if not run.tests:
         return Figures(verdict)
     queries = [test.queries for test in run.tests if test.queries is not None]
     cpu = max(test.cpu_ms for test in run.tests)
-    is_scored = run.verdict != Verdict.RAN and all(group.complete for group in run.groups)
+    is_scored = run.verdict != Verdict.RAN and not math.isnan(run.score)
     return Figures(
         verdict,
         f"{plain_number(round(run.score, 2))}" if is_scored else "",
@@ -63,6 +64,19 @@ def figures(check: SolutionCheck) -> Figures:
         f"{cpu} ms" if cpu < 1000 else f"{cpu / 1000:.2f} s",
         f"{max(test.memory_kib for test in run.tests) / KIB:.1f} MiB",
     )
+
+
+def ruling(run: RunResult) -> str:
+    return f"{run.verdict} {reason_of(run) or ''}".strip()
+
+
+def reason_of(run: RunResult) -> str | None:
+    """A bare AC stands for all the points of the whole problem."""
+    if run.verdict != Verdict.AC:
+        return run.reason
+    if run.is_partial:
+        return "partial"
+    return None if run.complete else "incomplete"
 
 
 def telling_test(run: RunResult) -> TestResult | None:

@@ -62,7 +62,7 @@ def chart(
     for each in matrix.ran:
         for place, size in axis.values.items():
             if (allowed := limit(each, each.results[place])) is not None:
-                limits.setdefault(each.limits.time, set()).add((size, allowed))
+                limits.setdefault(each.overtime, set()).add((size, allowed))
     lines = {tuple(sorted(points)) for points in limits.values()}
     heights = [it for own in values.values() for it in own if it is not None]
     if not heights:

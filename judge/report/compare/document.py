@@ -6,6 +6,8 @@ import re
 
 from judge.engine.results import plain_number
 from judge.protocol.text import printable
+from judge.report.check.wording import reason_of
+from judge.report.compare.wording import why_unbuilt
 from judge.report.documents import SCHEMA, run_document
 from judge.workflows.compare.advice import Advice, SlowestTest, advise
 from judge.workflows.compare.matrix import Contender, Matrix, points_of
@@ -44,10 +46,15 @@ def spreadsheet(matrix: Matrix) -> bytes:
     head: list[object] = ["solution", "verdict", "reason", "message", "score", "passed"]
     head += "queries", "cpu_ms", "memory_kib"
     head += (f"{test.name} {figure}" for test in matrix.tests for figure in figures)
-    text = io.StringIO()
+    pairing, text = pair(matrix), io.StringIO()
+    standings = pairing.standings if pairing and pairing.measure == "points" else ()
+    points = {it.contender: (_rounded(it.mean), _rounded(it.total)) for it in standings}
     writer = csv.writer(text)
-    for row in (head, *(_row(matrix, each) for each in matrix.contenders)):
-        writer.writerow([*map(_inert, row), *[None] * (len(head) - len(row))])
+    writer.writerow(map(_inert, (*head, "mean_points", "total_points")))
+    for each in matrix.contenders:
+        row = _row(matrix, each)
+        row += [None] * (len(head) - len(row))
+        writer.writerow(map(_inert, (*row, *points.get(each, (None, None)))))
     return text.getvalue().encode()
 
 
@@ -55,7 +62,8 @@ def _row(matrix: Matrix, contender: Contender) -> list[object]:
     if (run := contender.run) is None:
         return [_path(contender), None, None, contender.check.message]
     score = matrix.score(contender)
-    row: list[object] = [run.solution, run.verdict, run.reason, run.message, _rounded(score)]
+    message = run.message if contender.results else why_unbuilt(run)
+    row: list[object] = [run.solution, run.verdict, reason_of(run), message, _rounded(score)]
     row += contender.passed, *map(contender.most, ("queries", "cpu_ms", "memory_kib"))
     for result in contender.results:
         row += result.verdict, _rounded(points_of(result)), result.queries, result.cpu_ms
@@ -77,6 +85,7 @@ def _rounded(value: float | None) -> float | None:
 def _advice(advice: Advice) -> dict[str, object]:
     return {
         "languages": list(advice.languages),
+        "tests": list(advice.tests) or None,
         "limit_ms": round(advice.limit * 1000),
         "advised_ms": advice.advised and round(advice.advised * 1000),
         "slowest_right": advice.right and _slowest(advice.right),
@@ -105,6 +114,7 @@ def _standing(standing: Standing) -> dict[str, object]:
     return {
         "solution": _path(standing.contender),
         "mean": standing.mean,
+        "total": standing.total,
         "failed": len(standing.contender.killers),
         "wins": standing.wins,
         "losses": standing.losses,

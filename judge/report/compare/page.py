@@ -63,11 +63,14 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
     yield "</tr></thead><tbody>"
     for number, (each, row) in enumerate(zip(matrix.contenders, rows, strict=True)):
         verdict = each.run.verdict if each.run else ""
+        if verdict == Verdict.AC and row[1] != Verdict.AC:
+            verdict = "part"
         yield f'<tr data-solution="{number}"><th>{escape(row[0])}</th>'
         yield f'<td class="ruling {verdict}">{escape(row[1])}</td>{_cells(row[2:])}'
         yield from (_cell(result) for result in each.results)
         if not each.results:
-            yield f'<td class="why" colspan="{len(matrix.tests)}">{_text(_why(each))}</td>'
+            why = escape(shorten(_why(each), 1000))
+            yield f'<td class="why" colspan="{len(matrix.tests)}" title="{why}">{why}</td>'
         yield "</tr>"
     yield f"</tbody><tfoot><tr><th>kills</th>{_cells([''] * (len(head) - 1))}"
     yield "".join(f'<td class="count">{len(victims)}</td>' for victims in matrix.victims)
@@ -76,7 +79,7 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
 
 def _why(contender: Contender) -> str:
     """A shared page needs no folders."""
-    message = contender.run.message if contender.run else contender.check.message
+    message = wording.why_unbuilt(contender.run) if contender.run else contender.check.message
     return message.removeprefix(f"{contender.check.entry.path}: ")
 
 
@@ -103,7 +106,7 @@ def _charts(matrix: Matrix, sizes: Sequence[InputSize | None]) -> Iterator[str]:
         sizes,
         "CPU time in ms",
         lambda _, result: result.cpu_ms,
-        lambda contender, _: contender.limits.time * 1000,
+        lambda _, result: result.time_limit * 1000 or None,
     )
 
 
@@ -114,9 +117,11 @@ def _share(contender: Contender, result: TestResult) -> float | None:
 def _seeds(matrix: Matrix) -> str:
     if not (pairing := pair(matrix)):
         return ""
-    caption, conclusion = wording.pairing_caption(pairing), wording.pairing_conclusion(pairing)
+    caption = wording.pairing_caption(pairing, is_seeded=matrix.is_seeded)
+    conclusion = wording.pairing_conclusion(pairing)
     table = _table(wording.pairing_table(pairing))
-    return _card("Seeds", _paragraphs([caption]) + table + _paragraphs([conclusion]))
+    title = "Seeds" if matrix.is_seeded else "Points"
+    return _card(title, _paragraphs([caption]) + table + _paragraphs([conclusion]))
 
 
 def _findings(matrix: Matrix) -> Iterator[str]:

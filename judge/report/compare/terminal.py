@@ -32,11 +32,12 @@ def print_matrix(console: Console, matrix: Matrix) -> None:
         printer.strips()
     printer.table(wording.groups_table(matrix))
     printer.table(wording.summary_table(matrix), verdicts=True)
-    if matrix.has_scores and matrix.minimizes:
+    if matrix.minimizes and any(matrix.score(each) is not None for each in matrix.ran):
         prose(console, ("A lower score is better.", "dim"))
+    printer.unbuilt()
     printer.kills()
     if pairing := pair(matrix):
-        printer.paragraph(wording.pairing_caption(pairing))
+        printer.paragraph(wording.pairing_caption(pairing, is_seeded=matrix.is_seeded))
         printer.table(wording.pairing_table(pairing))
         printer.paragraph(wording.pairing_conclusion(pairing))
     for advice in wording.limit_advice(matrix):
@@ -153,6 +154,14 @@ class _Printer:
             legend += f"{_GAP}--html and --csv have the further tests."
         prose(self._console, (legend, "dim"))
 
+    def unbuilt(self) -> None:
+        runs = {it.label: it.run for it in self._matrix.contenders if it.run and not it.results}
+        if runs:
+            self._console.print()
+        for label, run in runs.items():
+            cause = printable(wording.why_unbuilt(run))
+            prose(self._console, (printable(label), "bold"), f": {cause}")
+
     def kills(self) -> None:
         matrix, kills = self._matrix, wording.kills(self._matrix)
         if not kills or matrix.is_seeded:
@@ -181,7 +190,7 @@ class _Printer:
             prose(self._console, (title, "bold"), f"{_some(names, _LONGEST_LIST)}.")
 
     def _figures(self, result: TestResult) -> list[str]:
-        points = wording.points(result) if self._matrix.has_points else ""
+        points = wording.points(result) if self._matrix.has_points or result.score < 1 else ""
         queries = "" if result.queries is None else f"{result.queries} q"
         return [result.verdict.ljust(3), points, queries, wording.cpu_time(result.cpu_ms)]
 
@@ -273,5 +282,7 @@ def _mark(result: TestResult) -> str:
 
 
 def _style(cell: str) -> str:
-    word = cell.split()[0]
+    word, *remark = cell.split()
+    if word == Verdict.AC and remark[:1] in (["partial"], ["incomplete"]):
+        return "yellow"
     return verdict_style(Verdict(word)) if word in Verdict.__members__ else "bold red"

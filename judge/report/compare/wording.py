@@ -1,12 +1,14 @@
 """What the terminal and the page say in the same words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from judge.engine.results import TestResult
-from judge.protocol.text import plural, printable
+from judge.engine.results import RunResult, TestResult
+from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import Verdict
+from judge.report.check.wording import ruling
 from judge.units import KIB, format_duration
 from judge.workflows.compare.advice import Advice, SlowestTest, advise
 from judge.workflows.compare.matrix import Contender, Matrix, points_of
@@ -15,11 +17,18 @@ from judge.workflows.compare.pairing import CONFIDENCE, Pairing
 Cells = list[str]
 
 _MEASURES = {"points": "Points", "queries": "Queries", "cpu_ms": "CPU time in ms"}
+# By whether lower is better.
+_DIRECTIONS = {True: "; lower is better", False: "; higher is better", None: ""}
+_FAILED_CASES = {
+    True: "is a loss, and is left out of the figures",
+    False: "earns 0",
+    None: "is left out of the figures",
+}
 
 
 def number(value: float | None, sign: str = "") -> str:
     """All the whole digits, and five in all. With a `sign` it is an estimate, and gets three."""
-    if value is None:
+    if value is None or math.isnan(value):
         return ""
     digits = 3 if sign else 5
     is_whole = 10 ** (digits - 1) <= abs(value) < 1e15
@@ -38,7 +47,15 @@ def verdict_of(contender: Contender) -> str:
     run = contender.run
     if run is None:
         return "not judged"
-    return f"{run.verdict} {run.reason}" if run.verdict == Verdict.WA else run.verdict
+    return ruling(run) if run.verdict in (Verdict.WA, Verdict.AC) else run.verdict
+
+
+def why_unbuilt(run: RunResult) -> str:
+    """The compiler's first error, and the fix if one is known."""
+    lines = [line.strip() for line in run.compiler_output.splitlines() if line.strip()]
+    errors = [line for line in lines if "error" in line.lower()] or lines
+    cause = f"{run.message}: {shorten(errors[0], 200)}" if errors else run.message
+    return ". ".join((cause.rstrip("."), *run.hints))
 
 
 def summary_table(matrix: Matrix) -> list[Cells]:
@@ -99,8 +116,12 @@ def sole_killers(matrix: Matrix) -> list[str]:
 
 def limit_advice(matrix: Matrix) -> Iterator[str]:
     advice = advise(matrix)
+    by_language = len({each.languages for each in advice}) > 1
     for each in advice:
-        whose = f" for {', '.join(each.languages)}" if advice[1:] else ""
+        whose = f" for {', '.join(each.languages)}" if by_language else ""
+        if each.tests:
+            others = f" and {plural(len(each.tests) - 1, 'more test')}" if each.tests[1:] else ""
+            whose += f" on {each.tests[0]}{others}"
         sentences = [f"The time limit{whose} is {format_duration(each.limit)}."]
         if each.right:
             sentences.append(f"The slowest right solution is {_slowest(each.right)}.")
@@ -111,7 +132,8 @@ def limit_advice(matrix: Matrix) -> Iterator[str]:
 
 def _slowest(worst: SlowestTest) -> str:
     time = format_duration(worst.contender.overtime if worst.was_stopped else worst.seconds)
-    return f"{worst.contender.label}, {'stopped at ' * worst.was_stopped}{time} on {worst.test}"
+    spent = f"stopped at {time}" if worst.was_stopped else time
+    return f"{worst.contender.label}, {spent} on {worst.test}"
 
 
 def _conclusion(advice: Advice) -> str:
@@ -124,15 +146,16 @@ def _conclusion(advice: Advice) -> str:
 
 def pairing_table(pairing: Pairing) -> list[Cells]:
     interval = f"{CONFIDENCE:.0%} interval"
-    rows = [["solution", "mean", "failed", "wins", "losses", "difference", interval]]
+    rows = [["solution", "mean", "total", "failed", "wins", "losses", "difference", interval]]
     for each in pairing.standings:
         is_first = each is pairing.standings[0]
         rows.append(
             [
                 printable(each.contender.label),
                 number(each.mean),
+                number(each.total) if pairing.measure == "points" else "",
                 str(len(each.contender.killers) or ""),
-                *(("", "") if is_first else (str(each.wins), str(each.losses))),
+                *(("", "") if is_first else (number(each.wins), number(each.losses))),
                 number(each.difference, "+"),
                 " to ".join(number(end, "+") for end in each.interval or ()),
             ]
@@ -140,33 +163,41 @@ def pairing_table(pairing: Pairing) -> list[Cells]:
     return _without_empty_columns(rows)
 
 
-def pairing_caption(pairing: Pairing) -> str:
+def pairing_caption(pairing: Pairing, *, is_seeded: bool) -> str:
     first = pairing.standings[0].contender
-    seeds = plural(len(first.results), "seed")
-    better = "lower" if pairing.lower_is_better else "higher"
-    text = f"{_MEASURES[pairing.measure]} over {seeds}; {better} is better."
+    cases = plural(len(first.results), "seed" if is_seeded else "test")
+    direction = _DIRECTIONS[pairing.lower_is_better]
+    text = f"{_MEASURES[pairing.measure]} over {cases}{direction}."
     if pairing.standings[1:]:
         text += f" Each is paired with {printable(first.label)}."
     if any(each.contender.killers for each in pairing.standings):
-        lost = "is a loss, and is left out of the figures"
-        text += f" A failed case {lost if pairing.lower_is_better else 'earns 0'}."
+        text += f" A failed case {_FAILED_CASES[pairing.lower_is_better]}."
     return text
 
 
 def pairing_conclusion(pairing: Pairing) -> str:
     """Only what the intervals bear out."""
     first, *others = pairing.standings
+    if pairing.lower_is_better is None:
+        return "Nothing is ranked: add --goal min or --goal max to say which way the points count."
     named = defaultdict(list)
     for each in others:
         low, high = each.interval or (0, 0)
         title = "Not shown to differ from"
-        if pairing.lower_is_better and (each.contender.killers or first.contender.killers):
+        if _is_unchecked(each.contender) or _is_unchecked(first.contender):
+            title = "Because of unchecked cases, not ranked against"
+        elif pairing.lower_is_better and (each.contender.killers or first.contender.killers):
             title = "Because of failed cases, not ranked against"
         elif low > 0 or high < 0:
             title = "Better than" if (high < 0) == pairing.lower_is_better else "Worse than"
         named[title].append(each.contender.label)
     label = first.contender.label
     return printable(" ".join(f"{title} {label}: {', '.join(it)}." for title, it in named.items()))
+
+
+def _is_unchecked(contender: Contender) -> bool:
+    """Points are the referee's word on a case, even where it gives no verdict."""
+    return any(it.verdict == Verdict.RAN and it.points is None for it in contender.results)
 
 
 def _without_empty_columns(rows: list[Cells]) -> list[Cells]:

@@ -22,8 +22,9 @@ from judge.workflows.check.expectations import WRONG, Declared, Expectation, dec
 from judge.workflows.check.jury import JuryExpectation
 from judge.workflows.check.layout import PROBLEMS, SOLUTIONS, certain_root, solutions_root
 
-_NOTE_SUFFIXES = (".md", ".rst", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
-_NOTE_NAMES = ("readme", "license", "codeowners")
+_DOCUMENTS = (".md", ".rst", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
+_NOTE_NAMES = ("readme", "notes", "license", "codeowners")
+_LITTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 _MOST_FILES, _LARGEST_FOLDER, _DEEPEST = 1000, 64 * MIB, 20
 
 
@@ -37,6 +38,7 @@ class Entry(NamedTuple):
     expectation: Expectation = Declared()
     error: str = ""
     jury: JurySolution | None = None  # if it comes with a package
+    is_optional: bool = False  # its `error` is reported, and fails nothing
 
 
 class Checklist(NamedTuple):
@@ -93,14 +95,14 @@ def source_of(entry: Entry, languages: Languages, chosen: str | None = None) -> 
 
 
 def is_no_solution(path: Path, languages: Languages) -> bool:
-    """Notes, and what editors and tools leave behind."""
+    """What editors, archivers and other tools leave behind, and a README and its kin."""
     name = path.name.lower()
-    if path.is_dir():
-        return name.startswith(".") or name == "__pycache__"
-    is_note = name.startswith(".") or name.endswith(_NOTE_SUFFIXES) or name in _NOTE_NAMES
-    # An editor may have saved a solution as `mine.py.txt`.
-    names = path, Path(path.name.removesuffix(".txt"))
-    return is_note and not any(by_extension(each, languages) for each in names)
+    if name in _LITTER or name.startswith("._"):
+        return True
+    if name.startswith("."):
+        return path.is_dir() or not by_extension(path, languages)
+    stem, suffix = os.path.splitext(name)
+    return stem in _NOTE_NAMES and suffix in ("", *_DOCUMENTS) and not path.is_dir()
 
 
 def require_a_solution(path: Path, languages: Languages) -> None:
@@ -108,6 +110,13 @@ def require_a_solution(path: Path, languages: Languages) -> None:
     if not path.is_dir() and by_extension(path, languages) is None:
         suffixes = (each for kind in languages.values() for each in kind.extensions[:1])
         raise UsageError(f"{path}: unknown language; a solution ends in {', '.join(suffixes)}")
+
+
+def _is_document(path: Path, languages: Languages) -> bool:
+    # An editor may have saved a solution as `mine.py.txt`.
+    names = path, Path(path.name.removesuffix(".txt"))
+    is_code = any(by_extension(each, languages) for each in names)
+    return path.suffix.lower() in _DOCUMENTS and not is_code and path.is_file()
 
 
 def _expanded(path: Path) -> list[Path]:
@@ -211,6 +220,9 @@ class _Finder:
         try:
             require_plain(shown)
             if steps and is_no_solution(shown, self._languages):
+                return
+            if steps and _is_document(shown, self._languages):
+                yield entry._replace(error="it is a document, not source code", is_optional=True)
                 return
             if len(steps) == 1:
                 _require_a_problem(entry, known)

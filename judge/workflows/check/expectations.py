@@ -66,10 +66,17 @@ class Declared(NamedTuple):
         same_ruling = run.verdict in self.verdicts and reason in (None, run.reason)
         scored = self.score is not None and not partial
         if not same_ruling or (scored and not self._allows(run.score)):
-            got = Declared((run.verdict,), run.reason, run.score if scored else None)
+            has_none = math.isnan(run.score)
+            got = Declared(
+                (run.verdict,), run.reason, run.score if scored and not has_none else None
+            )
             test = deciding_test(run)
             place = f" on {test.name}" if test and not same_ruling else ""
+            if scored and has_none:
+                place += ", which has no score"
             return f"expected {self.description}, got {got.description}{place}"
+        if unchecked := next((it for it in run.tests if it.verdict == Verdict.RAN), None):
+            return f"expected {self.description}, but nothing could check {unchecked.name}"
         if cause := self._group_mismatch(run, partial):
             return cause
         if self._replace(groups=()) == Declared():

@@ -1,4 +1,4 @@
-"""Judges many solutions, or recalls their results, and reports them in order.
+"""Judges many solutions, or under `--resume` recalls their results, and reports them in order.
 
 `check` and `compare` differ only in how a solution is admitted and what is made of its run.
 """
@@ -6,55 +6,42 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
-from judge import cache
-from judge.engine.limits import Limits
-from judge.engine.results import RunResult
+from judge import cache, reads
+from judge.engine.results import RunResult, Scene
 from judge.engine.scheduler import Aborted, Finished, Progress
 from judge.engine.submission import Submission
 from judge.errors import JudgeError, UsageError
-from judge.reads import Reads
-from judge.workflows.check import records
+from judge.protocol.verdict import Verdict
+from judge.workflows.check.cache_key import CacheKey, submission_key
 from judge.workflows.check.discovery import Entry
+from judge.workflows.check.margins import is_steady
 from judge.workflows.check.outcomes import SolutionCheck, Status, Working
+from judge.workflows.check.result_cache import Attempt, ResultCache, unpacked
 from judge.workflows.check.venue import Venue
 
 
-class Ticket(NamedTuple):
-    """Admits a solution."""
-
-    fingerprint: str  # empty if its result must not be kept
-    prepare: Callable[[], Submission]  # called only if no result has been kept
-
-
 class JudgingQueue(ABC):
-    def __init__(self, entries: Sequence[Entry], venue: Venue) -> None:
-        self._entries, self._venue = entries, venue
-        # By submission: its place, its fingerprint, and what its jobs have read.
-        self._running: dict[int, tuple[int, str, Reads]] = {}
-        # By place. A cached result stays packed until its turn, which keeps memory flat.
-        self._settled: dict[int, Callable[[], SolutionCheck]] = {}
+    def __init__(self, entries: Sequence[Entry], venue: Venue, results: ResultCache) -> None:
+        self._entries, self._venue, self._results = entries, venue, results
+        self._running: dict[int, tuple[int, Attempt]] = {}  # by submission: its place
+        self._settled: dict[int, Callable[[], SolutionCheck]] = {}  # by place
         self._reported = 0
 
     @abstractmethod
-    def _admit(self, entry: Entry) -> Ticket | SolutionCheck:
+    def _admit(self, entry: Entry) -> Submission | SolutionCheck:
         """Raises JudgeError, which ends only this solution."""
+
+    @abstractmethod
+    def _problem_key(self, entry: Entry) -> CacheKey | None: ...
 
     @abstractmethod
     def _assess(self, entry: Entry, run: RunResult) -> SolutionCheck: ...
 
     @abstractmethod
     def _refusal(self, entry: Entry, error: JudgeError) -> SolutionCheck: ...
-
-    @abstractmethod
-    def _may_keep(self, run: RunResult, limits: Limits) -> bool:
-        """Of a run whose status is OK."""
-
-    def _warnings(self, run: RunResult, limits: Limits) -> tuple[str, ...]:
-        """Of a new run whose status is OK."""
-        return ()
 
     def _solutions(self) -> Generator[Working | SolutionCheck, None, None]:
         with contextlib.closing(self._venue.judge(self._submissions(), self._note)) as events:
@@ -67,43 +54,58 @@ class JudgingQueue(ABC):
                     yield Working(f"{self._reported}/{len(self._entries)}  {', '.join(names)}")
         yield from self._release()
 
-    def _note(self, submission: Submission, found: Reads) -> None:
-        self._running[id(submission)][2].update(found)
+    def _note(self, submission: Submission, found: reads.Reads) -> None:
+        reads.merge(self._running[id(submission)][1].found, found)
 
     def _submissions(self) -> Iterator[Submission]:
         """Those that must run. The others are settled on the way."""
         for place, entry in enumerate(self._entries):
             try:
+                if entry.error and entry.is_optional:
+                    self._settle(place, SolutionCheck(entry, Status.SKIPPED, entry.error))
+                    continue
                 if entry.error:
                     raise UsageError(entry.error)
-                if isinstance(ticket := self._admit(entry), SolutionCheck):
-                    self._settle(place, ticket)
-                elif ticket.fingerprint and (record := records.load(ticket.fingerprint)):
-                    self._settled[place] = partial(self._recall, entry, record)
+                if isinstance(submission := self._admit(entry), SolutionCheck):
+                    self._settle(place, submission)
+                    continue
+                key = self._key(entry, submission)
+                if recall := self._recaller(entry, key):
+                    self._settled[place] = recall
                 else:
-                    submission = ticket.prepare()
-                    self._running[id(submission)] = place, ticket.fingerprint, {}
+                    self._running[id(submission)] = place, Attempt(key)
                     yield submission
             except JudgeError as error:
                 self._settle(place, self._refusal(entry, error))
 
+    def _key(self, entry: Entry, submission: Submission) -> CacheKey | None:
+        # Without the sandbox, any file on the machine may have a say in the result.
+        if submission.source.sandbox is None or (problem := self._problem_key(entry)) is None:
+            return None
+        toolchain = self._venue.toolchain(submission.source.language)
+        return submission_key(submission, problem, toolchain)
+
+    def _recaller(self, entry: Entry, key: CacheKey | None) -> Callable[[], SolutionCheck] | None:
+        """A surprise is judged again, and so has its transcript."""
+        if (record := self._results.load(key)) is None:
+            return None
+        recall = partial(self._recall, entry, record)
+        return recall if recall().status == Status.OK else None
+
     def _recall(self, entry: Entry, record: bytes) -> SolutionCheck:
-        return self._assess(entry, records.restore(record, str(entry.path)))._replace(cached=True)
+        return self._assess(entry, unpacked(record))._replace(cached=True)
 
     def _take(self, event: Finished | Aborted) -> None:
-        place, fingerprint, found = self._running.pop(id(event.submission))
-        entry, limits = self._entries[place], event.submission.limits
+        place, attempt = self._running.pop(id(event.submission))
+        entry, kept = self._entries[place], None
         if isinstance(event, Aborted):
-            self._settle(place, self._refusal(entry, event.error))
-            return
-        check = self._assess(entry, run := event.result)
-        # A surprise is never kept: it is judged again, and so has its transcript.
-        if check.status == Status.OK:
-            check = check._replace(warnings=(*self._warnings(run, limits), *check.warnings))
-            if fingerprint and self._may_keep(run, limits):
-                records.store(fingerprint, found, run)
+            check = self._refusal(entry, event.error)
+        elif (check := self._assess(entry, run := event.result)).status == Status.OK:
+            if run.verdict != Verdict.CE and is_steady(run):
+                kept = _without_traces(run)
             for transcript in filter(None, (test.transcript for test in run.tests)):
                 cache.remove(transcript)
+        self._results.finish(attempt, kept)
         self._settle(place, check)
 
     def _settle(self, place: int, check: SolutionCheck) -> None:
@@ -113,3 +115,12 @@ class JudgingQueue(ABC):
         while self._reported in self._settled:
             yield self._settled.pop(self._reported)()
             self._reported += 1
+
+
+def _without_traces(run: RunResult) -> RunResult:
+    """Those are only for reruns."""
+    tests = (
+        replace(test, transcript=None, evidence=test.evidence._replace(scene=Scene()))
+        for test in run.tests
+    )
+    return replace(run, tests=tuple(tests))

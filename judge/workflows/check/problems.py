@@ -63,7 +63,9 @@ def _twins(problem: Problem, tests: Sequence[Test], digests: Sequence[str]) -> l
     alike: dict[str, list[Test]] = {}
     for test, digest in zip(tests, digests, strict=True):
         settings = parameters_of(problem.parameters, test.group) if problem.referee.path else {}
-        alike.setdefault(key(digest, repr(settings)), []).append(test)
+        if not test.shared_from:
+            limits = test.time_limit, test.memory_limit
+            alike.setdefault(key(digest, repr(settings), limits), []).append(test)
     warnings = []
     for *others, last in (each for each in alike.values() if each[1:]):
         names = f"{', '.join(test.name for test in others)} and {last.name}"

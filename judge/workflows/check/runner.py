@@ -1,6 +1,5 @@
 """Carries out a plan: first the problems, then the solutions, reported in the plan's order."""
 
-import json
 import math
 from collections.abc import Generator
 from dataclasses import replace
@@ -8,28 +7,26 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
-from judge.engine.limits import Limits
+from judge import reads
 from judge.engine.problem import Problem
 from judge.engine.results import RunResult
 from judge.engine.sources import Test
 from judge.engine.submission import Submission, matches, select_tests
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.formats.locate import read_problem
-from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool
 from judge.process.executor import Executor
 from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
-from judge.reads import Reads
-from judge.workflows.check import records
+from judge.workflows.check.cache_key import CacheKey, problem_key
 from judge.workflows.check.discovery import Checklist, Entry, source_of
 from judge.workflows.check.expectations import Declared
-from judge.workflows.check.fingerprints import problem_key, solution_key
-from judge.workflows.check.judging_queue import JudgingQueue, Ticket
+from judge.workflows.check.judging_queue import JudgingQueue
+from judge.workflows.check.margins import close_calls
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import ProblemRemarks, find_flaws, flaw_of
+from judge.workflows.check.result_cache import Attempt, ResultCache, unpacked
 from judge.workflows.check.venue import Venue
 from judge.workflows.options import RunOptions
 from judge.workflows.prepare import prepare_source
@@ -43,8 +40,8 @@ class CheckOptions(NamedTuple):
     run: RunOptions = RunOptions()
     globs: tuple[str, ...] = ()
     seed: int | None = None
-    use_cache: bool = True
     skip_missing_languages: bool = False
+    outputs: tuple[Path, ...] = ()  # the reports that the command writes
 
 
 class _Ready(NamedTuple):
@@ -52,7 +49,7 @@ class _Ready(NamedTuple):
 
     check: ProblemCheck
     tests: tuple[Test, ...] = ()
-    fingerprint: str = ""
+    key: CacheKey | None = None
 
 
 def problems_of(plan: Checklist) -> list[Path]:
@@ -79,9 +76,10 @@ class Checks(JudgingQueue):
         plan: Checklist,
         languages: Languages,
         options: CheckOptions,
+        results: ResultCache,
     ) -> None:
         """The `executor` checks the problems, and the solutions are judged at the `venue`."""
-        super().__init__(plan.entries, venue)
+        super().__init__(plan.entries, venue, results)
         self._executor, self._plan = executor, plan
         self._languages, self._options = languages, options
         self._problems: dict[Path | None, _Ready] = {}
@@ -99,28 +97,36 @@ class Checks(JudgingQueue):
             if not (problem.is_native or problem.read_jury):
                 raise UsageError(f"{path}: not a problem: it has samples, but no problem.toml")
             problem.jury(self._languages)  # raises if what it expects cannot be read
-            # Another judge's programs may be random, so no result of theirs is cached.
-            is_kept = self._options.use_cache and problem.is_native
-            fingerprint = problem_key(problem, tests) if is_kept else ""
-            record = records.load(fingerprint) if is_kept else None
-            found: Reads = {}
-            executor = Recorded(self._executor, lambda job, more: found.update(more))
+            key = self._key_of(problem, tests)
             flaws: tuple[Flaw, ...] = ()
-            if record is None:
-                flaws, remarks = yield from find_flaws(executor, problem, tests)
+            if (record := self._results.load(key)) is None:
+                flaws, remarks = yield from self._examine(problem, tests, Attempt(key))
             else:
-                remarks = ProblemRemarks(*json.loads(record))
+                remarks = unpacked(record)
             if not flaws and problem.timing:
                 yield Working(f"settling the time limit of {problem.name}")
-                problem = timed(problem, self._languages, self._options.run)
+                afresh = not self._results.resume
+                problem = timed(problem, self._languages, self._options.run, afresh=afresh)
         except JudgeError as error:
             return _Ready(ProblemCheck(path, None, flaws=(flaw_of(error),)))
-        if is_kept and not flaws and record is None:
-            cache.keep(records.AREA, fingerprint, found, json.dumps(remarks).encode())
         unread = [] if problem.validator or self._plays_through(path) else remarks.unread
         warnings = (*_doubts(unread), *remarks.twins)
         check = ProblemCheck(path, problem, len(tests), flaws, record is not None, warnings)
-        return _Ready(check, tests, fingerprint)
+        return _Ready(check, tests, key)
+
+    def _key_of(self, problem: Problem, tests: tuple[Test, ...]) -> CacheKey | None:
+        if not self._results.keep:
+            return None
+        own = (solution.path for solution in problem.jury(self._languages))
+        return problem_key(problem, tests, self._options.run, (*own, *self._options.outputs))
+
+    def _examine(
+        self, problem: Problem, tests: tuple[Test, ...], attempt: Attempt
+    ) -> Generator[Working, None, tuple[tuple[Flaw, ...], ProblemRemarks]]:
+        executor = Recorded(self._executor, lambda job, more: reads.merge(attempt.found, more))
+        flaws, remarks = yield from find_flaws(executor, problem, tests)
+        self._results.finish(attempt, None if flaws else remarks)
+        return flaws, remarks
 
     def _plays_through(self, problem: Path) -> bool:
         """Whether a solution is to finish every test, which shows any data that is left over."""
@@ -136,23 +142,14 @@ class Checks(JudgingQueue):
         globs = [glob for glob in given if any(matches(test, glob) for test in problem.tests)]
         return select_tests(problem, globs, self._options.seed) if globs or not given else ()
 
-    def _admit(self, entry: Entry) -> Ticket | SolutionCheck:
-        ready, options = self._problems[entry.problem], self._options.run
-        problem = ready.check.problem
-        if problem is None or ready.check.flaws or not ready.tests:
+    def _admit(self, entry: Entry) -> Submission | SolutionCheck:
+        ready = self._problems[entry.problem]
+        problem, tests = ready.check.problem, ready.tests
+        if problem is None or ready.check.flaws or not tests:
             return _held_back(entry, ready.check, self._languages)
         if entry.jury and not entry.jury.demands:
             cause = f'the package expects nothing of "{entry.jury.label}"'
             return SolutionCheck(entry, Status.SKIPPED, cause, problem)
-        fingerprint = ""
-        # Without the sandbox, any file on the machine may have a say in the result.
-        if ready.fingerprint and not options.no_sandbox:
-            language = source_at(entry.path, self._languages, options.lang).language
-            toolchain = self._venue.toolchain(language)
-            fingerprint = solution_key(entry, options, ready.fingerprint, toolchain)
-        return Ticket(fingerprint, partial(self._prepare, entry, problem, ready.tests))
-
-    def _prepare(self, entry: Entry, problem: Problem, tests: tuple[Test, ...]) -> Submission:
         source = source_of(entry, self._languages)
         problem = problem._replace(read_jury=None)  # which may not travel to a cluster
         return prepare_source(problem, source, entry.path, tests, self._options.run)._replace(
@@ -160,16 +157,16 @@ class Checks(JudgingQueue):
             failures_to_locate=partial(_is_surprise, entry, problem, len(tests)),
         )
 
+    def _problem_key(self, entry: Entry) -> CacheKey | None:
+        return self._problems[entry.problem].key
+
     def _assess(self, entry: Entry, run: RunResult) -> SolutionCheck:
         ready = self._problems[entry.problem]
         assert ready.check.problem is not None
-        return _against_expectation(entry, ready.check.problem, len(ready.tests), run)
-
-    def _may_keep(self, run: RunResult, limits: Limits) -> bool:
-        return records.is_steady(run, limits)
-
-    def _warnings(self, run: RunResult, limits: Limits) -> tuple[str, ...]:
-        return records.close_calls(run, limits) if run.verdict == Verdict.AC else ()
+        check = _against_expectation(entry, ready.check.problem, len(ready.tests), run)
+        if check.status == Status.OK and run.verdict == Verdict.AC:
+            return check._replace(warnings=(*close_calls(run), *check.warnings))
+        return check
 
     def _refusal(self, entry: Entry, error: JudgeError) -> SolutionCheck:
         skip = isinstance(error, MissingTool) and self._options.skip_missing_languages
@@ -220,7 +217,8 @@ def _against_expectation(
     if problem.grading and problem.grading.minimizes and not entry.jury:
         compared = replace(run, max_score=math.inf)
     if mismatch := entry.expectation.mismatch(compared, partial=narrowed):
-        mismatch += " (--test left some tests out)" * (narrowed and run.verdict == Verdict.AC)
+        if narrowed and run.verdict == Verdict.AC:
+            mismatch += " (--test left some tests out)"
         return SolutionCheck(entry, Status.FAILED, mismatch, problem, run)
     if narrowed and entry.expectation != Declared() and entry.expectation.mismatch(run):
         what = "not all that is expected was" if entry.jury else "its score was not"

@@ -8,7 +8,7 @@ from judge.engine.submission import Submission
 from judge.languages.table import Language
 from judge.process.executor import Executor
 from judge.reads import Reads
-from judge.workflows.check.fingerprints import toolchain_key
+from judge.workflows.check.cache_key import toolchain_key
 from judge.workflows.recorded import Recorded
 
 NoteReads = Callable[[Submission, Reads], None]

@@ -3,6 +3,7 @@
 It chooses each job's worker itself, since the job's files must be there first.
 """
 
+import asyncio
 import contextlib
 import logging
 import os
@@ -35,6 +36,7 @@ class _Host:
     name: str
     threads: int
     ledger: Ledger = field(default_factory=Ledger)
+    lease: Any = None  # see `station.open_station`
     roots: set[str] = field(default_factory=set)  # the paths that it has in full
 
 
@@ -69,13 +71,21 @@ class Cluster(Executor):
         logging.disable()  # each failure is worded here
         mismatch = import_module("distributed.versions").VersionMismatchWarning
         warnings.simplefilter("ignore", mismatch)  # the examination tells what matters
+        self._version = dask.__version__
         try:
-            self._client = dask.Client(
-                self._address, timeout=_TIME_TO_CONNECT, set_as_default=False
-            )
+            # Asked first and by a bare call, since a client may fail in any way on another version.
+            if (theirs := asyncio.run(_version_at(dask, self._address))) == self._version:
+                self._client = dask.Client(
+                    self._address, timeout=_TIME_TO_CONNECT, set_as_default=False
+                )
         except Exception as error:
-            cause = f"cannot connect to a Dask scheduler: {error}"
+            cause = f"cannot connect to a Dask scheduler: {str(error) or 'it does not answer'}"
             raise UsageError(f"--cluster {self._address}: {cause}") from None
+        if theirs != self._version:
+            raise UsageError(
+                f"--cluster {self._address}: the scheduler has Dask {theirs}, and this machine has "
+                f"{self._version}; install one version of dask and distributed on every machine"
+            )
         try:
             self._muster()
             while not (self._hosts or self._unfit) and self._vacant_for() < _TIME_TO_CONNECT:
@@ -218,17 +228,36 @@ class Cluster(Executor):
 
     def _enrol(self, addresses: list[str], threads: dict[str, int]) -> None:
         # A lambda travels whole, so it needs no judge on the worker.
-        names = self._broadcast(addresses, lambda command, dask_worker: str(dask_worker.name))
-        errors = self._broadcast(addresses, station.open_station, os.getcwd())
-        errors |= self._ask([each for each in addresses if not errors[each]], self._examination)
-        for address in addresses:
-            name = names[address] if isinstance(names[address], str) else address
+        replies = self._broadcast(
+            addresses,
+            lambda command, dask_worker: (
+                str(dask_worker.name),
+                __import__("distributed").__version__,
+            ),
+        )
+        hosts, errors = {}, dict[str, object]()
+        for address, reply in replies.items():
+            name, version = reply if isinstance(reply, tuple | list) else (address, self._version)
+            hosts[address] = host = _Host(address, name, threads[address])
+            mismatch = f"it has Dask {version}, not {self._version}"
+            errors[address] = self._open_station(host) if version == self._version else mismatch
+        errors |= self._ask([each for each in hosts if not errors[each]], self._examination)
+        for address, host in hosts.items():
             if (error := errors[address]) is None:
-                self._hosts[address] = _Host(address, str(name), threads[address])
+                self._hosts[address] = host
             else:
-                lacks_judge = isinstance(error, ImportError | AttributeError)
+                lacks_judge = isinstance(error, ImportError | AttributeError | TypeError)
                 cause = "it lacks this version of judge" if lacks_judge else error
-                self._set_aside(address, f"worker {name} is left out: {cause}")
+                self._set_aside(address, f"worker {host.name} is left out: {cause}")
+
+    def _open_station(self, host: _Host) -> object:
+        """None, or the error."""
+        at = [host.address]
+        try:
+            host.lease = self._client.scatter(b"", workers=at, hash=False, timeout=_TIME_TO_CONNECT)
+        except Exception as error:  # Dask has many kinds for a worker that has gone
+            return error
+        return self._broadcast(at, station.open_station, os.getcwd(), host.lease.key)[host.address]
 
     def _vacant_for(self) -> float:
         return self._mustered - self._staffed
@@ -262,7 +291,15 @@ class Cluster(Executor):
             raise JudgeError(f"--cluster {self._address}: lost the scheduler: {error}") from None
 
 
+async def _version_at(dask: Any, address: str) -> str:
+    options = dask.Security().get_connection_args("client")
+    async with dask.core.rpc(address, timeout=_TIME_TO_CONNECT, connection_args=options) as call:
+        versions = await asyncio.wait_for(call.versions(), 2 * _TIME_TO_CONNECT)
+    return str(versions["packages"]["distributed"])
+
+
 def _refused_by_all(refusals: dict[str, JudgeError]) -> JudgeError:
     last = list(refusals.values())[-1]
     names = [name for name, error in refusals.items() if str(error) == str(last)]
-    return type(last)(f"{last} (on worker{'s' * bool(names[1:])} {', '.join(sorted(names))})")
+    workers = "workers" if names[1:] else "worker"
+    return type(last)(f"{last} (on {workers} {', '.join(sorted(names))})")

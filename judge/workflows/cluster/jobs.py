@@ -1,32 +1,41 @@
 """The jobs that run on a cluster's workers."""
 
 import atexit
+import os
 import sys
+from collections.abc import Mapping
 from functools import cache as once
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import cache
+from judge import cache, reads
 from judge.engine.results import RunResult
 from judge.engine.scheduler import judge_all, results_of
 from judge.engine.submission import Submission
 from judge.errors import UsageError
+from judge.languages.toolchain import find_toolchain
 from judge.process.pool import Pool
 from judge.process.sandbox import missing_protections
 from judge.protocol.transcript import fields_of
 from judge.reads import Reads
-from judge.workflows.check.fingerprints import code_key
+from judge.workflows.check.cache_key import code_key
+from judge.workflows.check.reach import software_of
+from judge.workflows.cluster.packages import Package, require
 from judge.workflows.recorded import Recorded
+
+_adopted: object = None
 
 
 class Errand(NamedTuple):
     submission: Submission
     shared: tuple[Path, ...]  # what the problem's code may use besides its own folder
+    variables: Mapping[str, str | None]  # the caller's, of those that the problem reads
+    packages: tuple[Package, ...]  # without which this worker must leave the job to another
 
 
 class Returns(NamedTuple):
     run: RunResult
-    read: list[str]
+    read: Reads  # besides the worker's own software
     transcripts: dict[Path, tuple[dict[str, object], bytes]]  # each with its header
 
 
@@ -41,9 +50,11 @@ def examine(code: str, python: tuple[int, ...], needs_sandbox: bool) -> None:
 
 
 def judge_whole(errand: Errand) -> Returns:
-    submission, found = _confined(errand.submission), Reads()
+    require(errand.packages)
+    _adopt(errand)
+    submission, found = errand.submission, Reads()
     try:
-        executor = Recorded(_pool(), lambda job, more: found.update(more))
+        executor = Recorded(_pool(), lambda job, more: reads.merge(found, more))
         (run,) = results_of(judge_all(executor, [submission]))
     except BaseException:
         _pool().__exit__()  # or the next solution would meet this one's jobs
@@ -55,14 +66,23 @@ def judge_whole(errand: Errand) -> Returns:
             transcripts[path] = fields_of(data := path.read_bytes()), data
         cache.remove(path)
     cache.prune_if_due()
-    return Returns(run, list(found), transcripts)
+    own = (*software_of(submission.problem), str(cache.root()))
+    own += find_toolchain(submission.source.language).readable
+    read = {name: state for name, state in found.items() if not name.startswith(own)}
+    return Returns(run, read, transcripts)
 
 
-def _confined(submission: Submission) -> Submission:
-    """Hides the mirror and the cache, wherever the worker keeps them."""
-    if sandbox := submission.source.sandbox:
-        sandbox = sandbox._replace(hidden=(*sandbox.hidden, str(cache.root().parent)))
-    return submission._replace(source=submission.source._replace(sandbox=sandbox))
+def _adopt(errand: Errand) -> None:
+    """The pool's worker has the environment that it was forked with, and remembers imports."""
+    global _adopted
+    if _adopted != (errand.shared, errand.variables):
+        _adopted = errand.shared, errand.variables
+        _pool().__exit__()
+    for name, value in errand.variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 @once

@@ -13,6 +13,8 @@ from judge.workflows.cluster.agent import Agent
 from judge.workflows.cluster.mirror import Delivery, lay_out
 
 _stations: dict[tuple[str, str], "Station"] = {}  # by worker and command
+_watches: set[asyncio.Task[None]] = set()  # the event loop keeps no task alive
+_WATCH_EVERY = 1  # seconds
 
 
 class Station:
@@ -58,9 +60,20 @@ class Station:
 # The caller sends these. Dask passes the worker to a parameter called `dask_worker`.
 
 
-async def open_station(command: str, current_folder: str, dask_worker: Any) -> None:
+async def open_station(command: str, current_folder: str, lease: str, dask_worker: Any) -> None:
+    """`lease` names data of the caller's on this worker. Dask drops it when the caller is gone."""
     await close_station(command, dask_worker)
-    _stations[dask_worker.address, command] = Station(dask_worker.local_directory, current_folder)
+    station = Station(dask_worker.local_directory, current_folder)
+    _stations[dask_worker.address, command] = station
+
+    async def close_if_abandoned() -> None:
+        while _stations.get((dask_worker.address, command)) is station:
+            if lease not in dask_worker.data:
+                await close_station(command, dask_worker)
+            await asyncio.sleep(_WATCH_EVERY)
+
+    _watches.add(watch := asyncio.create_task(close_if_abandoned()))
+    watch.add_done_callback(_watches.discard)
 
 
 async def close_station(command: str, dask_worker: Any) -> None:

@@ -5,9 +5,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from judge.engine.jury_solutions import ACCEPTED, TIMED_OUT
+from judge.engine.results import TestResult
 from judge.protocol.verdict import Verdict
 from judge.workflows.check.expectations import Declared
-from judge.workflows.compare.matrix import Contender, Matrix
+from judge.workflows.compare.matrix import Contender, Matrix, is_kill
 
 _MARGIN = 1.2  # on each side. Any less, and noise decides.
 _SHORTEST = 0.02  # seconds, below which a time is only the start of a process
@@ -31,29 +32,36 @@ class Advice(NamedTuple):
     right: SlowestTest | None  # the slowest
     slow: SlowestTest | None  # the fastest
     advised: float | None  # if there is room between the two
+    tests: tuple[str, ...] = ()  # that have this limit, unless all do
 
 
 def advise(matrix: Matrix) -> list[Advice]:
-    """One for each time limit in use, since some languages may have an allowance."""
-    by_limit = defaultdict(list)
+    """One for each time limit in use, since languages and tests may have their own."""
+    by_limit: dict[float, dict[Contender, list[TestResult]]] = defaultdict(dict)
     for contender in matrix.ran:
-        by_limit[contender.limits.time].append(contender)
-    advice = (_advice(limit, by_limit[limit]) for limit in sorted(by_limit))
+        for result in contender.results:
+            by_limit[result.time_limit].setdefault(contender, []).append(result)
+    advice = (_advice(limit, by_limit[limit]) for limit in sorted(by_limit) if limit)
     return [each for each in advice if each.right or each.slow]
 
 
-def _advice(limit: float, contenders: list[Contender]) -> Advice:
+def _advice(limit: float, contenders: dict[Contender, list[TestResult]]) -> Advice:
     slowest: dict[bool | None, list[SlowestTest]] = defaultdict(list)
-    for each in contenders:
-        worst = max(each.results, key=lambda result: result.cpu_ms)
-        slowest[_is_right(each)].append(SlowestTest(each, worst.name, worst.cpu_ms / 1000))
+    for each, results in contenders.items():
+        worst = max(results, key=lambda result: result.cpu_ms)
+        is_right = _is_right(each)
+        if is_right is False and each.killers and not any(map(is_kill, results)):
+            continue  # it is slow only under another limit
+        slowest[is_right].append(SlowestTest(each, worst.name, worst.cpu_ms / 1000))
     right = max(slowest[True], key=lambda worst: worst.seconds, default=None)
     slow = min(slowest[False], key=lambda worst: worst.seconds, default=None)
     advised = None
     if right and slow and not right.was_stopped:
         advised = between(right.seconds, min(slow.seconds, slow.contender.overtime))
     languages = sorted({each.run.language for each in contenders if each.run})
-    return Advice(limit, tuple(languages), right, slow, advised)
+    own = next((it for it in contenders.items() if len(it[1]) < len(it[0].results)), None)
+    tests = tuple(result.name for result in own[1]) if own else ()
+    return Advice(limit, tuple(languages), right, slow, advised, tests)
 
 
 def between(low: float, high: float) -> float | None:

@@ -43,7 +43,8 @@ class _Finder:
     def __init__(self, problem: Problem, languages: Languages, outputs: Sequence[Path]) -> None:
         self._problem, self._languages = problem, languages
         data = (each.path for test in problem.tests for each in (test.input, test.answer) if each)
-        self._not_solutions = {os.path.abspath(path) for path in (*data, *outputs) if path}
+        known = *data, *outputs, problem.statement
+        self._not_solutions = {os.path.abspath(path) for path in known if path}
         self._jury = {}
         with contextlib.suppress(JudgeError):  # `judge check` reports it
             self._jury = {each.path: each for each in problem.jury(languages)}
@@ -71,8 +72,17 @@ class _Finder:
         except OSError as error:
             yield entry._replace(error=f"{path}: {(error.strerror or str(error)).lower()}")
         else:
-            for child in children:
-                yield from self.walk(child, depth + 1)
+            found = [each for child in children for each in self.walk(child, depth + 1)]
+            if depth and not found and self._is_an_upload(path):
+                found = [entry._replace(error=f"{path}: it holds no solution")]
+            yield from found
+
+    def _is_an_upload(self, folder: Path) -> bool:
+        """A problem's own folders may be empty, or hold only its tests."""
+        inside = os.path.join(os.path.abspath(folder), "")
+        holds_tests = any(path.startswith(inside) for path in self._not_solutions)
+        is_jurys = folder.resolve().is_relative_to(self._problem.root / "submissions")
+        return not (holds_tests or is_jurys or folder.name == WRONG)
 
     def _is_passed_over(self, path: Path) -> bool:
         is_known = os.path.abspath(path) in self._not_solutions

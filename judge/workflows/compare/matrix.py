@@ -1,9 +1,9 @@
 """Solutions by tests, and what follows from that at a glance."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from judge.engine.limits import Limits
 from judge.engine.problem import Problem
 from judge.engine.results import TestResult
 from judge.engine.sources import Test
@@ -12,9 +12,9 @@ from judge.workflows.check.outcomes import SolutionCheck
 
 
 class Contender:
-    def __init__(self, check: SolutionCheck, limits: Limits, overtime: float) -> None:
+    def __init__(self, check: SolutionCheck, overtime: float) -> None:
         self.check, self.run, self.label = check, check.run, check.entry.label
-        self.limits, self.overtime = limits, overtime
+        self.overtime = overtime
         # One for each test of the matrix, or none if it could not be built or judged.
         self.results = check.run.tests if check.run else ()
 
@@ -40,14 +40,17 @@ class Matrix:
         tests: Sequence[Test],
         contenders: Sequence[Contender],
         *,
-        minimizes: bool = False,
+        goal: str | None = None,
         is_seeded: bool = False,
     ) -> None:
         self.problem, self.tests, self.contenders = problem, tests, contenders
-        self.minimizes, self.is_seeded = minimizes, is_seeded
+        self.minimizes, self.is_seeded = goal == "min", is_seeded
         self.ran = [each for each in contenders if each.results]
         results = [result for each in self.ran for result in each.results]
         self.has_points = any(result.points is not None for result in results)
+        # Points with no full marks may be a cost as well as a gain.
+        self.has_open_points = any(it.points is not None and not it.out_of for it in results)
+        self.is_ranked = bool(goal) or not self.has_open_points
         self.has_queries = any(result.queries is not None for result in results)
 
     @cached_property
@@ -70,20 +73,17 @@ class Matrix:
 
     @cached_property
     def has_scores(self) -> bool:
-        """Whether a total says more than the verdict, and all its tests have run."""
-        grading = self.problem.grading
-        if grading is None:
-            return any(each.run and 0 < each.run.score < each.run.max_score for each in self.ran)
-        scored = grading._replace(items=grading.items[-1:]) if grading.ignore_sample else grading
-        is_whole = {test.name for test in self.tests}.issuperset(scored.tests())
-        return is_whole and (self.has_points or bool(self.problem.groups))
+        """Whether a total says more than the verdict."""
+        if self.problem.grading:
+            return self.has_points or bool(self.problem.groups)
+        runs = (each.run for each in self.ran if each.run)
+        return not self.has_open_points and any(0 < run.score < run.max_score for run in runs)
 
     def score(self, contender: Contender) -> float | None:
         run = contender.run
         if run is None or not self.has_scores or run.verdict in (Verdict.RAN, Verdict.JE):
             return None
-        # The 0 of a failure would read as the best.
-        return None if self.minimizes and run.graded_verdict != Verdict.AC else run.score
+        return None if math.isnan(run.score) else run.score
 
 
 def is_kill(result: TestResult) -> bool:

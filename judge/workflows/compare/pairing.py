@@ -17,8 +17,9 @@ class Standing(NamedTuple):
     contender: Contender
     cases: int  # that have a value
     mean: float | None
-    wins: int = 0  # against the first, as is the rest
-    losses: int = 0
+    total: float | None  # if all cases have a value
+    wins: int | None = 0  # against the first, as is the rest
+    losses: int | None = 0
     ties: int = 0
     pairs: int = 0  # cases in which both have a value
     difference: float | None = None
@@ -27,22 +28,23 @@ class Standing(NamedTuple):
 
 class Pairing(NamedTuple):
     measure: str  # "points", "queries" or "cpu_ms"
-    lower_is_better: bool
+    lower_is_better: bool | None  # None if the direction is not known, and nothing is ranked
     standings: list[Standing]  # of the solutions that ran
 
 
 def pair(matrix: Matrix) -> Pairing | None:
-    """None unless the tests are a sample of seeds, which the interval presumes."""
-    if not (matrix.is_seeded and matrix.ran):
+    """None unless the tests are a sample of seeds, or have points with no full marks."""
+    is_open = matrix.has_open_points and not matrix.problem.groups and not _has_maximum(matrix)
+    if not (matrix.ran and (matrix.is_seeded or is_open)):
         return None
     measure = "points" if matrix.has_points else "queries" if matrix.has_queries else "cpu_ms"
-    lower = measure != "points" or matrix.minimizes
+    lower = (measure != "points" or matrix.minimizes) if matrix.is_ranked else None
 
     def value(result: TestResult) -> float | None:
         if result.verdict == Verdict.JE:
             return None
         if result.verdict not in CLEAN:
-            return None if lower else 0.0  # no value is bad enough where less is better
+            return 0.0 if lower is False else None  # where less is better, no value is bad enough
         return points_of(result) if measure == "points" else getattr(result, measure)
 
     values = [list(map(value, each.results)) for each in matrix.ran]
@@ -53,26 +55,33 @@ def pair(matrix: Matrix) -> Pairing | None:
     return Pairing(measure, lower, standings)
 
 
+def _has_maximum(matrix: Matrix) -> bool:
+    grading = matrix.problem.grading
+    return grading is not None and math.isfinite(grading.most)
+
+
 def standing(
     contender: Contender,
     own: Sequence[float | None],
     first: Sequence[float | None],
     *,
-    lower: bool,
+    lower: bool | None,
 ) -> Standing:
     """A case with no value loses to any that has one."""
     known = [value for value in own if value is not None]
     cases = list(zip(own, first, strict=False))
     ranks = [[-math.inf if x is None else -x if lower else x for x in case] for case in cases]
     wins, losses = sum(a > b for a, b in ranks), sum(a < b for a, b in ranks)
+    ties = len(cases) - wins - losses
     gaps = [a - b for a, b in cases if a is not None and b is not None]
     return Standing(
         contender,
         len(known),
         fmean(known) if known else None,
-        wins,
-        losses,
-        len(cases) - wins - losses,
+        math.fsum(known) if len(known) == len(own) else None,
+        None if lower is None else wins,
+        None if lower is None else losses,
+        ties,
         len(gaps),
         fmean(gaps) if gaps else None,
         interval_of(gaps),

@@ -122,7 +122,7 @@ def test_junk_after_an_interactive_test_is_said(repo):
     repo.write("problems/echo/tests/sample/2.in", "7\n\njunk\n")
     repo.solution("wrong/early.py", 'print("is", 0)', "WA")
     for cached in (False, True):
-        (problem,) = repo.check()["problems"]
+        (problem,) = repo.check("--resume")["problems"]
         (warning,) = problem["warnings"]
         assert warning.startswith('problems/echo/tests/sample/2.in:3: "junk" is still unread')
         assert problem["cached"] == cached

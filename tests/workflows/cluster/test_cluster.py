@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import venv
 import zipfile
 from importlib.util import find_spec
 
@@ -11,7 +12,7 @@ import pytest
 from tests.support import needs, processes_mentioning, wait_until
 from tests.support.cluster import LoopbackCluster
 from tests.support.packages import GUESSES, guessing
-from tests.support.repository import DOUBLES, RIGHT, WRONG, Repository
+from tests.support.repository import DOUBLES, INTERACTOR, RIGHT, WRONG, Repository
 
 pytestmark = pytest.mark.skipif(
     not (find_spec("distributed") or os.environ.get("CI")), reason="needs Dask"
@@ -19,13 +20,21 @@ pytestmark = pytest.mark.skipif(
 TIMED = ("cpu_ms", "wall_ms", "memory_kib")
 
 
+def python_with(folder, package):
+    """The folder of a `python3` that has this package."""
+    venv.create(folder, symlinks=True)
+    (next(folder.glob("lib/*/site-packages")) / f"{package}.py").touch()
+    return folder / "bin"
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Only `a` has the program `rare`. `open` has no sandbox, and takes part in nothing."""
+    """Only `a` has the program and package `rare`. `open` has no sandbox, and is left out."""
     folder = tmp_path_factory.mktemp("cluster")
     (folder / "rare").symlink_to("/bin/sh")
+    python = python_with(folder / "python", "rare")
     with LoopbackCluster(folder) as cluster:
-        cluster.start_worker("a", PATH=f"{folder}:{os.environ['PATH']}")
+        cluster.start_worker("a", PATH=f"{python}:{folder}:{os.environ['PATH']}")
         cluster.start_worker("b")
         cluster.start_worker("open", JUDGE_PORTABLE="1")
         yield cluster
@@ -83,9 +92,9 @@ def test_workers_use_their_own_copies_in_the_sandbox(repo, cluster):
     plain, peeks = repo.json(*words)["solutions"]
     assert plain["score"] == 21
     assert "PermissionError" in peeks["message"] and str(cluster.folder) not in peeks["message"]
-    assert repo.json(*words)["solutions"][0] == plain | {"cached": True}
+    assert repo.json(*words, "--resume")["solutions"][0] == plain | {"cached": True}
     repo.write("elsewhere/factor", "4")
-    assert repo.json(*words)["solutions"][0]["score"] == 28
+    assert repo.json(*words, "--resume")["solutions"][0]["score"] == 28
 
 
 def test_a_zipped_package_travels(repo, cluster):
@@ -159,17 +168,51 @@ if "/doomed/" in __file__:
     wait_until(lambda: not processes_mentioning(str(cluster.folder / "doomed")))
 
 
-def test_an_interrupt_ends_the_programs_on_the_workers(repo, cluster):
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_the_callers_end_ends_the_programs_on_the_workers(repo, cluster, number, code):
     repo.write("sleeper_of_this_test.py", "import time\ntime.sleep(600)")
     words = "compare", "echo", "sleeper_of_this_test.py", "--cluster", cluster.ready()
-    running = f"{repo.path}/sleeper_of_this_test.py"
-    with repo.start(*words) as process:
-        wait_until(lambda: processes_mentioning(running), timeout=120)
+
+    def sleepers():
+        ours = set(processes_mentioning(str(cluster.folder)))
+        return ours.intersection(processes_mentioning("/sleeper_of_this_test.py"))
+
+    with repo.start(*words, "--time-limit", "200") as process:
+        wait_until(sleepers, timeout=120)
         assert cluster.stations()
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
-    wait_until(lambda: not processes_mentioning(running), timeout=10)
-    assert cluster.stations() == []
+        process.send_signal(number)
+        assert process.wait(60) == code
+    wait_until(lambda: not (sleepers() or cluster.stations()))
+
+
+def test_a_package_that_a_worker_lacks_is_no_fault_of_the_solution(repo, cluster):
+    repo.env["PATH"] = f"{python_with(repo.path.parent / 'python', 'mine')}:{os.environ['PATH']}"
+    starts = "import rare", "import rare", "__import__('ra' + 're')", "import typo", "import mine"
+    for number, start in enumerate(starts):
+        repo.write(f"all/{number}.py", f"{start}\n{RIGHT}")
+    document = repo.json("compare", "echo", "all", "--cluster", cluster.ready())
+    assert [each["verdict"] for each in document["solutions"]] == ["AC", "AC", "AC", "RTE"]
+    (error,) = document["errors"]
+    assert error["message"] == "the package mine is not installed for Python (on workers a, b)"
+
+
+def test_a_problem_gets_the_callers_variables_and_files(repo, cluster):
+    start = "import os, pathlib\nSTEP = pathlib.Path(__file__).parent / '../../step'\n"
+    secret = "self.secret + int(os.getenv('BASE', 0)) + (STEP.exists() and int(STEP.read_text()))"
+    code = INTERACTOR.replace("value != self.secret", f"value != {secret}")
+    repo.write("problems/echo/interactor.py", start + code)
+    repo.write("step", "2")
+    repo.env["BASE"] = "10"
+    repo.solution("a.py", "print('is 19')")
+    assert repo.check("--cluster", cluster.ready())["ok"]
+
+
+def test_a_scheduler_of_another_version_is_refused(repo, cluster):
+    repo.solution("right.py")
+    repo.write("site/sitecustomize.py", "import distributed\ndistributed.__version__ = '2020.1'")
+    repo.env["PYTHONPATH"] = str(repo.path / "site")
+    done = repo.judge("check", "--cluster", cluster.ready())
+    assert done.returncode == 2 and "and this machine has 2020.1; install one" in done.stderr
 
 
 def test_an_address_that_is_none_is_an_error(repo):

@@ -85,7 +85,7 @@ def test_time_outs_run_on_once_and_give_advice(repo):
         "solution": "all/endless.py", "test": "small/1", "cpu_ms": 0, "stopped": True,
     }  # fmt: skip
     assert advice["slowest_right"]["cpu_ms"] < advice["advised_ms"] < 1200
-    assert cached(repo.json(*words, "all/endless.py")) == [True]
+    assert cached(repo.json(*words, "all/endless.py", "--resume")) == [True]
     # `judge run` would have stopped it before it took the memory.
     assert verdicts(repo.json(*words, "all/hog.py", "--test", "small")) == {"all/hog.py": ["TLE"]}
 
@@ -107,7 +107,8 @@ def test_an_interrupted_run_resumes(repo):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     repo.write("all/b.py", DOUBLES)
-    assert cached(repo.json("compare", "double", "all")) == [True, False]
+    assert cached(repo.json("compare", "double", "all", "--resume")) == [True, False]
+    assert cached(repo.json("compare", "double", "all")) == [False, False]
     assert cached(repo.json("compare", "double", "all", "--no-cache")) == [False, False]
 
 
@@ -117,6 +118,7 @@ def test_a_package_is_cached_until_what_decides_changes(repo):
     files |= {"submissions/accepted/a.py": DOUBLES, "submissions/accepted/b.py": DOUBLES}
     doubling(repo, NEW + "limits:\n  time_limit: 20\n", files)
     words = "compare", "pkg", "pkg/submissions", "--test", "sample", "--csv", "pkg/all.csv"
+    words += ("--resume",)
     assert cached(repo.json(*words)) == [False, False]
     repo.write("pkg/submissions/accepted/b.py", SMALL_ONLY)
     assert cached(repo.json(*words)) == [True, False]

@@ -42,7 +42,7 @@ def test_points_to_maximise_are_paired_with_the_first(repo):
     ]
     # 2.5 ± 3.182 * 1.291 / 2
     assert document["seeds"]["solutions"][1]["interval"] == pytest.approx([0.446, 4.554], abs=1e-3)
-    shown = repo.judge(*words).stdout
+    shown = repo.judge(*words, "--resume").stdout
     assert "(4 from the cache)" in shown
     assert "Better than first.py: more.py. Not shown to differ from first.py: mixed.py." in shown
 

@@ -1,0 +1,49 @@
+"""Every upload gets a row that says what became of it."""
+
+import csv
+
+from tests.support import needs
+from tests.support.packages import write_all
+from tests.support.repository import DOUBLES
+
+LITTER = ("__MACOSX/._ann.py", "._ann.py", ".DS_Store", "Thumbs.db", "README.md")
+
+
+def test_what_cannot_be_judged_has_its_reason_in_every_report(repo):
+    strays = ("bea.pdf", "cy.txt", "dee/scan.png", "eli/.DS_Store")
+    files = dict.fromkeys((*LITTER, *strays), "?") | {"ann.py": DOUBLES, "fay.py": "def ("}
+    write_all(repo, "up", files)
+    words = "compare", "double", "up", "--test", "small"
+    done = repo.judge(*words, "--csv", "all.csv", "--html", "all.html")
+    with (repo.path / "all.csv").open(newline="") as file:
+        rows = {row["solution"]: row["message"] for row in csv.DictReader(file)}
+    unjudged = ["up/bea.pdf", "up/cy.txt", "up/dee/scan.png", "up/eli"]
+    assert list(rows) == ["up/ann.py", *unjudged, "up/fay.py"]
+    assert [each["path"] for each in repo.json(*words)["errors"]] == unjudged
+    assert done.returncode == 2 and done.stdout.count("not judged") == 4
+    reports = done.stdout + done.stderr, str(rows), (repo.path / "all.html").read_text()
+    for reason in ("unknown language", "it holds no solution", "SyntaxError"):
+        assert all(reason in report for report in reports), reason
+    assert "judge run double up/fay.py --test small/1" in done.stdout
+
+
+def test_check_lists_a_document_and_no_litter(repo):
+    files = dict.fromkeys((*LITTER, "bea.pdf"), "?") | {"ann.py": DOUBLES}
+    write_all(repo, "solutions/double", files)
+    repo.write("solutions/__MACOSX/double/._ann.py", "?")
+    document = repo.check()
+    assert (document["exit"], list(document["by_name"])) == (0, ["ann.py"])
+    assert [each["path"] for each in document["skipped"]] == ["solutions/double/bea.pdf"]
+
+
+def test_a_missing_library_is_named_with_its_fix(repo):
+    needs("gcc")
+    main = 'int main() { int n; scanf("%d", &n); printf("%d", FACTOR * n); }'
+    repo.write("up/a.c", f"#include <stdio.h>\n#include <factor.h>\n{main}")
+    repo.write("lib/factor.h", "#define FACTOR 2")
+    words = "compare", "double", "up", "--test", "small", "--resume"
+    shown = repo.judge(*words).stdout
+    assert "factor.h: No such file" in shown and "Add: -I lib" in shown
+    assert repo.json(*words, "-I", "lib")["solutions"][0]["verdict"] == "AC"
+    repo.write("lib/factor.h", "#define FACTOR 3")
+    assert repo.json(*words, "-I", "lib")["solutions"][0]["verdict"] == "WA"
