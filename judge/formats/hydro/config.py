@@ -7,17 +7,22 @@ from pathlib import Path
 from judge.errors import UsageError
 from judge.files import read_plain
 
-CONFIGS = ("config.yaml", "config.yml")
 _KEYS = re.compile(
-    rb"""(?m)(?:^|^\{\s*"|^\s*")(?:type|time|memory|subtasks|cases|checker\w*|interactor|filename)"""
-    rb'"?\s*:'
+    rb"""(?m)(?:^|^\{\s*["']?|^\s*["'])(?:type|time|memory|subtasks|cases|checker\w*|interactor"""
+    rb"""|filename|langs|multi_pass|\w+_extra_files|\w+_limit_rate)["']?\s*:"""
 )
+_MARKS = {
+    "config.yaml": _KEYS,
+    "config.yml": _KEYS,
+    "config.ini": re.compile(rb"\A\s*\d+\s*\n[^\n|]*\|"),
+}
 
 
 def find_config(folder: Path) -> Path | None:
     """It need not exist: without one, an exported problem has Hydro's defaults."""
-    for path in (home / name for home in (folder, folder / "testdata") for name in CONFIGS):
-        if os.path.isfile(path) and _KEYS.search(read_plain(path, UsageError)):
-            return path
+    for home in (folder, folder / "testdata"):
+        for name, mark in _MARKS.items():
+            if os.path.isfile(home / name) and mark.search(read_plain(home / name, UsageError)):
+                return home / name
     is_export = os.path.isfile(folder / "problem.yaml") and os.path.isdir(folder / "testdata")
-    return folder / "testdata" / CONFIGS[0] if is_export else None
+    return folder / "testdata" / "config.yaml" if is_export else None

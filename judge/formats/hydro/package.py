@@ -1,41 +1,44 @@
-"""Reads a Hydro folder: its limits, and the programs that judge it."""
+"""Reads a Hydro folder into a problem."""
 
-import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
 from judge.engine.problem import Group, Problem
 from judge.engine.referees.base import Referee
-from judge.engine.referees.checker import Comparer
-from judge.engine.referees.conventions.base import Convention
-from judge.engine.referees.conventions.hydro import FrontierCS, Hydro
-from judge.engine.referees.conventions.kattis import Kattis
-from judge.engine.referees.program import ProgramReferee
-from judge.engine.workroom import WorkingFiles
-from judge.errors import ProblemError
-from judge.files import read_bytes
-from judge.formats.hydro.subtasks import LIMIT_KEYS, NAMING_KEYS, Subtasks
-from judge.formats.lone import require_a_verdict, with_testlib
+from judge.engine.sources import Test
+from judge.engine.validators import InputCheck, ProgramValidator
+from judge.engine.workroom import WorkingFiles, is_plain_name
+from judge.errors import JudgeError, ProblemError
+from judge.formats.hydro.building import rules_for
+from judge.formats.hydro.data import DataFolder
+from judge.formats.hydro.ini import load_ini
+from judge.formats.hydro.limits import DEFAULT_LIMITS, RATE_KEYS, allowances_for, limits_in
+from judge.formats.hydro.referee import Programs
+from judge.formats.hydro.scoring import Scoring
+from judge.formats.hydro.subtasks import FRONTIER_LIMIT_KEYS, Subtasks
 from judge.formats.packages.folder import PackageFolder
-from judge.formats.packages.programs import program_at
 from judge.formats.packages.yamlfile import Map, load_map
 from judge.languages.table import Languages
-from judge.protocol.checkers import Comparison
-from judge.units import MIB, parse_duration, parse_size
+from judge.languages.toolchain import find_toolchain
+from judge.units import parse_duration, parse_size
 
 _KEYS = (
     "type", "subtasks", "cases", "checker", "checker_type", "interactor", "interactor_type",
-    "filename", "multi_pass", "detail", *LIMIT_KEYS,
+    "filename", "multi_pass", "detail", "time", "memory",
 )  # fmt: skip
-_COMPARISONS = {"default": Comparison(lines=True), "strict": Comparison(spaces_matter=True)}
+_HYDRO_KEYS = ("langs", "validator", "user_extra_files", "judge_extra_files", *RATE_KEYS)
+_FRONTIER_KEYS = (
+    "input_prefix", "input_suffix", "output_prefix", "output_suffix", *FRONTIER_LIMIT_KEYS,
+)  # fmt: skip
 
 
 def read_package(folder: Path, config: Path, languages: Languages) -> Problem:
     package = PackageFolder(folder)
-    settings = load_map(package, package.root / config.relative_to(folder))
+    path = package.root / config.relative_to(folder)
+    settings = load_ini(package.checked(path)) if path.suffix == ".ini" else load_map(package, path)
     return _Reader(package, settings, languages).problem()
 
 
@@ -46,118 +49,113 @@ def _no_solutions(languages: Languages) -> list[JurySolution]:
 
 class _Reader:
     def __init__(self, package: PackageFolder, config: Map, languages: Languages) -> None:
-        self._package, self._config, self._languages = package, config, languages
-        self._subtasks = Subtasks(package, config)
+        data = DataFolder(package)
+        self._package, self._config = package, config
+        self._described = load_map(package, package.root / "problem.yaml")
+        self._subtasks = Subtasks(package, data, config)
+        self._programs = Programs(package, data, config, languages)
+        self._is_frontier = self._subtasks.is_frontier
+        self._usual_limits = self._problem_limits()
 
     def problem(self) -> Problem:
-        package, config, subtasks = self._package, self._config, self._subtasks
-        tests, grading = subtasks.read()
-        limits = Limits(
-            self._limit("time", parse_duration, 1),
-            int(self._limit("memory", parse_size, 256 * MIB)),
-        )
-        referee = self._referee(limits)
-        config.warn_of_others(package, (*_KEYS, *(NAMING_KEYS if subtasks.is_frontier else ())))
-        lack = subtasks.lack
-        unanswered = [test.input.path for test in tests if test.input.path and not test.answer]
-        if referee.needs_answer and unanswered and not lack:
-            lack = ProblemError(f"{unanswered[0]}: it has no answer, and there is no checker")
-        return Problem(
+        package, config, is_frontier = self._package, self._config, self._is_frontier
+        if config.text("redirect"):
+            config.reject("redirect", "Hydro judges this as another problem; name that one")
+        config.warn_of_others(package, (*_KEYS, *(_FRONTIER_KEYS if is_frontier else _HYDRO_KEYS)))
+        scoring = Scoring(package, self._subtasks.read(), self._limits_in)
+        grading = scoring.by_mean() if is_frontier else scoring.by_subtasks()
+        tests = list(scoring.tests.values())
+        limits = _commonest_limits(tests, self._usual_limits)
+        memory = max((test.memory_limit or 0 for test in tests), default=limits.memory)
+        choose = self._programs.frontier_referee if is_frontier else self._programs.referee
+        referee = choose(memory)
+        lack = self._subtasks.lack or _lack_of_answers(tests, referee)
+        is_priced = bool(referee.programs) and not is_frontier
+        problem = Problem(
             package.root.name,
             package.root,
             package.root,
             referee,
-            () if lack else tests,
+            () if lack else tuple(_settled(test, limits, is_priced=is_priced) for test in tests),
             limits,
             lack=lack,
             grading=None if lack else grading,
             groups=() if lack else tuple(Group(it.name, it.most) for it in grading.groups()[1:]),
-            files=self._files(referee),
             read_jury=_no_solutions,
-            title=load_map(package, package.root / "problem.yaml").text("title"),
+            title=self._described.text("title"),
             statement=package.statement("problem_en.md", "problem*.md", "statement.*"),
-            format="Hydro (FrontierCS)" if subtasks.is_frontier else "Hydro",
-            warnings=tuple(package.warnings),
+            format="Hydro (FrontierCS)" if is_frontier else "Hydro",
+        )
+        if not is_frontier:
+            files = self._files(referee)
+            problem = problem._replace(
+                allowances=allowances_for(config, limits),
+                validator=self._validator(tests),
+                files=files,
+                solution_files=files._replace(strict=True) if any(files) else None,
+                rules=rules_for(config.words("langs"), self._programs.extra_files("user")),
+            )
+        return problem._replace(warnings=tuple(package.warnings))
+
+    def _problem_limits(self) -> Limits:
+        """On import, the limits in `problem.yaml` replace those of the configuration."""
+        limits, stated = (
+            self._limits_in([self._config], DEFAULT_LIMITS),
+            self._described.table("limits"),
+        )
+        return limits._replace(
+            time=stated.parsed("time_limit", parse_duration, limits.time),
+            memory=stated.parsed("memory", parse_size, limits.memory),
         )
 
-    def _limit(self, name: str, parse: Callable[[str], float], default: float) -> float:
-        """A problem has one limit, so where its tests have several, the largest counts."""
+    def _limits_in(self, tables: Sequence[Map], default: Limits | None = None) -> Limits:
+        suffixes = ("_limit", "") if self._is_frontier else ("",)
+        return limits_in(tables, default or self._usual_limits, suffixes=suffixes)
 
-        def parse_as_hydro(value: str) -> float:
-            is_bare_time = name == "time" and str(value).isdigit() and int(value) >= 100
-            return parse(f"{value}ms" if is_bare_time else value)
-
-        found: dict[float, str] = {}
-        for chain in self._subtasks.settings or [(self._config,)]:
-            stated = ((it, key) for it in chain for key in (f"{name}_limit", name))
-            table, key = next(
-                (each for each in stated if each[1] in each[0].values), (chain[-1], name)
-            )
-            found.setdefault(table.parsed(key, parse_as_hydro, default), table.place(key))
-        if len(found) > 1:
-            cause = f"the tests' {name} limits differ; each test gets the largest"
-            self._package.warn(found[min(found)], cause)
-        return max(found)
-
-    def _referee(self, limits: Limits) -> Referee:
-        config, is_frontier = self._config, self._subtasks.is_frontier
-        if config.number("multi_pass", 1) > 1:
-            config.reject("multi_pass", "Hydro's multi-pass problems are not supported")
-        testlib = FrontierCS() if is_frontier else Hydro()
-        conventions: dict[str, Convention] = {"testlib": testlib, "kattis": Kattis()}
-        if config.choice("type", "default", "interactive") == "interactive":
-            interactor = self._program("interactor", "interactor.cc")
-            if is_frontier:  # its interactors may use four times the solution's memory
-                memory = max(JURY_LIMITS.memory, 4 * limits.memory)
-                interactor = interactor._replace(limits=JURY_LIMITS._replace(memory=memory))
-            self._warn_unless_used("checker", interactor, "the interactor gives the verdict")
-            convention = conventions[config.choice("interactor_type", *conventions)]
-            return ProgramReferee(convention, interactor)
-        has_checker = "checker" in config.values or (is_frontier and self._subtasks.find("chk.cc"))
-        kinds = (*conventions, *_COMPARISONS) if has_checker else (*_COMPARISONS, *conventions)
-        kind = "testlib" if is_frontier and has_checker else config.choice("checker_type", *kinds)
-        checker = self._program("checker", "chk.cc") if kind in conventions else None
-        self._warn_unless_used("checker", checker, f"checker_type is {kind}")
-        self._warn_unless_used("interactor", checker, "type is not interactive")
-        if checker:
-            return ProgramReferee(conventions[kind], checkers=(checker,))
-        return Comparer(_COMPARISONS[kind])
-
-    def _name_of(self, role: str, default: str = "") -> str:
-        config = self._config
-        if isinstance(config.values.get(role), dict):
-            return config.table(role).text("file", default)
-        return config.text(role, default)
-
-    def _warn_unless_used(self, role: str, used: JuryProgram | None, reason: str) -> None:
-        name = self._name_of(role)
-        if name and not (used and used.source.path.name == Path(name).name):
-            self._package.warn(self._config.place(role), f"the {role} is not run, since {reason}")
-
-    def _program(self, role: str, default: str) -> JuryProgram:
-        package, name = self._package, self._name_of(role, default)
-        path = self._subtasks.find(name)
-        if path is None:
-            cause = f'there is no file "{name:.80}"' if self._name_of(role) else "none is named"
-            self._config.reject(role, f"{role}: {cause}")
-        require_a_verdict(path)
-        source = program_at(package, path, self._languages, {})._replace(folder=path.parent)
-        if b"testlib.h" in read_bytes(path, ProblemError):
-            homes = (path.parent, package.root)
-            own = [home for home in homes if package.optional(home / "testlib.h")]
-            # FrontierCS keeps one for all of its problems, beside `problems/`.
-            shared = package.root.parent.parent / "judge" / "include"
-            source = with_testlib(source, *own, *([shared] if os.path.isdir(shared) else []))
-        return JuryProgram(source, role, package.root)
+    def _validator(self, tests: list[Test]) -> ProgramValidator | None:
+        if not self._programs.name_of("validator"):
+            return None
+        try:
+            program = self._programs.program("validator")
+            find_toolchain(program.source.language)
+        except JudgeError as error:
+            self._package.warn(self._config.place("validator"), f"it is not run: {error}")
+            return ProgramValidator.of_package([], tests, 1)
+        return ProgramValidator.of_package([InputCheck(program, 0)], tests, 1)
 
     def _files(self, referee: Referee) -> WorkingFiles:
         config = self._config
-        name = config.text("filename")
-        if not name or self._subtasks.is_frontier:  # there it only names the solution's source
+        if not (name := config.text("filename")):
             return WorkingFiles()
-        if "/" in name or len(name) > 100:
+        if not is_plain_name(f"{name}.out"):
             config.reject("filename", f'filename must be a plain name, got "{name:.40}"')
         if referee.interactive:
             self._package.warn(config.place("filename"), "an interactive problem uses no files")
             return WorkingFiles()
         return WorkingFiles(f"{name}.in", f"{name}.out")
+
+
+def _commonest_limits(tests: list[Test], default: Limits) -> Limits:
+    """Those of the problem as a whole, and so of an input of the user's own."""
+    counts = Counter((test.time_limit, test.memory_limit) for test in tests)
+    if not counts or (default.time, default.memory) in counts:
+        return default
+    time, memory = max(counts, key=lambda pair: (counts[pair], pair))
+    return default._replace(time=time or default.time, memory=memory or default.memory)
+
+
+def _settled(test: Test, limits: Limits, *, is_priced: bool) -> Test:
+    """A program that is told a test's worth and number may judge each listing differently."""
+    told = (test.worth, test.judge_environment) if is_priced else ()
+    return test._replace(
+        time_limit=None if test.time_limit == limits.time else test.time_limit,
+        memory_limit=None if test.memory_limit == limits.memory else test.memory_limit,
+        identity=f"{test.identity}{told}",
+    )
+
+
+def _lack_of_answers(tests: list[Test], referee: Referee) -> ProblemError | None:
+    unanswered = [test.input.path for test in tests if test.input.path and not test.answer]
+    if referee.needs_answer and unanswered:
+        return ProblemError(f"{unanswered[0]}: it has no answer, and there is no checker")
+    return None

@@ -14,6 +14,7 @@ from judge.settings import Table
 from judge.units import MIB
 
 _MOST_VALUES = 100_000
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 _Lines = dict[tuple[str, ...], int]
 
@@ -39,6 +40,10 @@ class Map(Table):
             self.reject(key, f"{key} must be a list of mappings of keys to values")
         return [self._child(each, key, str(place)) for place, each in enumerate(values)]
 
+    def with_values(self, values: dict[str, Any]) -> "Map":
+        """Errors in them name the places of this one's keys."""
+        return self._child(values)
+
     def _child(self, values: dict[str, Any], *keys: str) -> "Map":
         return Map(values, self.path, self._lines, (*self._keys, *keys))
 
@@ -63,6 +68,12 @@ class Map(Table):
         if value not in allowed:
             self.reject(key, f'{key} must be one of {", ".join(allowed)}; got "{value:.40}"')
         return value
+
+    def flag(self, key: str, *, default: bool) -> bool:
+        value = self.text(key, str(default))
+        if value.lower() not in _FLAGS:
+            self.reject(key, f'{key} must be true or false, got "{value:.40}"')
+        return _FLAGS[value.lower()]
 
     def number(self, key: str, default: float, low: float = -1e18, high: float = 1e18) -> float:
         if key not in self.values:

@@ -1,37 +1,199 @@
-"""testlib's convention as Hydro and FrontierCS score it: points are a share of the test."""
+"""Hydro's conventions, one for each `checker_type`. A rejected test may still earn points."""
 
-import contextlib
-import re
+import math
+from collections.abc import Mapping
+from pathlib import Path
 
+from judge.engine.processes import Processes
 from judge.engine.referees.base import Match, Opinion
-from judge.engine.referees.conventions.base import Files, last_line
-from judge.engine.referees.conventions.testlib import Testlib
-from judge.protocol.rejections import WrongAnswer
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
+from judge.engine.referees.conventions.hydro_words import Said, number_in, read_words
+from judge.engine.referees.conventions.kattis import ACCEPTED, REJECTED
+from judge.engine.workroom import WorkingFiles, written
+from judge.process.spawn import Spec
+from judge.protocol.rejections import BadQuery, WrongAnswer
+from judge.protocol.testlib import CRASH
+from judge.units import KIB
 
-_RATIO = re.compile(r"\bRatio: ([0-9]+\.?[0-9]*)")
-_SMALLEST_SHOWN = 0.001
+_CODES = {"cpp": "cc", "cxx": "cc", "c++": "cc", "py": "py.py3", "kt": "kt.jvm", "sh": "bash"}
 
 
-class Hydro(Testlib):
+class Hydro(Convention):
+    """That of interactors, and of checkers of the type `testlib`."""
+
+    name, summary = "hydro", '"ok" on stderr accepts'
+    signature = b""
+    takes_checker = True
+    speaks_on_stdout = False
+    # In a checker's folder: the input, the output, the answer and the solution's code.
+    file_names = ("in", "user_out", "answer", "user_code")
+
+    def __init__(self, extra_files: Mapping[str, Path]) -> None:
+        self._extra_files = extra_files
+
+    def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
+        _link(files, {"in": files.input, "out": files.answer})
+        return files.input, files.out / "tout", files.answer
+
+    def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
+        output, code = files.input.with_name("output"), files.input.with_name("code")
+        output.write_bytes(match.output)
+        source = _source_of(match)
+        code.write_bytes(source.read_bytes() if source and source.is_file() else b"")
+        paths = files.input, output, files.answer, code
+        _link(files, dict(zip(self.file_names, paths, strict=True)))
+        return self._arguments(_worth(match)), b""
+
+    def _arguments(self, worth: float) -> tuple[str, ...]:
+        return self.file_names[:3]
+
+    def staged(self, spec: Spec, files: Files, match: Match) -> Spec:
+        WorkingFiles(copied=self._extra_files).lay_out(files.out, None)
+        return spec._replace(cwd=str(files.out), env={**spec.env, **_environment(match)})
+
+    def interactor_opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
+        if code and not stderr.strip():
+            raise WrongAnswer(f"the interactor exited with code {code}")
+        return self.opinion(code, stderr, files, match)
+
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        opinion = super().opinion(code, stderr, files, match)
-        if opinion.points is None:
-            return opinion
-        return opinion._replace(out_of=100 if opinion.points > 1 else 1)
+        said, worth = self._read(code, stderr, files, match), _worth(match)
+        if not 0 <= said.points <= worth:
+            raise Malfunction(f"gave {said.points:g} points; the test is worth {worth:g}")
+        if said.accepts:
+            return Opinion() if said.points == worth else Opinion(said.points, worth)
+        match.points, message = said.points or None, last_line(said.message)
+        if said.points:
+            message = f"{said.points:g} of {worth:g} points: {message}".removesuffix(": ")
+        raise (BadQuery if said.is_malformed else WrongAnswer)(message)
+
+    def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
+        if code and (not stderr.strip() or CRASH.search(stderr)):
+            raise _exited(code, stderr)
+        if match.test.supplied_as and stderr.startswith("FAIL "):
+            raise Malfunction(f"failed: {stderr[5:].strip()}", refuses_test=True)
+        return read_words(stderr, _worth(match))
+
+    def log(self, files: Files) -> bytes:
+        return written(files.out / "tout") or b""
+
+    def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
+        return written(files.out / "nextpass.in")
 
 
-class FrontierCS(Hydro):
-    """A `Ratio: 0.5` in the message is the share, whatever the verdict before it."""
+class Hustoj(Hydro):
+    file_names = ("input", "usrout", "answer", "")
 
-    def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        found = _RATIO.search(stderr)
-        if found and (ratio := float(found[1][:30])):
-            with contextlib.suppress(WrongAnswer):  # only a malfunction overrules it
-                super().opinion(code, stderr, files, match)
-            return Opinion(ratio, 1)
-        opinion = super().opinion(code, stderr, files, match)
-        # Points too small to show in the ratio are still points, and no rejection.
-        if found and (opinion.points is None or opinion.points >= _SMALLEST_SHOWN):
-            match.points = 0
-            raise WrongAnswer(last_line(stderr))
-        return opinion
+    def _arguments(self, worth: float) -> tuple[str, ...]:
+        return "input", "answer", "usrout"
+
+    def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
+        if code and CRASH.search(stderr):
+            raise _exited(code, stderr)
+        return Said(not code, 0 if code else _worth(match), _text(files.stdout) or stderr)
+
+
+class Qduoj(Hustoj):
+    file_names = ("input", "usrout", "", "")
+
+    def _arguments(self, worth: float) -> tuple[str, ...]:
+        return "input", "usrout"
+
+
+class Lemon(Hydro):
+    file_names = ("input", "usrout", "answer", "")
+
+    def _arguments(self, worth: float) -> tuple[str, ...]:
+        return "input", "usrout", "answer", f"{worth:g}", "score", "message"
+
+    def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
+        if code:
+            raise _exited(code, stderr)
+        points = math.floor(number_in(_text(files.out / "score")))
+        return Said(points == _worth(match), points, _text(files.out / "message"))
+
+
+class Syzoj(Hydro):
+    file_names = ("input", "user_out", "answer", "code")
+
+    def _arguments(self, worth: float) -> tuple[str, ...]:
+        return ()
+
+    def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
+        if code:
+            raise _exited(code, stderr)
+        percent = number_in(_text(files.stdout))
+        return Said(percent == 100, math.floor(percent * _worth(match) / 100), stderr)
+
+
+class HydroKattis(Hydro):
+    """Unlike Kattis, Hydro reads `score.txt` only for a rejected test."""
+
+    file_names = ("input", "", "answer_file", "")
+
+    def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
+        super().checker_call(files, match)
+        (files.out / "feedback_dir").mkdir(exist_ok=True)
+        return ("input", "answer_file", "feedback_dir/"), match.output
+
+    def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
+        folder = files.out / "feedback_dir"
+        if code not in (ACCEPTED, REJECTED):
+            raise Malfunction(f"exited with code {code}; a validator must exit with 42 or 43")
+        if code == ACCEPTED:
+            return Said(True, _worth(match), "")
+        message = _text(folder / "teammessage.txt") or _text(folder / "judgemessage.txt")
+        return Said(False, number_in(_text(folder / "score.txt")), message or stderr)
+
+    def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
+        return written(files.out / "feedback_dir" / "nextpass.in")
+
+
+CHECKER_TYPES = {
+    "testlib": Hydro,
+    "hustoj": Hustoj,
+    "qduoj": Qduoj,
+    "lemon": Lemon,
+    "syzoj": Syzoj,
+    "kattis": HydroKattis,
+}
+
+
+def code_of(source: Path) -> str:
+    """Hydro's usual name for its language."""
+    ending = source.suffix[1:]
+    return _CODES.get(ending, ending)
+
+
+def _worth(match: Match) -> float:
+    return 100 if match.test.supplied_as or not match.test.judge_environment else match.test.worth
+
+
+def _source_of(match: Match) -> Path | None:
+    solutions = match.solutions
+    return solutions.trial.program.source.path if isinstance(solutions, Processes) else None
+
+
+def _environment(match: Match) -> dict[str, str]:
+    variables = {"HYDRO_TESTCASE": "1", **match.test.judge_environment}
+    if source := _source_of(match):
+        variables["HYDRO_LANG"] = code_of(source)
+    if isinstance(match.solutions, Processes) and match.given is not None:
+        usage = match.solutions.ending.usage
+        variables["HYDRO_TIME_USAGE"] = f"{usage.cpu * 1000:.3f}"
+        variables["HYDRO_MEMORY_USAGE"] = str(usage.memory_kib // KIB)
+    return variables
+
+
+def _link(files: Files, targets: Mapping[str, Path]) -> None:
+    for name in filter(None, targets):
+        (files.out / name).unlink(missing_ok=True)
+        (files.out / name).symlink_to(targets[name])
+
+
+def _text(path: Path) -> str:
+    return (written(path, 64 * KIB) or b"").decode(errors="replace")
+
+
+def _exited(code: int, stderr: str) -> Malfunction:
+    return Malfunction(f"exited with code {code}: {last_line(stderr)}".removesuffix(": "))

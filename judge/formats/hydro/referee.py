@@ -1,0 +1,126 @@
+"""Chooses what judges a Hydro problem, and finds its programs."""
+
+import os
+from pathlib import Path
+
+from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
+from judge.engine.referees.base import Referee
+from judge.engine.referees.checker import Comparer
+from judge.engine.referees.conventions.frontier import FrontierCS
+from judge.engine.referees.conventions.hydro import CHECKER_TYPES, Hydro
+from judge.engine.referees.program import ProgramReferee
+from judge.errors import ProblemError, did_you_mean
+from judge.files import read_bytes
+from judge.formats.hydro.data import DataFolder
+from judge.formats.hydro.languages import languages_of
+from judge.formats.hydro.stock import STOCK_CHECKERS
+from judge.formats.lone import with_testlib
+from judge.formats.packages.comparisons import ExactLines, TrimmedLines
+from judge.formats.packages.folder import PackageFolder
+from judge.formats.packages.programs import language_for, program_at
+from judge.formats.packages.yamlfile import Map
+from judge.languages.table import Languages
+
+_COMPARISONS = {"default": TrimmedLines(lines=True), "strict": ExactLines(lines=True)}
+
+
+class Programs:
+    def __init__(
+        self, package: PackageFolder, data: DataFolder, config: Map, languages: Languages
+    ) -> None:
+        self._package, self._data, self._config, self._languages = package, data, config, languages
+
+    def referee(self, memory: int) -> Referee:
+        config = self._config
+        if config.number("multi_pass", 1) > 1:
+            config.reject("multi_pass", "Hydro's multi-pass problems are not supported")
+        extras = self.extra_files("judge")
+        for script in sorted(extras.keys() & {"compile.sh", "execute.sh"}):
+            config.reject("judge_extra_files", f"{script} is supported only for solutions")
+        if self._is_interactive():
+            return ProgramReferee(Hydro(extras), self._interactor(2 * memory))
+        kind = config.choice("checker_type", *_COMPARISONS, *CHECKER_TYPES)
+        if kind in _COMPARISONS:
+            self._warn_of_unused("checker", f"checker_type is {kind}")
+            return Comparer(_COMPARISONS[kind])
+        name = self.name_of("checker")
+        if kind == "testlib" and name and "." not in name and not self._is_own(name):
+            return Comparer(STOCK_CHECKERS[name])
+        return ProgramReferee(CHECKER_TYPES[kind](extras), checkers=(self.program("checker"),))
+
+    def frontier_referee(self, memory: int) -> Referee:
+        """FrontierCS runs its checker whatever `checker_type` says."""
+        if self._is_interactive():
+            return ProgramReferee(FrontierCS(), self._interactor(4 * memory, "interactor.cc"))
+        if self.name_of("checker") or self._data.find("chk.cc"):
+            return ProgramReferee(FrontierCS(), checkers=(self.program("checker", "chk.cc"),))
+        return Comparer(_COMPARISONS[self._config.choice("checker_type", *_COMPARISONS)])
+
+    def extra_files(self, whose: str) -> dict[str, Path]:
+        key = f"{whose}_extra_files"
+        paths = (self._file(key, name) for name in self._config.strings(key))
+        return {path.name: path for path in paths}
+
+    def name_of(self, role: str) -> str:
+        config = self._config
+        if isinstance(config.values.get(role), dict):
+            return config.table(role).text("file")
+        return config.text(role)
+
+    def program(self, role: str, default: str = "") -> JuryProgram:
+        package = self._package
+        if not (name := self.name_of(role) or default):
+            self._config.reject(role, f"{role}: none is named")
+        path = self._file(role, name)
+        source = program_at(package, path, self._languages, {}, code=self._language_of(role, path))
+        source = source._replace(folder=path.parent)
+        if b"testlib.h" in read_bytes(path, ProblemError):
+            homes = (path.parent, package.root)
+            own = [home for home in homes if package.optional(home / "testlib.h")]
+            # FrontierCS keeps one for all of its problems, beside `problems/`.
+            shared = package.root.parent.parent / "judge" / "include"
+            source = with_testlib(source, *own, *([shared] if os.path.isdir(shared) else []))
+        return JuryProgram(source, role, package.root)
+
+    def _is_interactive(self) -> bool:
+        if self._config.choice("type", "default", "interactive") == "interactive":
+            return True
+        self._warn_of_unused("interactor", "type is not interactive")
+        return False
+
+    def _interactor(self, memory: int, default: str = "") -> JuryProgram:
+        self._config.choice("interactor_type", "testlib")
+        interactor = self.program("interactor", default)
+        if Path(self.name_of("checker")).name != interactor.source.path.name:
+            self._warn_of_unused("checker", "the interactor gives the verdict")
+        limits = JURY_LIMITS._replace(memory=max(JURY_LIMITS.memory, memory))
+        return interactor._replace(limits=limits)
+
+    def _is_own(self, name: str) -> bool:
+        """Whether a checker with no extension is a file, and not one of testlib's."""
+        if name in STOCK_CHECKERS:
+            return False
+        if self._data.find(name) is None:
+            cause = f'"{name:.40}" is neither a file nor a stock checker that judge knows'
+            self._config.reject("checker", f"checker: {cause}{did_you_mean(name, STOCK_CHECKERS)}")
+        return True
+
+    def _language_of(self, role: str, path: Path) -> str:
+        """Empty if its extension tells. A name may end in a version, as `chk.cc.cc17` does."""
+        if isinstance(self._config.values.get(role), dict):
+            code = self._config.table(role).text("lang", "auto")
+            if code != "auto":
+                return languages_of(code)[0]
+        parts = path.name.replace("@", ".").split(".")
+        if len(parts) > 2 and not language_for(path, self._languages):
+            return languages_of(".".join(parts[-2:]))[0]
+        return ""
+
+    def _file(self, key: str, name: str) -> Path:
+        if (path := self._data.find(name)) is None:
+            self._config.reject(key, f'{key}: there is no file "{name:.80}"')
+        return path
+
+    def _warn_of_unused(self, role: str, reason: str) -> None:
+        if self.name_of(role):
+            self._package.warn(self._config.place(role), f"the {role} is not run, since {reason}")
