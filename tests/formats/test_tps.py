@@ -125,6 +125,7 @@ def test_a_manager_whose_output_a_checker_reads(task):
         print(task.twice(int(open(sys.argv[1]).readline())), file=open(sys.argv[2], "w"))
     """
     settings = {"name": "task", "type": "Communication", "grader_name": "stub", "time_limit": 5}
+    settings["has_checker"] = True
     write(task, {"problem.json": settings, "grader/manager.py": manager, "grader/py/stub.py": stub})
     assert task.json("run", "t", "t/solution/close.py")["score"] == 53.33
 
@@ -163,6 +164,8 @@ def test_an_export(here):
         ("problem.json", {"type": "TwoSteps"}, "problem.json:2: type must be one of"),
         ("problem.json", '{"type": ', "problem.json:2: "),
         ("solutions.json", {}, "no model_solution"),
+        ("gen/data", "@subtask small\ngen 1\n", '"full" is worth 70 points, but has no tests'),
+        ("problem.json", {"task_type_parameters": [1]}, "task_type_parameters: expected [comp"),
     ],
 )
 def test_a_broken_task(task, name, content, cause):
@@ -179,3 +182,66 @@ def test_a_language_with_no_grader_and_a_missing_submodule(task):
     write(task, {"checker/checker.cpp": '#include "testlib.h"'})
     (task.path / "t/checker/testlib.h").symlink_to("../../tps/testlib.h")
     assert "git submodule update --init" in task.judge("run", "t", "my.c").stderr
+
+
+# It reads the test from its file, and wants each copy to double the number.
+MANAGER = """
+import sys
+n, good = int(open("input.txt").read()), True
+for back, to in zip(sys.argv[1::2], sys.argv[2::2]):
+    with open(to, "w") as pipe:
+        print(n, file=pipe)
+    good &= open(back).readline() == f"{2 * n}\\n"
+print(float(good and len(sys.argv) == 5))
+print("translate:success" if good else "translate:wrong", file=sys.stderr)
+print("ADMIN_MESSAGE: a secret", file=sys.stderr)
+"""
+
+
+def export(here, kind, parameters, files=None):
+    settings = {"code": "task", "task_type": kind, "time_limit": 5, "task_type_params": parameters}
+    tests = {"tests/1.in": "1\n", "tests/1.out": "2 2\n", "tests/2.in": "0\n", "tests/2.out": "0 0"}
+    write(here, {"problem.json": settings} | tests | (files or {}))
+
+
+def run_of(here, code):
+    return here.json("run", "t", here.write("my.py", code))
+
+
+def test_an_export_declares_its_copies_and_their_streams(here):
+    streams = "import sys\nsys.argv[1] or sys.argv[2]\nprint(2 * int(input()))"
+    pipes = "import sys\n_, a, b, _ = sys.argv\nprint(2 * int(open(a).read()), file=open(b, 'w'))"
+    export(here, "Communication", [2, "alone", "std_io"], {"graders/manager.py": MANAGER})
+    assert run_of(here, streams)["score"] == 100
+    wrong = run_of(here, "input()\nprint(0)")
+    assert (wrong["score"], wrong["message"]) == (50, "the output is not correct")
+    export(here, "communication", [2, "alone", "fifo_io"])
+    assert run_of(here, pipes)["score"] == 100
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        ["alone", ["in.txt", ""], "diff"],
+        json.dumps({"task_type_parameters_Batch_io_0_inputfile": "in.txt"}),
+    ],
+)
+def test_an_export_may_name_files(here, parameters):
+    export(here, "Batch", parameters)
+    assert (
+        run_of(here, "n = 2 * int(open('in.txt').read())\nprint('', n, '\\t', n)")["score"] == 100
+    )
+    assert run_of(here, "n = 2 * int(input())\nprint(n, n)")["score"] == 0
+
+
+def test_a_communication_task_runs_no_checker_unless_it_asks_for_one(task):
+    manager = "import sys\nopen(sys.argv[2], 'w'), open(sys.argv[1]).read()\nprint(0.5)"
+    settings = {"type": "Communication", "has_grader": False}
+    write(task, {"problem.json": settings, "grader/manager.py": manager})
+    assert run_of(task, "")["score"] == 50
+
+
+def test_a_language_may_be_disabled(task):
+    write(task, {"problem.json": {"name": "task", "time_limit": 5, "python_enabled": False}})
+    run = run_of(task, "def twice(n): return 2 * n")
+    assert (run["verdict"], run["message"][:28]) == ("CE", "problem.json disables python")

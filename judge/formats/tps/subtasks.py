@@ -45,6 +45,9 @@ def read_export(package: PackageFolder) -> Contents:
         for stem in described.strings("testcases"):
             places.setdefault(stem, []).append(name)
     tests, folder = [], package.root / "tests"
+    for path in package.entries(folder):
+        if path.suffix == ".in":
+            places.setdefault(path.stem, [])
     try:
         for stem, names in places.items():
             given, answer = (
@@ -52,7 +55,8 @@ def read_export(package: PackageFolder) -> Contents:
                 package.optional(folder / f"{stem}.out"),
             )
             files = Stored(given), Stored(answer) if answer else None
-            tests.append(Test(f"{names[0]}/{stem}", *files, names[0], tuple(names)))
+            group = names[0] if names else ""
+            tests.append(Test(f"{group}/{stem}".lstrip("/"), *files, group, tuple(names)))
     except ProblemError as error:
         return Contents(points, [], error)
     return Contents(points, tests)

@@ -1,11 +1,10 @@
 """Reads a task: its limits, the programs that judge it, and its graders."""
 
-import re
 from functools import partial
 from pathlib import Path
 
 from judge.engine.generator_programs import borrowed_from
-from judge.engine.grading import Grading, lowest_of
+from judge.engine.grading import FULL_MARKS, Grading, lowest_of
 from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.limits import Limits
 from judge.engine.problem import Group, Problem
@@ -13,14 +12,24 @@ from judge.engine.referees.base import Referee
 from judge.engine.referees.checker import Comparer
 from judge.engine.referees.conventions.cms import Cms
 from judge.engine.referees.program import ProgramReferee
+from judge.engine.solution_rules import LanguageRule, SolutionRules
+from judge.engine.workroom import WorkingFiles
 from judge.errors import ProblemError
 from judge.formats.graders import graded
+from judge.formats.packages.comparisons import SqueezedLines, WordsOfLines
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.yamlfile import load_map
 from judge.formats.tps import solutions, subtasks
 from judge.formats.tps.programs import Programs
+from judge.formats.tps.settings import (
+    COMMUNICATION,
+    OUTPUT_ONLY,
+    always_has_checker,
+    flag,
+    parameters_of,
+    type_of,
+)
 from judge.languages.table import Languages, by_extension
-from judge.protocol.checkers import Comparison
 from judge.units import MIB
 
 _KEYS = (
@@ -28,8 +37,14 @@ _KEYS = (
     "has_grader", "has_manager", "has_checker", "grader_name", "score_precision", "user_io",
     "cpp_enabled", "java_enabled", "pascal_enabled", "python_enabled", "tps_web_url", "web_url",
     "protocol_version", "task_type", "task_type_params", "feedback_level", "score_mode",
+    "type_params", "task_type_parameters",
 )  # fmt: skip
-_COMMUNICATION = "Communication"
+_LANGUAGES = {
+    "cpp": ("cpp",),
+    "java": ("java",),
+    "pascal": ("pascal", "pas"),
+    "python": ("python",),
+}
 
 
 def read_task(folder: Path, languages: Languages) -> Problem:
@@ -43,8 +58,8 @@ class _Reader:
         self._settings = load_map(package, package.checked(package.root / "problem.json"))
         self._is_export = not package.optional(package.root / "subtasks.json")
         self._grader_folder = "graders" if self._is_export else "grader"
-        key = "task_type" if "task_type" in self._settings.values else "type"
-        self._type = self._settings.choice(key, "Batch", _COMMUNICATION, "OutputOnly")
+        self._type = type_of(self._settings)
+        self._parameters = parameters_of(self._settings, self._type)
 
     def problem(self) -> Problem:
         package, settings, is_export = self._package, self._settings, self._is_export
@@ -55,7 +70,8 @@ class _Reader:
             if is_export
             else subtasks.read_sources(package, self._programs)
         )
-        groups = self._groups(found)
+        groups, rules = self._groups(found), self._rules()
+        files = WorkingFiles(self._parameters.input_file, self._parameters.output_file)
         members = {group.name: frozenset(group.tests()) for group in groups}
         memory = settings.number("memory_limit", 256 * MIB if is_export else 256, low=1)
         limits = Limits(
@@ -68,15 +84,16 @@ class _Reader:
             referee,
             tuple(found.tests),
             limits,
-            lack=found.lack,
-            grading=Grading("", tuple(groups), most=sum(it.most for it in groups))
-            if groups
-            else None,
+            lack=found.lack or self._lack_of_tests(found),
+            grading=self._grading(groups, found),
             groups=tuple(Group(group.name, group.most) for group in groups),
             generator_programs=partial(borrowed_from, found.tests),
             validator=found.validator,
             judge_time=max(4 * limits.time, JURY_LIMITS.time),
+            files=files,
+            solution_files=files._replace(strict=True) if any(files) else None,
             graders=graders,
+            rules=rules,
             module=settings.text("code" if is_export else "name"),
             read_jury=partial(solutions.read_solutions, package.root, members),
             title=settings.text("name" if is_export else "title"),
@@ -86,49 +103,77 @@ class _Reader:
         # A manager that gives the outcome itself has no use for an answer.
         if not referee.interactive or len(referee.programs) > 1:
             model = solutions.model_solution(package, self._languages)
-            problem = problem._replace(reference=model and graded(model, problem))
+            reference = model and rules.applied(graded(model, problem), model)._replace(refusal="")
+            problem = problem._replace(reference=reference)
             if model is None and not all(test.answer for test in found.tests):
                 cause = "no model_solution can be built here, so the tests have no answers"
                 problem = problem._replace(lack=ProblemError(f"{package.root}: {cause}"))
         return problem._replace(warnings=tuple(package.warnings))
 
     def _groups(self, found: subtasks.Contents) -> list[Grading]:
-        digits, groups = int(self._settings.number("score_precision", 2, 0, 9)), []
+        # Only the usual mode rounds each subtask. The others round the total.
+        mode = self._settings.choice("score_mode", "max_subtask", "max", "max_tokened_last")
+        digits, groups = self._digits() if mode == "max_subtask" else None, []
         for name, points in found.points.items() if found.tests else ():
             if tests := [test for test in found.tests if name in test.counts_for]:
                 groups.append(lowest_of(name, tests, points)._replace(digits=digits))
-            else:
+            elif not points:
                 self._package.warn(name, "this subtask has no tests, and is left out")
-        for name in dict.fromkeys(test.group for test in found.tests if not test.counts_for):
-            self._package.warn(name, "no subtask includes this test set, so it earns nothing")
+        for test in found.tests if found.points else ():
+            if not test.counts_for:
+                cause = "no subtask includes this, so it earns nothing"
+                self._package.warn(test.group or f"tests/{test.name}.in", cause)
         return groups
 
-    def _has(self, part: str, by_default: bool) -> bool:
-        default = ("true", "false") if by_default else ("false", "true")
-        return self._settings.choice(f"has_{part}", *default) == "true"
+    def _grading(self, groups: list[Grading], found: subtasks.Contents) -> Grading | None:
+        if groups:
+            most = sum(group.most for group in groups)
+            return Grading("", tuple(groups), most=most, digits=self._digits())
+        if not self._is_export or not found.tests:
+            return None
+        names = tuple(test.name for test in found.tests)  # with no subtasks, all count alike
+        worth = FULL_MARKS / len(names)
+        return Grading("", names, most=FULL_MARKS, worth=worth, digits=self._digits())
+
+    def _digits(self) -> int:
+        return int(self._settings.number("score_precision", 2, 0, 9))
+
+    def _lack_of_tests(self, found: subtasks.Contents) -> ProblemError | None:
+        tested = {name for test in found.tests for name in test.counts_for}
+        for name, points in found.points.items():
+            if points and name not in tested:
+                cause = f'the subtask "{name}" is worth {points:g} points, but has no tests'
+                return ProblemError(f"{self._package.root}: {cause}")
+        return None
+
+    def _rules(self) -> SolutionRules:
+        off = [name for name in _LANGUAGES if flag(self._settings, f"{name}_enabled") is False]
+        names = frozenset(alias for name in off for alias in _LANGUAGES[name])
+        rule = LanguageRule(names, f"problem.json disables {', '.join(off)}", forbids=True)
+        pipes = self._parameters.named_pipes if self._type == COMMUNICATION else None
+        return SolutionRules(languages=rule, c_flags=("-DEVAL",), named_pipes=pipes)
 
     def _referee(self) -> Referee:
-        talks, manager, checker = self._type == _COMMUNICATION, None, None
-        if self._has("manager", talks):
+        manager = checker = None
+        has_manager = flag(self._settings, "has_manager")
+        if self._type == COMMUNICATION if has_manager is None else has_manager:
             manager = self._program(self._grader_folder, "manager", "interactor")
-        # A manager's output is for the checker, if there is one; old tasks do not say so.
         stored = self._programs.find("checker", "checker")
-        if self._has("checker", bool(stored) or not (talks or self._is_export)):
+        if self._has_checker(is_stored=bool(stored)):
             checker = self._program("checker", "checker", "checker")
         elif stored:
-            self._package.warn(stored, "not run, since has_checker is false")
+            self._package.warn(stored, "not run, since problem.json does not ask for a checker")
         if not (manager or checker):
-            return Comparer(Comparison(lines=True))
-        convention = Cms(self._processes(), has_checker=bool(checker))
+            return Comparer((WordsOfLines if self._is_export else SqueezedLines)(lines=True))
+        convention = Cms(self._parameters.processes, has_checker=bool(checker))
         return ProgramReferee(convention, manager, (checker,) if checker else ())
 
-    def _processes(self) -> int:
-        settings = self._settings
-        if found := re.search(
-            r'num_processes"\s*:\s*"?([1-9]\d?)\b', settings.text("task_type_params")
-        ):
-            return int(found[1])
-        return int(settings.number("num_processes", 1, 1, 64))
+    def _has_checker(self, *, is_stored: bool) -> bool:
+        if self._parameters.has_checker is not None:
+            return self._parameters.has_checker
+        if self._is_export:  # TPS exports a checker only if the task has one
+            return is_stored
+        return self._type != COMMUNICATION or (is_stored and always_has_checker(self._package))
 
     def _program(self, folder: str, name: str, role: str) -> JuryProgram:
         if (path := self._programs.find(folder, name)) is None:
@@ -139,12 +184,16 @@ class _Reader:
         package, folder = self._package, self._package.root / self._grader_folder
         stated = self._settings.text("grader_name")
         names = [stated] if stated else ["grader", "stub"]
+        if self._is_export and self._type == COMMUNICATION:
+            names.reverse()
         homes = (folder, *package.entries(folder))
-        files = [path for home in homes for path in package.entries(home) if path.stem in names]
-        kinds = {path: by_extension(path, self._languages) for path in files}
+        paths = [path for home in homes for path in package.entries(home)]
+        files = [path for name in reversed(names) for path in paths if path.stem == name]
+        kinds = {path: by_extension(path, self._languages) for path in files}  # the last counts
         graders = {kind.family: package.checked(path) for path, kind in kinds.items() if kind}
-        is_usual = self._type != "OutputOnly" and (bool(files) or not self._is_export)
-        if not self._has("grader", is_usual):
+        is_usual = self._type != OUTPUT_ONLY and (bool(files) or not self._is_export)
+        has_grader = self._parameters.has_grader
+        if not (is_usual if has_grader is None else has_grader):
             return {}
         if not graders:
             raise ProblemError(f"{folder}: there is no {names[0]} in a known language")

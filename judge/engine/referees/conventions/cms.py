@@ -17,13 +17,19 @@ from judge.protocol.rejections import Halted, WrongAnswer
 from judge.protocol.text import quote
 from judge.units import KIB
 
-_STOCK_MESSAGES = {"translate:wrong": "the output is not correct"}
+_STOCK_MESSAGES = {
+    "translate:wrong": "the output is not correct",
+    "translate:partial": "the output is partially correct",
+    "translate:success": "the output is correct",
+}
+_FOR_ADMINS = "ADMIN_MESSAGE:"
 
 
 class Cms(Convention):
     name, summary = "cms", "a manager with named pipes"
     signature = rb"translate:(?:success|wrong|partial)|\bregisterManager\b"
     has_named_pipes = True
+    speaks_on_stdout = False
     lacks_points = "a CMS program gives only a share from 0 to 1"
 
     def __init__(self, processes: int = 1, *, has_checker: bool = False) -> None:
@@ -35,11 +41,21 @@ class Cms(Convention):
         return tuple(pipe.with_suffix(suffix) for pipe in pipes for suffix in (".in", ".out"))
 
     def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
-        output = files.input.with_name("output")
-        output.write_bytes(match.output)
-        return (files.input, files.answer, output), b""
+        texts = {
+            "input.txt": match.input,
+            "correct_output.txt": match.answer,
+            "user_output.txt": match.output,
+        }
+        for name, text in texts.items():
+            (files.out / name).unlink(missing_ok=True)  # a manager may have left a link here
+            (files.out / name).write_bytes(text)
+        return tuple(files.out / name for name in texts), b""
+
+    def staged(self, spec: Spec, files: Files, match: Match) -> Spec:
+        return spec._replace(cwd=str(files.out))
 
     def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
+        (files.out / "input.txt").symlink_to(files.input)
         with contextlib.ExitStack() as stack:
             first = Fifos(files.out / "0").with_files(match.input, files.stdout)
             others = [Fifos(files.out / str(index)) for index in range(1, self._processes)]
@@ -68,7 +84,7 @@ class Cms(Convention):
         return written(files.stdout) or b""
 
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        if code or "Judge Failure" in stderr:
+        if code or stderr.startswith("Judge Failure"):
             cause = f"exited with code {code}" if code else "failed"
             raise Malfunction(f"{cause}: {last_line(stderr)}".removesuffix(": "), refuses_test=True)
         printed = (written(files.stdout, KIB) or b"").strip().partition(b"\n")[0]
@@ -80,11 +96,19 @@ class Cms(Convention):
             raise Malfunction(f"printed {quote(printed)}; expected an outcome from 0 to 1")
         match.feedback = stderr
         if outcome == 0:
-            match.points, message = 0, last_line(stderr)
-            if message == printed.strip().decode(errors="replace"):  # it said nothing else
-                message = ""
-            raise WrongAnswer(_STOCK_MESSAGES.get(message, message))
+            match.points = 0
+            raise WrongAnswer(_message_in(stderr))
         return Opinion(outcome, 1)
+
+
+def _message_in(stderr: str) -> str:
+    """The first line. TPS's programs give the reason in the second."""
+    first, reason = (line.strip() for line in (*stderr.split("\n", 2), "")[:2])
+    if first.startswith("translate:"):
+        return _STOCK_MESSAGES.get(first.replace(" ", ""), first)
+    if reason.startswith(_FOR_ADMINS):
+        return first
+    return ": ".join(filter(None, (first, reason)))
 
 
 CONVENTION = Cms()
