@@ -17,6 +17,7 @@ from judge.engine.sources import Given, Test
 from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import JudgeError, UsageError
 from judge.keys import key
+from judge.languages.folders import built_files
 from judge.process.connection import run_to_end
 from judge.protocol.text import shorten
 from judge.protocol.validation import validate
@@ -93,6 +94,8 @@ class InputCheck(NamedTuple):
     name: str = ""  # under which a test has arguments for it
     testset: str = ""  # if it is to be told this and the test's group, as testlib has it
     groups: tuple[str, ...] = ()  # if it is only for the tests that count for these
+    files: Mapping[str, Path] = {}  # of its own folder, among which it runs
+    other_testsets: tuple[str, ...] = ()  # whose tests' names start with theirs
 
     def complaint(self, test: Test, data: bytes) -> str | None:
         """None if it takes the input. Raises Fault if it cannot be built."""
@@ -102,9 +105,13 @@ class InputCheck(NamedTuple):
         if self.testset:
             from judge.engine.referees.conventions.testlib import group_arguments
 
-            arguments += group_arguments(self.testset, test.group)
+            first = test.name.partition("/")[0]
+            testset = first if first in self.other_testsets else self.testset
+            arguments += group_arguments(testset, test.group)
+        copy = self.program.build().copy  # in which the package's constants are filled in
+        files = built_files(copy) if copy and self.files else self.files
         with workroom() as room:
-            WorkingFiles(copied=test.files).lay_out(room / "out", None)
+            WorkingFiles(copied={**files, **test.files}).lay_out(room / "out", None)
             spec = self.program.spec(*arguments, room=room)._replace(cwd=str(room / "out"))
             output, ending = run_to_end(spec, data)
         if ending.usage.status == self.valid:

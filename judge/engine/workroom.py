@@ -43,6 +43,7 @@ class WorkingFiles(NamedTuple):
     copied: Mapping[str, Path] = {}
     strict: bool = False  # a named file replaces its stream, which otherwise serves as well
     read_only: bool = False  # the program may change nothing in its working folder
+    one_output_limit: bool = False  # which holds for its stderr and its files too
 
     def lay_out(self, folder: Path, given: bytes | None) -> None:
         for name, path in self.copied.items():
@@ -55,6 +56,8 @@ class WorkingFiles(NamedTuple):
 
     def entered(self, spec: Spec, folder: str) -> Spec:
         """The spec of a program that works in this folder, once it is laid out."""
+        if self.one_output_limit:
+            spec = spec._replace(counts_stderr=True, file_bytes=spec.output)
         if not self.read_only:
             allowed = spec.file_bytes + scratch.size_of(folder)
             return spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)

@@ -16,7 +16,9 @@ from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.jury_solutions import Demand, JurySolution
 from judge.engine.limits import Limits
 from judge.engine.problem import Group, Problem
-from judge.engine.referees.conventions.testlib import Testlib
+from judge.engine.referees.base import Match
+from judge.engine.referees.conventions.base import Files
+from judge.engine.referees.conventions.testlib import Testlib, group_arguments
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.sources import Generated, Stored, Test
 from judge.engine.validators import InputCheck, ProgramValidator
@@ -68,6 +70,22 @@ def _name_if_asked(testset: Element, program: JuryProgram) -> str:
     return testset.get("name", "tests") if asks_for_group(program.source.path) else ""
 
 
+class _Polygon(Testlib):
+    """With a `testset`, the checker is told the test's set and group."""
+
+    def __init__(self, out_of: float | None, testset: str, others: tuple[str, ...]) -> None:
+        super().__init__(out_of)
+        self._main, self._others = testset, others
+
+    def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
+        arguments, stdin = super().checker_call(files, match)
+        if self._main:
+            first = match.test.name.partition("/")[0]
+            testset = first if first in self._others else self._main
+            arguments += group_arguments(testset, match.test.group)
+        return arguments, stdin
+
+
 class _Reader:
     def __init__(self, package: PackageFolder, languages: Languages) -> None:
         self._package, self._languages = package, languages
@@ -79,26 +97,18 @@ class _Reader:
         package, xml = self._package, self._xml
         main = self._judging.find("testset[@name='tests']")
         testset = xml.child(self._judging, "testset") if main is None else main
-        for other in self._judging.findall("testset"):
-            if other is not testset and other.find("tests/test") is not None:
-                package.warn(xml.place(other), f'the test set "{other.get("name")}" is not run')
-        elements = testset.findall("tests/test")
-        if not elements:
-            count = int(xml.number(xml.child(testset, "test-count"), low=1))
-            elements = [testset] * min(count, 100_000)  # old packages list none
+        limits = self._limits(testset)
         try:
-            tests, lack = [self._test(testset, it, n) for n, it in enumerate(elements, 1)], None
+            tests, further, lack = self._tests(testset), self._further_tests(testset), None
         except ProblemError as error:
-            tests, lack = [], error
-        grading = self._grading(testset, tests) if tests else None
+            tests, further, lack = [], [], error
         for scorer in xml.root.findall("assets/scorer"):
-            package.warn(xml.place(scorer), "the scorer is not run")
-        limits = Limits(
-            xml.number(xml.child(testset, "time-limit"), low=1) / 1000,
-            int(xml.number(xml.child(testset, "memory-limit"), low=1024)),
-        )
+            cause = "judge cannot run a scorer; remove it to score by the tests' points"
+            tests, further, lack = [], [], ProblemError(f"{xml.place(scorer)}: {cause}")
+        grading = self._grading(testset, tests) if tests else None
         referee = self._referee(testset)
         files = self._file_name("input-file", "stdin"), self._file_name("output-file", "stdout")
+        has_files = any(files) and not referee.interactive
         names = {each.get("language"): each.get("value", "") for each in xml.root.iter("name")}
         groups = grading.groups()[1:] if grading else []
         return Problem(
@@ -106,7 +116,7 @@ class _Reader:
             package.root,
             package.root,
             referee,
-            tuple(tests),
+            (*tests, *further),
             limits,
             lack=lack,
             grading=grading,
@@ -114,7 +124,8 @@ class _Reader:
             validator=self._validator(testset, tests),
             reference=self._reference(),
             judge_time=max(4 * limits.time, JURY_LIMITS.time),
-            files=WorkingFiles() if referee.interactive else WorkingFiles(*files),
+            files=WorkingFiles(*files) if has_files else WorkingFiles(),
+            solution_files=WorkingFiles(*files, strict=True) if has_files else None,
             includes=self._includes(),
             generator_programs=partial(_read_generators, package.root, self._languages),
             read_jury=partial(_read_solutions, package.root),
@@ -148,6 +159,40 @@ class _Reader:
             found.append(JurySolution(shown, self._package.root / name, source, tag, demands))
         return found
 
+    def _limits(self, testset: Element) -> Limits:
+        xml = self._xml
+        return Limits(
+            xml.number(xml.child(testset, "time-limit"), low=1) / 1000,
+            int(xml.number(xml.child(testset, "memory-limit"), low=1024)),
+        )
+
+    def _tests(self, testset: Element) -> list[Test]:
+        elements = testset.findall("tests/test")
+        if not elements:
+            count = int(self._xml.number(self._xml.child(testset, "test-count"), low=1))
+            elements = [testset] * min(count, 100_000)  # old packages list none
+        return [self._test(testset, each, number) for number, each in enumerate(elements, 1)]
+
+    def _further_sets(self, main: Element) -> dict[str, Element]:
+        others = (each for each in self._judging.findall("testset") if each is not main)
+        filled = (each for each in others if each.find("tests/test") is not None)
+        return {each.get("name") or "other": each for each in filled}
+
+    def _further_tests(self, main: Element) -> list[Test]:
+        """Those of sets such as `pretests` must pass too, but only the main set has points."""
+        tests, usual = [], self._limits(main)
+        for name, testset in self._further_sets(main).items():
+            limits = self._limits(testset)
+            tests += [
+                test._replace(
+                    name=f"{name}/{number}",
+                    time_limit=None if limits.time == usual.time else limits.time,
+                    memory_limit=None if limits.memory == usual.memory else limits.memory,
+                )
+                for number, test in enumerate(self._tests(testset), 1)
+            ]
+        return tests
+
     def _referee(self, testset: Element) -> ProgramReferee:
         xml, judging = self._xml, self._judging
         interactor, checker = (
@@ -165,7 +210,7 @@ class _Reader:
         checkers = () if checker is None else (self._program(checker, "checker"),)
         told = "".join(_name_if_asked(testset, each) for each in checkers)
         return ProgramReferee(
-            Testlib(out_of=100 if percent else None, testset=told),
+            _Polygon(100 if percent else None, told, tuple(self._further_sets(testset))),
             None if interactor is None else self._program(interactor, "interactor"),
             checkers,
             passes,
@@ -183,7 +228,8 @@ class _Reader:
             try:
                 program = self._program(element, "validator")
                 find_toolchain(program.source.language)
-                checks.append(InputCheck(program, 0, testset=_name_if_asked(testset, program)))
+                told, others = _name_if_asked(testset, program), tuple(self._further_sets(testset))
+                checks.append(InputCheck(program, 0, testset=told, other_testsets=others))
             except JudgeError as error:
                 self._package.warn(self._xml.place(element), f"the validator is not run: {error}")
         return ProgramValidator.of_package(checks, tests, len(elements))

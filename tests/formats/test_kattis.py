@@ -182,8 +182,8 @@ def test_an_input_of_the_users_is_validated_and_answered_by_the_package(here):
 
 
 def test_what_is_not_honoured_is_said(here):
-    package = doubling(here, NEW + TIMED + "limts: 3\n", {"static_validator/v.py": ""})
+    package = doubling(here, NEW + TIMED + "limts: 3\n", {"answer_validators/v.py": ""})
     done = here.judge("info", package)
     assert done.returncode == 0 and "Kattis 2025-09" in done.stdout
     assert 'problem.yaml:4: ignored the key "limts"' in done.stderr
-    assert "static_validator: not run" in done.stderr
+    assert "answer_validators: not run" in done.stderr

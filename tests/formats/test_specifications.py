@@ -101,15 +101,13 @@ def test_a_kattis_tolerance_has_no_slack(here, output, verdict):
     assert judged(here, "pkg", f"print({output})")["verdict"] == verdict
 
 
-def test_ignored_names_and_unenforced_settings_are_warned_of(here):
+def test_ignored_names_are_warned_of(here):
     files = {"data/secret/1 (copy).in": "x", "submissions/accepted/ok.py~": "x"}
     files["submissions/accepted/ok.py"] = DOUBLES
-    doubling(here, NEW + TIMED + "allow_file_writing: false\n", files)
+    doubling(here, NEW + TIMED, files)
     assert names(judged(here, "pkg", DOUBLES)) == ["sample/1", "secret/a", "secret/b"]
     said = here.judge("run", "pkg", "sol.py").stderr
-    assert all(
-        word in said for word in ("(copy).in: ignored", "py~: ignored", "allow_file_writing")
-    )
+    assert all(word in said for word in ("(copy).in: ignored", "py~: ignored"))
     assert here.judge("check", "pkg").returncode == 0
 
 

@@ -21,6 +21,9 @@ _VERDICTS = ("worst_error", "first_error", "always_accept")
 _JUDGE_ARGUMENTS = ("output_validator_args", "output_validator_flags")
 _INPUT_ARGUMENTS = ("input_validator_args", "input_validator_flags")
 _LEGACY_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
+FOR_EVERY_GROUP = ("accept_score", "reject_score", "range", "on_reject")
+_OLD_ON_REJECT = {"first_error": "break", "grade": "continue"}
+_STATIC_KEYS = ("static_validation_score", "static_validator_args", "static_validation")
 _SCORE_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
 _OTHER_KEYS = (
     *_JUDGE_ARGUMENTS, *_INPUT_ARGUMENTS, "args", "input_visualizer_args", "output_visualizer_args",
@@ -40,15 +43,18 @@ class DataSettings(NamedTuple):
     minimizes: bool
     is_final: bool  # 2025-09, and not a draft of it
     input_validators: frozenset[str]  # their names, with and without the extension
+    grading: Map  # old packages state here what holds in every group
 
 
 class _Settings(NamedTuple):
     """The files from `data/` down to one folder or test. The nearest that has a key counts."""
 
     files: tuple[Map, ...]
+    forced: Map  # overrules them all
 
     def holder(self, *keys: str) -> tuple[Map, str]:
-        found = ((file, key) for file in reversed(self.files) for key in keys if key in file.values)
+        files = (self.forced, *reversed(self.files))
+        found = ((file, key) for file in files for key in keys if key in file.values)
         return next(found, (self.files[-1], keys[0]))
 
     def words(self, *keys: str) -> tuple[str, ...]:
@@ -81,7 +87,8 @@ class Data:
         self._top = package.root / "data"
         self._tests: dict[str, Test] = {}
         self._settings: dict[str, _Settings] = {}
-        self._root = self._read_group(self._top, _Settings(()))
+        self.lack: ProblemError | None = None  # a rule that cannot be enforced
+        self._root = self._read_group(self._top, _Settings((), _forced_by(stated.grading)))
 
     def graded(self) -> tuple[tuple[Test, ...], Grading | None]:
         files = [settings.files[-1] for settings in self._settings.values()]
@@ -90,7 +97,7 @@ class Data:
         if not self._tests:
             return (), None
         if not self._stated.scoring:
-            self._warn_of_grading(files)
+            self._pass_or_fail(files)
         elif self._stated.legacy or (used.keys() & _LEGACY_KEYS and not used.keys() & _SCORE_KEYS):
             grading = self._by_legacy_rules(self._root)._replace(minimizes=self._stated.minimizes)
         else:
@@ -163,8 +170,15 @@ class Data:
 
     def _extend(self, above: _Settings, path: Path) -> _Settings:
         file = load_map(self._package, path, self._stated.constants)
-        file.warn_of_others(self._package, (*_LEGACY_KEYS, *_SCORE_KEYS, *_OTHER_KEYS))
-        return _Settings((*above.files, file))
+        file.warn_of_others(
+            self._package, (*_LEGACY_KEYS, *_SCORE_KEYS, *_OTHER_KEYS, *_STATIC_KEYS)
+        )
+        for key in (key for key in _STATIC_KEYS if key in file.values):
+            self._lacks(file, key, "judge cannot run a static validator")
+        return above._replace(files=(*above.files, file))
+
+    def _lacks(self, file: Map, key: str, cause: str) -> None:
+        self.lack = self.lack or ProblemError(f"{file.place(key)}: {cause}")
 
     def _name(self, path: Path) -> str:
         return "/".join(path.relative_to(self._top).parts)
@@ -177,12 +191,19 @@ class Data:
             test = self._tests[name]
             self._tests[name] = test._replace(worth=worth, most=most, takes_points=points)
 
-    def _warn_of_grading(self, files: list[Map]) -> None:
-        lenient = {"always_accept", "accept_if_any_accepted", "ignore_sample"}
+    def _pass_or_fail(self, files: list[Map]) -> None:
+        """Every test that runs must pass, so a grader that might forgive one has no place."""
+        advice = 'only with "type: scoring" in problem.yaml'
         for file in files:
-            if file.values.get("grading") == "custom" or lenient & set(file.words("grader_flags")):
-                cause = "its grading is ignored: in a pass-fail problem every test must pass"
-                self._package.warn(file.path, cause)
+            if file.values.get("grading") == "custom":
+                self._lacks(file, "grading", f"a custom grader is run {advice}")
+            for flag in file.words("grader_flags"):
+                if flag in ("always_accept", "accept_if_any_accepted"):
+                    self._lacks(file, "grader_flags", f"judge honours {flag} {advice}")
+        secret = {name: test for name, test in self._tests.items() if name.startswith("secret/")}
+        if "ignore_sample" in files[0].words("grader_flags") and 0 < len(secret) < len(self._tests):
+            self._package.warn("data/sample", "not run, since grader_flags has ignore_sample")
+            self._tests = secret
 
     def _by_legacy_rules(self, group: Grading) -> Grading:
         settings = self._settings[group.name]
@@ -276,6 +297,13 @@ class Data:
                 file.reject(key, f'"{word}" is not a group that comes before this one')
             names.append(name)
         return tuple(names)
+
+
+def _forced_by(grading: Map) -> Map:
+    values = {key: grading.values[key] for key in FOR_EVERY_GROUP[:3] if key in grading.values}
+    if on_reject := _OLD_ON_REJECT.get(grading.text("on_reject")):
+        values["on_reject"] = on_reject
+    return grading.with_values(values)
 
 
 def _range(settings: _Settings) -> tuple[float, float]:

@@ -1,36 +1,41 @@
-"""Says what a package lacks, and what it asks for that judge does not honour."""
+"""Says what a package lacks, and refuses one with a rule that judge cannot enforce."""
 
 import codecs
+import re
 from pathlib import Path
 
 from judge.engine.sources import Test
+from judge.errors import ProblemError
+from judge.files import read_text
 from judge.formats.packages.folder import PackageFolder
-from judge.formats.packages.yamlfile import Map
 from judge.formats.parts import looks_like_a_part
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_NOT_RUN = {
-    "static_validator": "not run, and its points are not given",
-    "answer_validators": "not run",
-}
+_SERVERS_OWN = re.compile(r"""(?m)^(special_(?:compare|run))\s*=[ \t'"]*([^\s'"]+)""")
 
 
-def warn_of_settings(package: PackageFolder, settings: Map) -> None:
-    limits = settings.table("limits")
-    for name, cause in _NOT_RUN.items():
-        if (package.root / name).exists():
-            package.warn(name, cause)
+def unenforced_rule(package: PackageFolder, *, has_validator: bool) -> ProblemError | None:
+    if (static := package.root / "static_validator").exists():
+        return ProblemError(
+            f"{static}: judge cannot run a static validator, which may reject any solution; "
+            "remove it to judge by the tests alone"
+        )
+    path = package.optional(package.root / "domjudge-problem.ini")
+    named = _SERVERS_OWN.findall(read_text(path, ProblemError)) if path else ()
+    for key, name in () if has_validator else named:
+        if name not in ("compare", "run"):
+            cause = f'{key} names "{name:.40}", a program on a DOMjudge server'
+            return ProblemError(f"{path}: {cause}; put it into the package as its output validator")
+    return None
+
+
+def warn_of_parts(package: PackageFolder) -> None:
+    if (package.root / "answer_validators").exists():
+        package.warn("answer_validators", "not run")
     for path in filter(looks_like_a_part, package.root.glob("*.*")):
         package.warn(
             path, "not used: a package's programs lie in folders such as output_validator/"
         )
-    if settings.values.get("languages", "all") != "all":
-        package.warn(settings.place("languages"), "not enforced: any language is judged")
-    if "code" in limits.values:
-        package.warn(limits.place("code"), "the limit on the size of code is not enforced")
-    if settings.text("allow_file_writing").lower() in ("false", "no", "off"):
-        cause = "allow_file_writing is not enforced: a solution may write in its working folder"
-        package.warn(settings.place("allow_file_writing"), cause)
 
 
 def warn_of_tests(package: PackageFolder, tests: tuple[Test, ...]) -> None:

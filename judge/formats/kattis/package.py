@@ -17,9 +17,9 @@ from judge.engine.sources import Test
 from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_bytes, read_text
-from judge.formats.kattis import omissions
+from judge.formats.kattis import omissions, rules
 from judge.formats.kattis.comparison import comparison_for
-from judge.formats.kattis.data import Data, DataSettings
+from judge.formats.kattis.data import FOR_EVERY_GROUP, Data, DataSettings
 from judge.formats.kattis.folder import KattisFolder
 from judge.formats.kattis.submissions import Submissions
 from judge.formats.packages.folder import PackageFolder
@@ -77,7 +77,8 @@ class _Reader:
         data = Data(package, self._data_settings(compared=not judges))
         tests, grading = data.graded()
         omissions.warn_of_tests(package, tests)
-        omissions.warn_of_settings(package, settings)
+        omissions.warn_of_parts(package)
+        lack = omissions.unenforced_rule(package, has_validator=bool(judges)) or data.lack
         for folder in package.entries(package.root / "submissions"):
             package.entries(folder)  # for its warnings, since the submissions are read later
         if self._programs("graders") and not (grading and any(g.grader for g in grading.groups())):
@@ -87,6 +88,7 @@ class _Reader:
             time or _UNTIL_DERIVED,
             self._limits.parsed("memory", parse_size, 2048 * MIB),
             self._limits.parsed("output", parse_size, Limits().output),
+            strict_output="output" in self._limits.values,
         )
         referee = self._referee(judges, data.usual_arguments(), scored=grading is not None)
         jury = Submissions(package.root, self._constants, grading, strict=self._is_final)
@@ -96,15 +98,17 @@ class _Reader:
             package.root,
             package.root,
             referee,
-            tests,
+            () if lack else tests,
             limits,
-            lack=None if tests else self._lack_of_tests(judges),
+            lack=lack if tests else self._lack_of_tests(judges),
             timing=None if time else self._timing(),
-            grading=grading,
+            grading=None if lack else grading,
             groups=tuple(Group(g.name, g.most) for g in shown if g.name.startswith("secret")),
             validator=self._input_validator(tests),
             reference=None if referee.interactive or referee.passes > 1 else self._reference(),
             judge_time=max(4 * limits.time, self._jury_limits.time),
+            files=rules.working_files(settings, is_final=self._is_final),
+            rules=rules.solution_rules(settings),
             includes=self._includes(),
             constants=self._constants,
             read_jury=jury.read,
@@ -133,12 +137,14 @@ class _Reader:
         scoring = bool(self._kinds & {"scoring", "score"})
         grader = self._jury(self._program(graders[0]), "checker") if graders else None
         table = self._settings.table("grading" if "grading" in self._settings.values else "scoring")
-        table.warn_of_others(self._package, ("objective", "show_test_data_groups"))
+        table.warn_of_others(
+            self._package, ("objective", "show_test_data_groups", *FOR_EVERY_GROUP)
+        )
         minimizes = table.choice("objective", "max", "min") == "min"
         names = frozenset(n for path in self._input_programs() for n in (path.name, path.stem))
         return DataSettings(
             self._legacy, scoring, compared, flags, self._constants, grader, minimizes,
-            self._is_final, names,
+            self._is_final, names, table,
         )  # fmt: skip
 
     def _referee(
@@ -206,7 +212,9 @@ class _Reader:
                     raise UsageError(f"judge does not read {path.suffix} files")
                 find_toolchain((source := self._program(path)).language)
                 source = source._replace(folder=source.folder or path.parent)
-                checks.append(InputCheck(self._jury(source, "validator"), ACCEPTED, path.name))
+                program = self._jury(source, "validator")
+                files = self._package.files(path, shared_headers=True)
+                checks.append(InputCheck(program, ACCEPTED, path.name, files=files))
             except JudgeError as error:
                 self._package.warn(path, f"not run: {str(error).removeprefix(f'{path}: ')}")
         return ProgramValidator.of_package(checks, tests, len(paths))

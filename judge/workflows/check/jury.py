@@ -86,7 +86,9 @@ def _unmet(demand: Demand, run: RunResult, tests: Sequence[TestResult]) -> str:
     got = _ruling(failure) if failure else "AC" if tests else "no such test"
     if demand.overall and (run.graded_verdict or run.verdict) not in demand.overall:
         if run.graded_verdict:
-            got = f"{run.graded_verdict} with the score {plain_number(run.score)}"
+            got = run.graded_verdict
+            if not math.isnan(run.score):
+                got = f"{got} with the score {plain_number(run.score)}"
         wanted = "a partial score" if demand.partial else _either(demand.overall)
         return f"expected {wanted}, got {got}"
     if demand.required != ANY and not any(test.verdict in demand.required for test in tests):
@@ -113,8 +115,10 @@ def _score(demand: Demand, run: RunResult) -> str:
     if not chosen:
         return f'expected the score {wanted} in "{demand.scope}", which is no scored group'
     wrong = [score for score in chosen if not low - _CLOSE <= score <= high + _CLOSE]
-    got = plain_number(wrong[0]) if wrong else None
-    return f"expected the score {wanted}{_within(demand)}, got {got}" if wrong else ""
+    if not wrong:
+        return ""
+    got = "no score" if math.isnan(wrong[0]) else plain_number(wrong[0])
+    return f"expected the score {wanted}{_within(demand)}, got {got}"
 
 
 def _either(verdicts: Verdicts) -> str:

@@ -1,0 +1,113 @@
+"""A rule that a Kattis or Polygon package states is enforced, or else the package is refused."""
+
+import pytest
+
+from tests.support import names
+from tests.support.packages import (
+    DOUBLES,
+    NEW,
+    SMALL_ONLY,
+    TIMED,
+    doubling,
+    judged,
+    polygon,
+)
+
+WRITES = "open('scratch', 'w').close()\n" + DOUBLES
+NOISY = "import sys\nsys.stderr.write('x' * 2**21)\n" + DOUBLES
+
+
+@pytest.mark.parametrize(
+    ("settings", "code", "verdict"),
+    [
+        (NEW + TIMED, WRITES, "RTE"),
+        (NEW + TIMED + "allow_file_writing: true", WRITES, "AC"),
+        (TIMED, WRITES, "AC"),
+        (TIMED + "allow_file_writing: no", "import os\nos.mkdir('a')\n" + DOUBLES, "RTE"),
+        (NEW + TIMED + "languages: [cpp, python2]", DOUBLES, "CE"),
+        (TIMED + "languages: c python3", DOUBLES, "AC"),
+        (TIMED + "  code: 1", DOUBLES.ljust(1024, "#"), "AC"),
+        (TIMED + "  code: 1", DOUBLES.ljust(1025, "#"), "CE"),
+        (NEW + TIMED + "  output: 1", NOISY, "OLE"),
+    ],
+    ids=range(9),
+)
+def test_kattis_rules_for_solutions(here, settings, code, verdict):
+    assert judged(here, doubling(here, settings), code, "--test", "sample")["verdict"] == verdict
+
+
+def test_a_solution_that_may_not_write_still_reads_its_files(here):
+    package = doubling(here, NEW + TIMED, {"data/sample/1.files/n.txt": "2"})
+    reads = "import os\nprint(open(*os.listdir()).read())"
+    assert judged(here, package, reads, "--test", "sample")["verdict"] == "AC"
+    removes = "import os\nos.remove('n.txt')\nprint(2)"
+    assert judged(here, package, removes, "--test", "sample")["verdict"] == "RTE"
+
+
+def test_included_files_do_not_count_as_code(here):
+    package = doubling(here, NEW + TIMED + "  code: 1", {"include/python3/lib.py": "#" * 2000})
+    assert judged(here, package, "import lib\n" + DOUBLES)["verdict"] == "AC"
+
+
+def test_an_input_validator_runs_among_its_own_files(here):
+    files = {
+        "input_validators/v/main.py": "exit(42 if int(input()) < int(open('most').read()) else 1)",
+        "input_validators/v/most": "{{most}}",
+    }
+    package = doubling(here, NEW + TIMED + "constants: {most: 50}", files)
+    here.write("sol.py", DOUBLES)
+    for number, refused in ((49, False), (50, True)):
+        done = here.judge("run", package, "sol.py", "--input", here.write("t.in", str(number)))
+        assert ("rejects this input" in done.stderr) == refused, done.stderr
+
+
+def test_old_packages_state_their_grading_in_problem_yaml(here):
+    package = doubling(here, TIMED + "type: scoring\ngrading: {accept_score: 7, on_reject: grade}")
+    assert judged(here, package, SMALL_ONLY)["score"] == 14
+
+
+def test_a_pass_fail_problem_may_ignore_its_samples(here):
+    package = doubling(here, TIMED, {"data/testdata.yaml": "grader_flags: ignore_sample"})
+    assert names(judged(here, package, DOUBLES)) == ["secret/a", "secret/b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("static_validator/v.py", "exit(43)", "static_validator: judge cannot run"),
+        ("data/secret/testdata.yaml", "static_validation_score: 5", "yaml:1: judge cannot run"),
+        ("data/testdata.yaml", "grader_flags: always_accept", "yaml:1: judge honours always_"),
+        ("domjudge-problem.ini", "special_compare = 'float'", 'special_compare names "float"'),
+    ],
+)
+def test_kattis_rules_that_cannot_be_enforced(here, name, text, said):
+    done = here.judge("run", doubling(here, TIMED, {name: text}), here.write("sol.py", DOUBLES))
+    assert (done.returncode, said in " ".join(done.stderr.split())) == (3, True), done.stderr
+
+
+def test_polygon_runs_every_test_set_under_its_own_limits(here):
+    package = polygon(here, '<test cmd="gen 4"/>')
+    further = """<testset name="pretests">
+      <time-limit>1500</time-limit><memory-limit>33554432</memory-limit>
+      <input-path-pattern>pretests/%02d</input-path-pattern><tests><test cmd="gen 40"/></tests>
+    </testset></judging>"""
+    xml = package / "problem.xml"
+    xml.write_text(xml.read_text().replace("</judging>", further))
+    run = judged(here, package, SMALL_ONLY)
+    assert (names(run), run["verdict"]) == (["1", "pretests/1"], "WA")
+    run = judged(here, package, "held = b'x' * 2**26\n" + DOUBLES)
+    assert [test["verdict"] for test in run["tests"]] == ["AC", "MLE"]
+
+
+def test_polygons_files_replace_the_streams(here):
+    package = polygon(here, '<test method="manual"/>', judging='output-file="a.out"')
+    here.write("poly/tests/01", "4\n")
+    here.write("poly/tests/01.a", "8\n")
+    assert judged(here, package, DOUBLES)["verdict"] == "WA"
+    assert judged(here, package, DOUBLES, "--file-io", "stdin,stdout")["verdict"] == "AC"
+
+
+def test_polygons_scorer_is_refused(here):
+    package = polygon(here, '<test cmd="gen 4"/>', assets="<scorer/>")
+    done = here.judge("run", package, here.write("sol.py", DOUBLES))
+    assert (done.returncode, "cannot run a scorer" in done.stderr) == (3, True)
