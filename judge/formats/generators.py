@@ -18,7 +18,6 @@ from judge.formats.lone import with_testlib
 from judge.formats.packages.programs import language_for
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.libraries import with_folders, with_readable
-from judge.languages.neighbours import with_neighbours
 from judge.languages.program import Source
 from judge.languages.sources import source_at
 from judge.languages.table import EXECUTABLE, Languages
@@ -56,7 +55,7 @@ def generator_at(
         places = folder, folder.parent, *libraries, near, near / "files", near / "gen"
         source = with_testlib(source, *places)
     files = {word: os.path.abspath(word) for word in arguments if os.path.isfile(word)}
-    source = with_neighbours(with_readable(source, files.values()), lambda path: False)
+    source = with_readable(source, files.values())._replace(finds_libraries=True)
     arguments = tuple(files.get(word, word) for word in arguments)
     program = JuryProgram(source, "generator", limits=_LIMITS, arguments=arguments)
     return GeneratorProgram(Generated(program, folder=folder))

@@ -2,32 +2,34 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from judge import cache, reads
 from judge.errors import UsageError
-from judge.files import read_bytes
 from judge.keys import key
-from judge.languages import jvm, precompiled, staging
+from judge.languages import jvm, layout, messages, numba, precompiled
 from judge.languages.dependencies import dependencies
 from judge.languages.folders import is_intact, seal
 from judge.languages.program import (
     CLEAN_ENVIRONMENT,
     CompileFailure,
-    Overlay,
     Program,
+    Snapshot,
     Source,
     expand,
 )
-from judge.languages.table import EXECUTABLE
-from judge.languages.toolchain import Toolchain, find_toolchain, interpreter_of
+from judge.languages.program import LARGEST_SOURCE as LARGEST_SOURCE
+from judge.languages.reach.bounds import lineage
+from judge.languages.snapshot import with_snapshot
+from judge.languages.table import EXECUTABLE, Language
+from judge.languages.toolchain import find_toolchain, interpreter_of
 from judge.process import shortages
 from judge.process.connection import Ending, run_to_end
+from judge.process.sandbox import system_paths
 from judge.process.spawn import Spec
-from judge.units import GIB, MIB, format_size
+from judge.units import MIB, format_size
 
-LARGEST_SOURCE = 16 * MIB
 _FILES = 512 * MIB
 WATCH_EVERY = 0.2  # seconds; the limits of a build are generous, so they need no close watch
 _WARNINGS = "warnings"  # the file of a build that keeps them
@@ -44,109 +46,115 @@ _OVERRUNS = {
 }
 
 
-def build(source: Source) -> Program | CompileFailure:
-    """Raises UsageError if the source or its compiler is missing."""
+def build(source: Source, package: Path | None = None) -> Program | CompileFailure:
+    """Raises UsageError if the source or its compiler is missing.
+
+    A source with no snapshot is taken to be the jury's, which may read its `package`.
+    """
+    if source.snapshot is None:
+        source = with_snapshot(source, package=package)
     if source.refusal:
         return CompileFailure(source.refusal, "")
-    if source.overlay is not None:
-        return _build_copy(source, source.overlay)
-    return _Build(source).result()
-
-
-def _build_copy(source: Source, files: Overlay) -> Program | CompileFailure:
+    assert source.snapshot is not None
+    source = source._replace(snapshot=(snapshot := layout.laid_out(source.snapshot)))
+    if source.overlay is None:
+        return _Build(source).result()
     from judge.languages import overlay
 
+    files = {name: snapshot.path(f"{snapshot.home}/{name}") for name in source.overlay.files}
     if source.language == overlay.SCRIPTS:
         return overlay.build_by_script(source, files)
-    copy = overlay.copied(source, files)
-    built = _Build(copy).result()
-    assert copy.folder is not None
-    names = {copy.folder / name: path for name, path in files.files.items()}
-    if isinstance(built, Program):
-        warnings = staging.renamed(built.warnings, names)
-        return built._replace(source=source, copy=copy.folder, warnings=warnings)
-    return CompileFailure(*(staging.renamed(text, names) for text in built))
+    built = _Build(source).result()
+    if isinstance(built, CompileFailure):
+        return built
+    files = {name: path for name, path in files.items() if path.exists()}  # or it was renamed
+    copy = snapshot.path(snapshot.home)
+    return built._replace(copy=copy, working_files={**built.working_files, **files})
+
+
+def build_in_place(source: Source) -> bool:
+    """For judge's own file, which needs no snapshot. Returns whether it worked."""
+    return isinstance(_Build(source).result(), Program)
 
 
 class _Build:
     def __init__(self, source: Source) -> None:
-        self._source, self._began = source, time.time_ns()
-        self._language = language = source.language
-        self._paths = [path.absolute() for path in (source.path, *source.others)]
-        is_binary = language.id == EXECUTABLE
-        limit = GIB if is_binary else LARGEST_SOURCE
-        self._texts = [
-            read_bytes(path, UsageError, limit) for path in (source.path, *source.others)
-        ]
-        if is_binary and not os.access(source.path, os.X_OK):
-            raise UsageError(f"{source.path}: the file is not executable")
-        self._toolchain: Toolchain = (
-            interpreter_of(source.path) if is_binary else find_toolchain(language)
-        )
-        self._readable = (
-            *self._toolchain.readable,
-            *map(str, self._paths),
-            *([str(source.folder.absolute())] if source.folder else []),
-        )
+        self._given, self._began = source, time.time_ns()
+        self._snapshot = snapshot = source.snapshot or Snapshot({}, ())
+        self._source = layout.moved(source) if snapshot.root else source
+        self._language = language = self._source.language
+        self._paths = list(map(snapshot.path, snapshot.sources)) or [source.path]
+        if language.id == EXECUTABLE:
+            self._toolchain = interpreter_of(self._paths[0])
+        else:
+            self._toolchain = find_toolchain(
+                _less_libraries(language) if snapshot.root else language
+            )
+        tools = (*self._toolchain.readable, *system_paths())
+        rest, self._listable = layout.without(tools, (*snapshot.private, str(cache.root())))
+        own = (str(snapshot.root or source.path), *snapshot.shared)
+        self._readable = (*self._toolchain.readable, *rest, *own)
         reach = source.sandbox and source.sandbox.readable
-        self._key = key(
-            language, self._toolchain, source.flags, self._readable, reach, *self._texts
-        )
+        self._key = key(language, self._toolchain, self._source.flags, own, reach, self._paths)
 
     def cached(self) -> Path | None:
-        with reads.recording() as found:
-            name = cache.current_name(self._key)
-        folder = self._folder_for(name, found)
+        folder = cache.area("builds") / cache.current_name(self._key)
         return folder if is_intact(folder) else None
 
     def result(self) -> Program | CompileFailure:
-        if (folder := self.cached()) is None:
-            try:
-                outcome = self._compile()
-            except UnicodeDecodeError as error:
-                return CompileFailure(f"the source is invalid {error.encoding.upper()}", "")
-            if isinstance(outcome, CompileFailure):
-                return outcome
-            folder = outcome
+        folder = self.cached() or self._compile()
+        if isinstance(folder, CompileFailure):
+            return folder
         cache.touch(folder)
         values = self._values(folder)
         if "{class}" in self._language.run:
             is_kotlin = self._language.family == "kotlin"
-            entry = values["sources"][-1 if self._source.grader else 0]
-            main = jvm.main_class(folder, Path(entry).stem, static_only=is_kotlin)
+            entry = self._paths[-1 if self._source.grader else 0]
+            main = jvm.main_class(folder, entry.stem, static_only=is_kotlin)
             if main is None:
                 return CompileFailure(_NO_KOTLIN_MAIN if is_kotlin else _NO_MAIN, "")
             values["class"] = [main]
-        argv = self._command(self._language.run, values)
-        readable, said = (*self._readable, str(folder)), folder / _WARNINGS
-        warnings = self._renamed(os.fsdecode(said.read_bytes()), Path("/")) if said.exists() else ""
-        return Program(self._source, argv, self._env(), readable, folder.name, warnings=warnings)
+        argv, said = self._command(self._language.run, values), folder / _WARNINGS
+        program = Program(
+            self._given,
+            argv,
+            self._env(),
+            (*self._readable, str(folder)),
+            folder.name,
+            listable=tuple(self._listable),
+            warnings=self._renamed(os.fsdecode(said.read_bytes())) if said.exists() else "",
+        )
+        return numba.with_cache(program)
 
     def _compile(self) -> Path | CompileFailure:
         with cache.draft("builds") as draft:
-            files = zip(self._staged(draft), self._paths, self._texts, strict=True)
-            for path, original, text in files:
-                if path != original:
-                    staging.write_copy(path, original, text)
             output = b""
             if self._language.build:
                 output, ending = self._run_compiler(draft)
                 if ending.usage.status != 0 or ending.usage.stopped_for:
                     shortages.require_none(self._spec(draft), ending.usage, ending.stderr + output)
-                    return self._failure(output, ending, draft)
+                    return self._failure(output, ending)
                 # An interpreter repeats its warnings when it runs.
                 if ending.stderr.strip() and "{source}" not in self._language.run:
-                    said = ending.stderr.replace(os.fsencode(draft), b"")
-                    (draft / _WARNINGS).write_bytes(said)
+                    (draft / _WARNINGS).write_bytes(ending.stderr)
             found = reads.note(self._dependencies(draft, output), self._began)
-            folder = self._folder_for(cache.final_name(self._key, found) or draft.name, found)
-            seal(draft, folder)
+            name = None if self._may_embed() else cache.final_name(self._key, found)
+            seal(draft, folder := draft.with_name(name or key(draft.name)))
         return folder
+
+    def _may_embed(self) -> bool:
+        """A file outside the snapshot, that is. No compiler lists what its assembler has read."""
+        snapshot, sandbox = self._snapshot, self._source.sandbox
+        if self._language.family not in ("cpp", "rust") or (sandbox and not snapshot.shared):
+            return False
+        if embeds := any(b"incbin" in snapshot.read(name).lower() for name in snapshot.files):
+            reads.note_unknown()
+        return embeds
 
     def _run_compiler(self, draft: Path) -> tuple[bytes, Ending]:
         header = None
         if self._language.family == "cpp":
-            header = precompiled.header_for(self._source, self._texts)
+            header = precompiled.header_for(self._given, self._paths)
         if header is None or precompiled.is_given_up(header):
             return run_to_end(self._spec(draft))
         if (folder := _Build(header).cached()) is None:
@@ -168,7 +176,11 @@ class _Build:
         listing = draft / "dependencies"
         rules = listing.read_bytes() if listing.is_file() else output
         paths = dependencies(self._source, self._paths, rules) - set(map(str, self._paths))
-        return {path for path in paths if not path.startswith(str(draft))}
+        root, live = f"{self._snapshot.root}/", {*self._snapshot.shared, *self._snapshot.linked}
+        found = {path for path in paths if not path.startswith((str(draft), root))}
+        # The snapshot is in the key, but not what its links lead to.
+        linked = (path[len(root) - 1 :] for path in paths if path.startswith(root))
+        return found | {it for it in map(os.path.normpath, linked) if live & {*lineage(it)}}
 
     def _spec(self, draft: Path, header: Path | None = None) -> Spec:
         language, values, readable = self._language, self._values(draft), self._readable
@@ -183,45 +195,41 @@ class _Build:
             writable.append(str(shared))
             values["cache"] = [str(shared)]
         env = self._env() | {k: "".join(expand([v], values)) for k, v in language.build_env.items()}
-        if values["source"][0].startswith(str(draft)):
-            env["CPATH"] = str(self._paths[0].parent)  # its headers are still beside the original
-        program = Program(self._source, self._command(language.build, values), env, readable, "")
+        argv = self._command(language.build, values)
+        program = Program(self._source, argv, env, readable, "", listable=tuple(self._listable))
         spec = program.spec(*self._source.build_limits)
         if self._source.build_in:
-            spec = spec._replace(cwd=str(self._source.build_in))
-        spec = spec._replace(watch_every=WATCH_EVERY)
+            spec = spec._replace(cwd=str(self._snapshot.path(self._source.build_in)))
+        spec = spec._replace(watch_every=WATCH_EVERY, aliases=())
         return spec._replace(stack=64 * MIB, file_bytes=_FILES, writable=tuple(writable))
 
-    def _failure(self, output: bytes, ending: Ending, draft: Path) -> CompileFailure:
+    def _failure(self, output: bytes, ending: Ending) -> CompileFailure:
         usage = ending.usage
         if usage.error:
             raise UsageError(f"cannot run the {self._language.name} compiler: {usage.error}")
         if "-MF" in self._language.build:
             output = b""  # the list of headers
         text = (ending.stderr + output[:8192]).decode(errors="replace")
-        if fault := staging.encoding_fault(self._source, text):
+        if fault := messages.encoding_fault(self._given, text):
             return CompileFailure(fault, "")
-        text = self._renamed(text, draft)
+        text = self._renamed(text)
         cause = "the build hung" if ending.halted_for == "idle" else ""
         cpu, memory = self._source.build_limits
         overrun = _OVERRUNS.get(usage.stopped_for, "").format(cpu=cpu, memory=format_size(memory))
         return CompileFailure(cause or overrun, text)
 
-    def _renamed(self, text: str, draft: Path) -> str:
-        shown = self._source.path, *self._source.others
-        return staging.renamed(text, dict(zip(self._staged(draft), shown, strict=True)))
-
-    def _staged(self, out: Path) -> list[Path]:
-        return staging.places(self._source, self._texts, out)
+    def _renamed(self, text: str) -> str:
+        return messages.in_given_names(text, self._given)
 
     def _values(self, out: Path) -> dict[str, Sequence[str]]:
-        sources = list(map(str, self._staged(out)))
+        sources = list(map(str, self._paths))
         return {
             "tool": [self._language.tool],
             "flags": (*self._language.flags, *self._source.flags),
             "source": sources[:1],
             "sources": sources,
             "out": [str(out)],
+            "snapshot": [str(self._snapshot.root or "")],
         }
 
     def _command(
@@ -233,9 +241,7 @@ class _Build:
     def _env(self) -> dict[str, str]:
         return {**CLEAN_ENVIRONMENT, **self._toolchain.env, **self._language.env}
 
-    def _folder_for(self, name: str, found: Iterable[str]) -> Path:
-        # A build that has read a problem's file is of no use where that problem is hidden.
-        hidden = self._source.sandbox.hidden if self._source.sandbox else ()
-        read = [f"{path}/" for path in found]
-        barred = [each for each in hidden if any(path.startswith(f"{each}/") for path in read)]
-        return cache.area("builds") / key(name, barred)
+
+def _less_libraries(language: Language) -> Language:
+    """The snapshot lists what may be read of them."""
+    return language._replace(read=tuple(it for it in language.read if it.startswith("/etc/")))

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from judge import reads
@@ -27,7 +28,7 @@ def dependencies(source: Source, files: Sequence[Path], rules: bytes) -> set[str
     language, listed = source.language, _prerequisites(rules)
     variables = {**language.env, **language.build_env}
     words = [*language.build[1:], *language.flags, *source.flags] if language.build else []
-    named = set(_named_paths(words))
+    named = set(named_paths(words))
     if language.family in ("c", "cpp"):
         search = ":".join(variables.get(name, "") for name in _SEARCH_VARIABLES)
         words += (f"-I{each}" for each in search.split(":") if each)
@@ -63,7 +64,7 @@ def _prerequisites(rules: bytes) -> set[str]:
     return {path for path in paths if path[0] == "/" and path[-1] != ":"}
 
 
-def _named_paths(words: Iterable[str]) -> Iterator[str]:
+def named_paths(words: Iterable[str]) -> Iterator[str]:
     """As in `/a/lib.a`, `-I/a`, `@/a/options` and `-cp /a.jar:/b/*`."""
     for word in words:
         if "\n" not in word:
@@ -73,7 +74,7 @@ def _named_paths(words: Iterable[str]) -> Iterator[str]:
 
 def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]:
     """Each name is tried in each folder, since a new header there may hide the one in use."""
-    folders = [*search_path(words), "/usr/local/include"]
+    folders = [*searched_by(words), "/usr/local/include"]
     names = {f"lib{w[2:]}{end}" for w in words if w.startswith("-l") for end in (".a", ".so")}
     names.update(name for path in listed for name in _endings(path))
     found = {path for path in listed if not _COMPILERS_OWN.match(path)}
@@ -93,8 +94,8 @@ def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]
     return found
 
 
-def search_path(words: list[str]) -> Iterator[str]:
-    for word, following in zip(words, [*words[1:], ""], strict=True):
+def searched_by(words: list[str]) -> Iterator[str]:
+    for word, following in pairwise([*words, ""]):
         if (found := _SEARCH_OPTION.fullmatch(word)) and (found[1] or following).startswith("/"):
             yield found[1] or following
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from judge.errors import UsageError
 from judge.languages.dependencies import text_of
-from judge.languages.libraries import with_folders
+from judge.languages.libraries import with_headers
 from judge.languages.program import Overlay, Source
 
 # Where a grader names the solution's file, the solution is copied to that name.
@@ -40,7 +40,7 @@ def with_grader(source: Source, grader: Path, name: str = "") -> Source:
         return _as_module(source, grader, name or _module_name(source, grader))
     others = (path for path in source.others if not path.samefile(grader))
     source = source._replace(others=(*others, grader), grader=grader)
-    return with_folders(source, [grader.parent]) if language.family in ("c", "cpp") else source
+    return with_headers(source, grader.parent)
 
 
 def takes_named_pipes(path: Path) -> bool:
@@ -57,13 +57,10 @@ def arguments_read(path: Path, text: bytes) -> set[int]:
 
 
 def _as_module(source: Source, grader: Path, name: str) -> Source:
-    own = source.path.parent
-    files = {f"{each}{grader.suffix}": own for each in _imported(source, source.path)}
-    files |= {f"{each}{grader.suffix}": grader.parent for each in _imported(source, grader)}
-    found = {file: folder / file for file, folder in files.items() if (folder / file).is_file()}
-    found |= {grader.name: grader, f"{name}{grader.suffix}": source.path}
-    source = source._replace(overlay=Overlay(found, grader.name), grader=grader)
-    return with_folders(source, filter(None, [source.folder]))
+    helpers = (grader.with_name(each + grader.suffix) for each in _imported(source, grader))
+    files = {path.name: path for path in (*helpers, grader) if path.is_file()}
+    files[name + grader.suffix] = source.path
+    return source._replace(overlay=Overlay(files, grader.name), grader=grader)
 
 
 def _module_name(source: Source, grader: Path) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from judge.errors import UsageError
+from judge.languages.dependencies import searched_by
 from judge.languages.program import Source
 
 _JVM = ("java", "kotlin")
@@ -42,11 +43,30 @@ def with_defines(source: Source, defines: Sequence[str]) -> Source:
 def with_folders(source: Source, folders: Iterable[Path]) -> Source:
     """The folders are searched for headers, modules and classes, and may be read."""
     paths = [os.path.abspath(folder) for folder in folders]
-    if not paths:
+    return with_search_path(with_readable(source, paths), paths) if paths else source
+
+
+def with_headers(source: Source, folder: Path) -> Source:
+    """A C or C++ source may include the headers there. It can read nothing else of the folder."""
+    is_c = source.language.family == "cpp"
+    return with_search_path(source, [os.path.abspath(folder)]) if is_c else source
+
+
+def with_environment(source: Source) -> Source:
+    """With the include path that the compiler would take from the user's environment."""
+    if source.language.family != "cpp":
         return source
-    source = with_readable(source, paths)
+    own = "C_INCLUDE_PATH" if source.language.id == "c" else "CPLUS_INCLUDE_PATH"
+    for name, option in (("CPATH", "-I"), (own, "-isystem")):
+        for folder in filter(os.path.isdir, os.environ.get(name, "").split(":")):
+            path = os.path.abspath(folder)
+            source = with_readable(source._replace(flags=(*source.flags, option, path)), [path])
+    return source
+
+
+def with_search_path(source: Source, paths: Sequence[str]) -> Source:
     language = source.language
-    if language.family in ("c", "cpp"):
+    if language.family == "cpp":
         return source._replace(flags=(*source.flags, *(f"-I{path}" for path in paths)))
     if language.family == "rust":
         return source._replace(flags=(*source.flags, *(f"-L{path}" for path in paths)))
@@ -54,11 +74,23 @@ def with_folders(source: Source, folders: Iterable[Path]) -> Source:
         raise UsageError(f'{odd[0]}: {language.name} cannot search a folder with ":" in its name')
     if language.family in _JVM:
         jars = (jar for path in paths for jar in sorted(glob.glob(f"{glob.escape(path)}/*.jar")))
-        return with_class_path(source, [*paths, *jars])
+        shared = [jar for jar in jars if glob.escape(os.path.dirname(jar)) in language.read]
+        return with_class_path(source, [*paths, *shared])
     if name := _PATH_VARIABLES.get(language.family):
         value = ":".join(filter(None, (language.env.get(name), *paths)))
         return source._replace(language=language._replace(env={**language.env, name: value}))
     return source
+
+
+def search_path(source: Source) -> list[str]:
+    """The folders and jars in which its flags and variables have the tools look for code."""
+    language = source.language
+    flags = [*language.flags, *source.flags]
+    variables = {**language.env, **language.build_env}
+    lists = [it for name, it in variables.items() if name.endswith("PATH") and name != "PATH"]
+    listed = (path.removesuffix("*") for path in ":".join((*lists, class_path(flags))).split(":"))
+    paths = (*searched_by(flags), *(path for path in listed if path.startswith("/")))
+    return list(dict.fromkeys(map(os.path.normpath, paths)))
 
 
 def with_readable(source: Source, paths: Iterable[Path | str]) -> Source:

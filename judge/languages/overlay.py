@@ -1,4 +1,4 @@
-"""Builds from a copy: with a package's included files, constants, or own scripts."""
+"""What packages add to a build: constants in the sources, and scripts in place of a compiler."""
 
 import contextlib
 import os
@@ -7,12 +7,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from judge import cache, reads
-from judge.errors import UsageError
-from judge.files import read_bytes
 from judge.keys import key
 from judge.languages.dependencies import libraries_of
-from judge.languages.folders import is_intact, seal
-from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Overlay, Program, Source
+from judge.languages.folders import built_files, is_intact, seal
+from judge.languages.program import CLEAN_ENVIRONMENT, CompileFailure, Program, Source
 from judge.languages.table import Language, load_languages
 from judge.languages.toolchain import MissingTool, Toolchain, find_toolchain
 from judge.process import shortages
@@ -22,30 +20,6 @@ from judge.units import GIB, MIB
 SCRIPTS = Language("scripts", "build and run scripts")
 _CONSTANT = re.compile(rb"\{\{([A-Za-z_][\w.]*)\}\}")
 _FOR_SCRIPTS = ("python", "cpp", "c", "java", "pypy")
-
-
-def copied(source: Source, overlay: Overlay) -> Source:
-    """The same program as plain files in the cache."""
-    texts = _texts(overlay)
-    folder = cache.area("builds") / key("copy", texts)
-    if not is_intact(folder):
-        with _draft_of(texts) as draft:
-            seal(draft, folder)
-    cache.touch(folder)
-    entry, language = folder / overlay.entry, source.language
-    kinds = (entry.suffix, *language.extensions) if "{sources}" in language.build else ()
-    others = [folder / name for name in texts if name != overlay.entry and name.endswith(kinds)]
-    source = source._replace(path=entry, others=tuple(others), folder=folder)
-    return source._replace(overlay=None, grader=None)
-
-
-def _texts(overlay: Overlay) -> dict[str, bytes]:
-    return {
-        name: substitute(
-            read_bytes(path, UsageError), {} if name in overlay.verbatim else overlay.constants
-        )
-        for name, path in sorted(overlay.files.items())
-    }
 
 
 def substitute(text: bytes, constants: Mapping[str, str]) -> bytes:
@@ -71,8 +45,9 @@ def _draft_of(texts: Mapping[str, bytes]) -> Iterator[Path]:
         yield draft
 
 
-def build_by_script(source: Source, overlay: Overlay) -> Program | CompileFailure:
-    texts = _texts(overlay)
+def build_by_script(source: Source, files: Mapping[str, Path]) -> Program | CompileFailure:
+    """`files` lie in its snapshot."""
+    texts = {name: path.read_bytes() for name, path in sorted(files.items())}
     for name in texts.keys() & {"build", "run"}:
         if texts[name].startswith(b"#!") and _is_text(texts[name]):
             texts[name] = texts[name].replace(b"\r\n", b"\n")
@@ -95,7 +70,8 @@ def build_by_script(source: Source, overlay: Overlay) -> Program | CompileFailur
             seal(draft, folder)
     cache.touch(folder)
     readable = (*tools.readable, str(folder))
-    return Program(source, _command(folder / "run"), env, readable, folder.name, folder)
+    argv = _command(folder / "run")
+    return Program(source, argv, env, readable, folder.name, folder, built_files(folder))
 
 
 def _run_build(builder: Program, draft: Path) -> CompileFailure | None:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from judge import cache
 from judge.keys import key
+from judge.languages.dependencies import named_paths
+from judge.languages.libraries import search_path, with_readable
 from judge.languages.program import Source
 
 NAME = "stdc++.h"
@@ -26,22 +28,27 @@ _COMPILES = "-x", "c++", "{sources}"
 _OUTPUT = "{out}/main"
 
 
-def header_for(source: Source, texts: Sequence[bytes]) -> Source | None:
+def header_for(source: Source, files: Sequence[Path]) -> Source | None:
     """Only if every file starts with the include, so that nothing before it can lose its effect."""
-    language, files = source.language, (source.path, *source.others)
+    language = source.language
     command = "\0".join(language.build)
     if "\0".join(_COMPILES) not in command or _OUTPUT not in language.build or source.build_in:
         return None
     if any(flag.startswith(("-imacros", "@")) for flag in (*language.flags, *source.flags)):
         return None
-    for path, text in zip(files, texts, strict=True):
-        found = _FIRST_INCLUDE.match(_SPLICE.sub(b"", text[:_HEAD]))
+    for path in files:
+        found = _FIRST_INCLUDE.match(_SPLICE.sub(b"", path.read_bytes()[:_HEAD]))
         if not found or (found[1] and (path.parent / "bits").exists()):
             return None
     command = command.replace("\0".join(_COMPILES), "-c\0-x\0c++-header\0{sources}")
     build = tuple(command.replace(_OUTPUT, f"{{out}}/{NAME}.gch").split("\0"))
     header = Path(__file__).with_name(NAME)
     language = language._replace(build=build)
+    # It is of use to every snapshot, so it reads the libraries in place.
+    named = filter(os.path.isfile, named_paths(language.flags))
+    language = with_readable(
+        source._replace(language=language), [*search_path(source._replace(flags=())), *named]
+    ).language
     return Source(header, language, flags=source.flags, sandbox=source.sandbox)
 
 

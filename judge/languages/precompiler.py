@@ -9,8 +9,7 @@ import time
 
 from judge import cache
 from judge.languages import precompiled
-from judge.languages.build import build
-from judge.languages.program import Program
+from judge.languages.build import build_in_place
 from judge.process.ticker import ticking
 from judge.units import MIB
 
@@ -40,5 +39,5 @@ def main() -> None:
         except OSError:
             return
         has_room = cache.prune(cache.LARGEST_CACHE - _ROOM)
-        if has_room and not isinstance(build(header), Program):
+        if has_room and not build_in_place(header):
             precompiled.give_up(header)

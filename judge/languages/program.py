@@ -1,5 +1,6 @@
 """A program before and after its build."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -19,16 +20,48 @@ CLEAN_ENVIRONMENT = {
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 IDLE_GRACE = 2.0
+LARGEST_SOURCE = 16 * MIB
 OWN_STACK = ("java", "kotlin", "go")  # their runtimes make one, whatever `ulimit -s` says
 
 
 class Overlay(NamedTuple):
-    """The files of a program that is built from a copy, by their names in that copy."""
+    """Files that are put together in one folder of the snapshot, by their names in it."""
 
     files: Mapping[str, Path]
     entry: str
     constants: Mapping[str, str] = {}  # replace `{{name}}`
     verbatim: tuple[str, ...] = ()  # the files in which they do not
+
+
+class SourceFile(NamedTuple):
+    origin: Path  # the user's file
+    data: bytes
+    is_executable: bool = False
+    saved_ns: int = 0  # its time, where a tool goes by that
+
+
+class Snapshot(NamedTuple):
+    """A program's files as they were at one moment. `snapshot.py` takes it."""
+
+    files: Mapping[Path, SourceFile]  # by an absolute name, which is mostly the origin's
+    sources: tuple[Path, ...]  # the names that the compiler is given, the entry first
+    shared: tuple[str, ...] = ()  # files and folders that it reads in place
+    linked: tuple[str, ...] = ()  # folders that it sees, and reads if its sandbox allows that
+    private: tuple[str, ...] = ()  # folders that stay unreadable even within a toolchain's
+    refused: Mapping[str, str] = {}  # files that its text names and that it may not have, and why
+    home: str = ""  # the folder from which the names of an overlay start
+    root: Path | None = None  # once it is on disk; the files' data is then only there
+
+    def path(self, name: Path | str) -> Path:
+        return Path(f"{self.root}{name}")
+
+    def read(self, name: Path) -> bytes:
+        return self.path(name).read_bytes() if self.root else self.files[name].data
+
+    def aliases(self) -> list[tuple[str, str]]:
+        """What to replace in a text, in order, so that it names the user's files."""
+        renamed = ((str(name), str(file.origin)) for name, file in self.files.items())
+        return [(str(self.root), ""), *(pair for pair in renamed if pair[0] != pair[1])]
 
 
 class Source(NamedTuple):
@@ -37,14 +70,16 @@ class Source(NamedTuple):
     path: Path
     language: Language
     others: tuple[Path, ...] = ()
-    folder: Path | None = None  # readable besides the files, for headers and imports
+    folder: Path | None = None  # all of which is the program's, data included
     flags: tuple[str, ...] = ()  # after the language's own
     sandbox: Sandbox | None = Sandbox()  # None to run unconfined
     overlay: Overlay | None = None
     grader: Path | None = None  # the file that starts the program, if not `path`
     named_pipes: bool = False  # it talks over two files that its arguments name
-    build_in: Path | None = None  # the compiler's current folder, if not a scratch folder
-    takes_options: bool = False  # its user can add -I and --grader, so hints may name them
+    build_in: str = ""  # the compiler's current folder in the snapshot, if not a scratch folder
+    takes_options: bool = False  # its user can add --grader, so hints may name it
+    finds_libraries: bool = False  # its text may bring in code from elsewhere, and -I adds more
+    snapshot: Snapshot | None = None  # if there is none, `build` takes one
     refusal: str = ""  # why the problem does not take it
     build_limits: tuple[float, int] = (60, 2 * GIB)  # CPU seconds and memory
 
@@ -56,13 +91,24 @@ class Program(NamedTuple):
     readable: tuple[str, ...]
     fingerprint: str  # of all that went into it
     copy: Path | None = None  # the folder of its overlay
+    working_files: Mapping[str, Path] = {}  # to be copied into its working folder
+    listable: tuple[str, ...] = ()
     warnings: str = ""  # of its compiler
 
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self.source.snapshot is not None
+        return self.source.snapshot
+
+    def text(self) -> bytes:
+        """Of the user's main file, as it was built."""
+        snapshot, path = self.snapshot, self.source.path.absolute()
+        names = (name for name, file in snapshot.files.items() if file.origin == path)
+        return snapshot.read(next(names, snapshot.sources[0]))
+
     def in_own_names(self, text: str) -> str:
-        """With each file of its overlay called by the original's name."""
-        if self.copy and self.source.overlay:
-            for name, path in self.source.overlay.files.items():
-                text = text.replace(str(self.copy / name), str(path))
+        for path, name in self.snapshot.aliases():
+            text = text.replace(path, name)
         return text
 
     def command(self, memory: int) -> tuple[str, ...]:
@@ -75,9 +121,12 @@ class Program(NamedTuple):
     def spec(self, cpu: float, memory: int, *arguments: str) -> Spec:
         sandbox = self.source.sandbox
         if sandbox is not None:
-            sandbox = sandbox._replace(readable=(*self.readable, *sandbox.readable))
+            sandbox = Sandbox((*self.readable, *sandbox.readable), self.listable)
         argv = (*self.command(memory), *arguments)
-        return Spec(argv, self.env, cpu, memory, idle=cpu + IDLE_GRACE, sandbox=sandbox)
+        names = self.source.snapshot.aliases() if self.source.snapshot else ()
+        aliases = tuple((os.fsencode(path), os.fsencode(name)) for path, name in names)
+        idle = cpu + IDLE_GRACE
+        return Spec(argv, self.env, cpu, memory, idle, sandbox=sandbox, aliases=aliases)
 
 
 class CompileFailure(NamedTuple):

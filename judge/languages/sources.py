@@ -5,13 +5,13 @@ from pathlib import Path
 
 from judge.errors import UsageError
 from judge.languages.program import Source
+from judge.languages.saved import appears
 from judge.languages.table import Languages, by_extension, language_of
 
 _ENTRY_NAMES = ("main", "__main__")
 
 
 def source_at(path: Path, languages: Languages, chosen: str | None = None) -> Source:
-    """A file may read only itself, and a folder only what is in it."""
     is_project = os.path.isfile(path / "Cargo.toml") and not os.path.isfile(path / "src/main.rs")
     if is_project or (path.name == "Cargo.toml" and os.path.isfile(path)):
         from judge.languages.cargo import cargo_advice
@@ -19,7 +19,7 @@ def source_at(path: Path, languages: Languages, chosen: str | None = None) -> So
         raise UsageError(f"{path}: {cargo_advice(path)}")
     if os.path.isdir(path):
         return _folder_source(path, languages, chosen)
-    if not os.path.isfile(path):
+    if not (appears(path) and os.path.isfile(path)):
         cause = "not a regular file" if os.path.exists(path) else "no such file"
         raise UsageError(f"{path}: {cause}")
     return Source(path, language_of(path, languages, chosen))
@@ -53,4 +53,6 @@ def _folder_source(folder: Path, languages: Languages, chosen: str | None) -> So
         len(others) + 1 < len(files) or (others and "{sources}" not in language.build)
     ):
         raise UsageError(f"{folder}: name the file to start main{entry.suffix}")
+    if language.family == "go":  # those in other folders are packages, which it imports
+        others = tuple(path for path in others if path.parent == entry.parent)
     return Source(entry, language, others, folder)

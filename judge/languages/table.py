@@ -12,7 +12,7 @@ from judge.settings import Table
 
 EXECUTABLE = "executable"
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
-_PLACEHOLDERS = "tool flags source sources out class cache memory_mib stack_kib"
+_PLACEHOLDERS = "tool flags source sources out snapshot class cache memory_mib stack_kib"
 _TEXTS = ("name", "tool", "install", "hello")
 _COMMANDS = ("build", "run")
 _LISTS = (*_COMMANDS, "extensions", "flags", "debug_flags", "sanitize_flags", "locate", "read")

@@ -1,6 +1,7 @@
 """Finds a language's programs, past version-manager shims, and the files that they need."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Mapping
@@ -23,7 +24,8 @@ _GLOBAL_VERSION_FILES = (
     "~/.rustup/settings.toml", "$RUSTUP_HOME/settings.toml",
 )  # fmt: skip
 _VERSION_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "VOLTA_", "GOROOT", "HOME")
-_PARTS_OF_A_SHARED_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
+PARTS_OF_A_SHARED_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
+_OF_DOTNET = ("host/fxr", "shared")
 
 
 class MissingTool(UsageError):
@@ -61,6 +63,8 @@ def find_toolchain(language: Language) -> Toolchain:
             )
         programs[name] = path
         readable += _home_of(path)
+        if os.path.basename(path) == "dotnet":  # the programs that it builds look for it there
+            env["DOTNET_ROOT"] = os.path.dirname(os.path.realpath(path))
     folders = [os.path.dirname(path) for path in programs.values()]
     env["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"]))
     identity = key([Stamp(path) for path in programs.values()])
@@ -134,16 +138,23 @@ def _ask(path: str, language: Language) -> list[str]:
 def _home_of(program: str) -> list[str]:
     real = os.path.realpath(program)
     folder = os.path.dirname(real)
-    if os.path.basename(folder) != "bin":
-        return [real]
-    return _installation(os.path.dirname(folder))
+    if os.path.basename(folder) == "bin":
+        return _installation(os.path.dirname(folder))
+    # An archive may hold its program at the top: dotnet/dotnet, .dotnet/dotnet, zig-0.13/zig.
+    is_named_after = re.match(
+        rf"\.?{re.escape(os.path.basename(real))}\b", os.path.basename(folder)
+    )
+    is_installation = is_named_after or all(os.path.isdir(f"{folder}/{it}") for it in _OF_DOTNET)
+    return [real, *_installation(folder)] if is_installation else [real]
 
 
 def _installation(prefix: str) -> list[str]:
     """The folder itself, unless it also holds things that are not the toolchain's."""
     home = os.path.expanduser("~")
-    if prefix in ("/", "/usr", "/usr/local", home, f"{home}/.local", f"{home}/.cargo", os.getcwd()):
-        return [os.path.join(prefix, part) for part in (*_PARTS_OF_A_SHARED_PREFIX, "pyvenv.cfg")]
+    shared = ("/", "/usr", "/usr/local", home, f"{home}/.local", f"{home}/.cargo")
+    holds_work = Path.cwd().is_relative_to(prefix) or os.path.exists(f"{prefix}/pyvenv.cfg")
+    if prefix in shared or holds_work:
+        return [os.path.join(prefix, part) for part in (*PARTS_OF_A_SHARED_PREFIX, "pyvenv.cfg")]
     return [prefix]
 
 

@@ -19,7 +19,7 @@ class Sandbox(NamedTuple):
     """Besides these, a program may read the system's libraries and use its scratch folder."""
 
     readable: tuple[str, ...] = ()
-    hidden: tuple[str, ...] = ()  # holes in the readable folders
+    listable: tuple[str, ...] = ()  # real paths of which only names show, even if named above
 
 
 class Protection(NamedTuple):

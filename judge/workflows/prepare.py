@@ -2,17 +2,20 @@
 
 import contextlib
 import os
+from functools import partial
 from pathlib import Path
 
 from judge import cache
+from judge.engine.ownership import owned_files, owned_folders, referee_files
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.engine.submission import Submission, limits_for, overridden
 from judge.errors import JudgeError, UsageError
 from judge.formats.locate import problem_folders
 from judge.languages.libraries import with_defines, with_folders
-from judge.languages.neighbours import with_neighbours
 from judge.languages.program import Source
+from judge.languages.reach.bounds import Others
+from judge.languages.snapshot import with_snapshot
 from judge.languages.sources import source_at
 from judge.languages.table import Languages
 from judge.process.sandbox import Sandbox
@@ -27,22 +30,12 @@ def prepare(
     languages: Languages,
     options: RunOptions,
 ) -> Submission:
-    """A solution in one file may also read the files beside it, and the user's libraries."""
-    source = source_for(problem, solution, languages, options)
-    if source.folder is None:
-        source = source._replace(folder=solution.resolve().parent)
-    for folder in options.libraries:
-        if not os.path.isdir(folder):
-            raise UsageError(f"-I {folder}: {'not a' if folder.exists() else 'no such'} folder")
-    source = with_folders(with_defines(source, options.defines), options.libraries)
+    """For the user's own solution, which finds the user's libraries."""
+    source = source_for(problem, solution, languages, options)._replace(takes_options=True)
     overrides = Overrides(options)
     problem = overrides.problem(problem, solution, languages)
     tests = tuple(overrides.test(test, problem) for test in tests)
-    submission = prepare_source(problem, source, solution, tests, options)
-    source = submission.source._replace(takes_options=True)
-    hidden = source.sandbox.hidden if source.sandbox else ()
-    source = with_neighbours(source, lambda path: any(map(path.is_relative_to, hidden)))
-    return submission._replace(source=source)
+    return prepare_source(problem, source, solution, tests, options, finds_libraries=True)
 
 
 def source_for(
@@ -64,30 +57,22 @@ def prepare_source(
     solution: Path,
     tests: tuple[Test, ...],
     options: RunOptions,
+    rivals: tuple[Path, ...] = (),
+    *,
+    finds_libraries: bool = False,
 ) -> Submission:
-    own, language = source, source.language
-    if options.grader or problem.graders or problem.referee.has_named_pipes:
-        from judge.formats.graders import graded
-
-        source = graded(source, problem, options.grader)
-    if problem.includes:
-        from judge.formats.packages.programs import with_includes
-
-        source = with_includes(source, problem, whole_folder=solution.is_dir())
-    if problem.rules:
-        source = problem.rules.applied(source, own)
-    for part in (problem.referee, problem.validator):
-        if part and source.path.resolve() in (
-            part.path,
-            *(each.source.path for each in part.programs),
-        ):
-            raise UsageError(f"{solution} is part of the problem; a solution needs another name")
-    if options.sanitize and not language.sanitize_flags:
-        raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
-    source = source._replace(
-        flags=(*source.flags, *(language.sanitize_flags if options.sanitize else ())),
-        sandbox=None if options.no_sandbox else _sandbox_for(problem, source, tests),
-    )
+    """Takes the solution's snapshot. `rivals` are the command's solutions, which it never gets."""
+    if source.path.resolve() in referee_files(problem):
+        raise UsageError(f"{solution} is part of the problem; a solution needs another name")
+    language = source.language
+    source = _with_options(source._replace(finds_libraries=finds_libraries), solution, options)
+    source = _fitted(source, problem, solution, options.grader)
+    if source.language.id == "scripts" and (
+        options.sanitize or options.defines or options.libraries
+    ):
+        cause = "builds solutions with its own script, so -D, -I and --sanitize cannot apply"
+        raise UsageError(f"{problem.name} {cause}")
+    source = with_snapshot(source, _others(problem, tests, rivals))
     limits = limits_for(
         problem,
         language,
@@ -100,31 +85,37 @@ def prepare_source(
     return Submission(problem, source, tests, limits, name=str(solution))
 
 
-def _sandbox_for(problem: Problem, source: Source, tests: tuple[Test, ...]) -> Sandbox:
-    """Hides the problem, its neighbours and the cache, even inside a folder that is readable."""
-    *nearest, bundled = problem_folders()
-    # A contestant's own folder may be called `problems` too.
-    neighbours = [bundled, *filter(problem.path.is_relative_to, nearest)]
-    supplied = [test.supplied_as for test in tests if test.supplied_as]
-    places = (*(problem.secrets or [problem.path]), *neighbours, cache.root(), *supplied)
-    hidden = (*map(os.path.realpath, places), *_exposed_files(problem, source, tests))
-    return Sandbox(hidden=tuple(dict.fromkeys(hidden)))
+def _with_options(source: Source, solution: Path, options: RunOptions) -> Source:
+    language = source.language
+    if options.sanitize and not language.sanitize_flags:
+        raise UsageError(f"--sanitize is for C and C++, and {solution} is {language.name}")
+    for folder in options.libraries:
+        if not os.path.isdir(folder):
+            raise UsageError(f"-I {folder}: {'not a' if folder.exists() else 'no such'} folder")
+    source = with_folders(with_defines(source, options.defines), options.libraries)
+    return source._replace(
+        flags=(*source.flags, *(language.sanitize_flags if options.sanitize else ())),
+        sandbox=None if options.no_sandbox else Sandbox(),
+    )
 
 
-def _exposed_files(problem: Problem, source: Source, tests: tuple[Test, ...]) -> list[str]:
-    """The tests' files that a link leads out of the problem, or that lie beside the solution."""
-    data = [test.answer for test in (*problem.tests, *tests)]
-    if not problem.secrets:  # a solution may open the inputs of samples
-        data += (test.input for test in problem.tests)
-    paths = {each.path for each in data if each and each.path}
-    real_folders = {folder: os.path.realpath(folder) for folder in {path.parent for path in paths}}
-    files = (
-        os.path.realpath(path) if path.is_symlink() else f"{real_folders[path.parent]}/{path.name}"
-        for path in paths
-    )
-    covered = f"{os.path.realpath(problem.path)}/"
-    own = f"{os.path.realpath(source.folder or source.path)}/"
-    inside = own.startswith(covered) and own != covered
-    return sorted(
-        file for file in files if not file.startswith(covered) or (inside and file.startswith(own))
-    )
+def _fitted(own: Source, problem: Problem, solution: Path, grader: Path | None) -> Source:
+    """With what the problem adds to it, and demands of it."""
+    source = own
+    if grader or problem.graders or problem.referee.has_named_pipes:
+        from judge.formats.graders import graded
+
+        source = graded(source, problem, grader)
+    if problem.includes:
+        from judge.formats.packages.programs import with_includes
+
+        source = with_includes(source, problem, whole_folder=solution.is_dir())
+    return problem.rules.applied(source, own) if problem.rules else source
+
+
+def _others(problem: Problem, tests: tuple[Test, ...], rivals: tuple[Path, ...]) -> Others:
+    folders = owned_folders(problem)
+    if folders:  # the problems of one repository share code
+        folders += filter(problem.path.is_relative_to, problem_folders())
+    files = partial(owned_files, problem, tests)
+    return Others((*folders, cache.root()), files, referee_files(problem), rivals)

@@ -17,11 +17,12 @@ _HEADERS = (".h", ".hpp", ".hh")
 
 
 def library_files(source: Source) -> list[Path]:
-    """Its grader, and the first files of each library."""
+    """The files of its snapshot, and the first files of each library."""
     trees = (files_under(Path(path)) for path in libraries_of(source.language))
     files = [path for tree in trees for path in itertools.islice(tree, _MOST_OF_A_LIBRARY)]
     kinds = (source.path.suffix, *_HEADERS)
-    return [*filter(None, [source.grader]), *(path for path in files if path.suffix in kinds)]
+    copied = source.snapshot.files.values() if source.snapshot else ()
+    return [*(file.origin for file in copied), *(path for path in files if path.suffix in kinds)]
 
 
 class Watcher:

@@ -61,6 +61,45 @@ FOUND = {
         "lib/x.py": PY_LIB,
         "judge.toml": '[languages.python]\nenv = { PYTHONPATH = "lib" }\n',
     },
+    "sys.path from the folder": {
+        "a/s.py": "import sys\nsys.path.append('../my lib')\nfrom x import *\nprint(twice(21))\n",
+        "my lib/x.py": PY_LIB,
+    },
+    "sys.path from the file": {
+        "a/b/s.py": "import sys, pathlib\n"
+        "sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[2] / 'my' / 'lib'))\n"
+        "from maths import x\nprint(x.twice(21))\n",
+        "my/lib/maths/x.py": "from .y import twice\n",
+        "my/lib/maths/y.py": PY_LIB,
+    },
+    "computed module": {
+        "a/s.py": "import importlib\nprint(importlib.import_module('m' + input()).twice(21))\n",
+        "a/m21.py": PY_LIB,
+    },
+    "computed module in a folder": {
+        "a/s.py": "print(__import__(f'ways.m{input()}', fromlist='*').twice(21))\n",
+        "a/ways/m21.py": PY_LIB,
+    },
+    "computed header": {
+        "a/s.cpp": CPP % ('#define LIB "../lib/x.h"\n#include LIB', "twice(n)"),
+        "lib/x.h": TWICE,
+    },
+    "rust path": {
+        "a/s.rs": RUST % ('#[path = "../rust/mod.rs"] mod x;', "x::y::twice(n)"),
+        "rust/mod.rs": "pub mod y;",
+        "rust/y.rs": "pub fn twice(n: i32) -> i32 { 2 * n }",
+    },
+    "js above": {"a/s.js": JS % "require('../js/x')(n)", "js/x.js": "module.exports = n => 2 * n"},
+    "js computed": {
+        "a/s.js": JS % "require(`./m${n}`)(n)",
+        "a/m21.js": "module.exports = n => 2 * n",
+    },
+    "js package": {
+        "a/s.js": "import twice from 'twice'; console.log(twice(21))",
+        "package.json": '{"type": "module"}',
+        "node_modules/twice/package.json": '{"main": "lib/x.js"}',
+        "node_modules/twice/lib/x.js": "module.exports = n => 2 * n",
+    },
     "java class": {"a/s.java": JAVA % ("", "Lib.twice(n)"), "a/Lib.java": JAVA_LIB},
     "java package": {
         "a/Main.java": JAVA % ("import my.lib.*;", "Lib.twice(n)"),
@@ -103,17 +142,22 @@ ADVISED = {
         "a/s.cpp": CPP % ("#include <atcoder/x>", "twice(n)"),
         "ac-library/atcoder/x": TWICE,
     },
-    "-I 'my lib'": {
-        "a/s.py": "import sys\nsys.path.append('../my lib')\nfrom x import *\nprint(twice(21))\n",
-        "my lib/x.py": PY_LIB,
-    },
+    "-I 'my lib'": {"a/s.py": "from x import *\nprint(twice(21))\n", "my lib/x.py": PY_LIB},
     "-I .": {"a/s.py": "from lib.x import twice\nprint(twice(21))\n", "lib/x.py": PY_LIB},
     "-I java": {"a/Main.java": JAVA % ("", "Lib.twice(n)"), "java/Lib.java": JAVA_LIB},
-    "-I rust": {
-        "a/s.rs": RUST % ('#[path = "../rust/x.rs"] mod x;', "x::twice(n)"),
-        "rust/x.rs": "pub fn twice(n: i32) -> i32 { 2 * n }",
+    "-I a": {
+        "a/s.py": "print(open(__file__.replace('s.py', 'table.txt')).read())",
+        "a/table.txt": "42",
     },
-    "-I js": {"a/s.js": JS % "require('../js/x')(n)", "js/x.js": "module.exports = n => 2 * n"},
+    "-I rust": {
+        "a/s.rs": RUST % ("", 'include_str!("../rust/table.txt")'),
+        "rust/table.txt": "42",
+    },
+    "-I go": {
+        "go/s.go": GO % ('import _ "embed"\n//go:embed table.txt\nvar table string', "table"),
+        "go/table.txt": "42",
+    },
+    "-I js": {"a/s.js": JS % "require('../js/table.json')", "js/table.json": "42"},
     "--grader grader/cpp/grader.cpp": {
         "a/s.cpp": '#include "task.h"\nint twice(int n) { return 2 * n; }',
         "grader/cpp/grader.cpp": CPP % ('#include "task.h"', "twice(n)"),
@@ -197,7 +241,7 @@ def test_check_reaches_no_library(here):
     assert here.judge("run", "q", "solutions/q/s.cpp").returncode == 0
     checked = here.judge("check")
     assert checked.returncode == 1
-    assert "Permission denied" in checked.stdout
+    assert "lib/x.h, which is not among" in checked.stdout
     assert "-I" not in checked.stdout
 
 

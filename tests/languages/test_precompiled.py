@@ -122,5 +122,7 @@ def test_check_does_not_let_the_work_outlive_it(private):
     ],
 )
 def test_only_comments_may_come_before_the_include(tmp_path, start, is_used):
-    source = Source(Workspace(tmp_path).write("my.cpp", ""), load_languages()["cpp"])
-    assert bool(header_for(source, [(start + INCLUDE).encode()])) == is_used
+    source = Source(
+        Workspace(tmp_path).write("my.cpp", (start + INCLUDE).encode()), load_languages()["cpp"]
+    )
+    assert bool(header_for(source, [source.path])) == is_used

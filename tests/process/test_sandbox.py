@@ -43,7 +43,7 @@ def test_reading_outside_its_folder(here):
     assert_refused(here, f"open({str(here.write('secret.txt', 'x'))!r}).read()")
 
 
-def test_its_own_folder_is_readable_but_not_the_test_in_it(here):
+def test_a_module_beside_it_is_readable_but_not_the_test(here):
     here.write("helper.py", "VALUE = 1")
     assert ruling(here.solve("import helper\n" + CORRECT)) == "AC"
     assert not (here.path / "__pycache__").exists()
@@ -88,7 +88,7 @@ def test_the_compiler_is_confined_too(here):
         "os.chown(target, os.getuid(), -1)",
     ],
 )
-def test_changing_a_file_that_it_can_read(here, action):
+def test_changing_a_file(here, action):
     assert_refused(here, f"target = {str(here.write('mine/notes.txt', 'x'))!r}\n{action}")
 
 

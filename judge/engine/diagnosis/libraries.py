@@ -7,15 +7,21 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge import cache
+from judge.engine.ownership import owned_files
+from judge.engine.trial import Trial
 from judge.languages.cargo import cargo_advice
 from judge.languages.dependencies import text_of
 from judge.languages.program import Source
+from judge.languages.reach.bounds import HIDDEN, NOT_SHARED, OF_THE_PROBLEM, is_hidden, is_within
 
 _LEVELS = 3  # of folders above the solution that are searched
-_REFUSED = re.compile(
-    r"""(?m)(?:Permission denied:?|EACCES: permission denied, \w+) '([^'\n]+)'"""
-    r"""|(?:error: (?:couldn't read )?|open )`?([^:`\n]+)`?: [Pp]ermission denied"""
-    r"""|Cannot find module '(\.\.?/[^'\n]+)'"""
+_UNREAD = re.compile(
+    r"""(?m)(?:Permission denied:?|No such file or directory:|E[A-Z]+: [a-z ]+, \w+) '([^'\n]+)'"""
+    r"""|(?:error: (?:couldn't read )?|open |Exception: )`?([^:`\n]+?)`?(?:: | \()"""
+    r"""(?:[Pp]ermission denied|[Nn]o such file)"""
+    r"""|Cannot find module '([./][^'\n]+)'|Error: file not found: (.+)"""
+    r"|pattern (\S+): no matching"
 )
 # What a tool says of a name that it cannot find, and the files that would bear that name.
 _MISSING = {
@@ -28,6 +34,8 @@ _MISSING = {
     ),
     "go": (r'cannot find package "(\w[^"\n]*)"', ("src/{}/*.go",)),
 }
+_NOT_FOUND = "No module named|[Cc]annot (?:find|load)|not found|No such file|symbol:|does not exist"
+_NO_LIBRARIES = ("/proc/", "/sys/", "/dev/", "/etc/")
 _VARIABLES = ("PYTHONPATH", "CLASSPATH", "NODE_PATH", "GOPATH")
 _NO_CRATE = re.compile(r"E043[23]|E0463|can't find crate|cannot find macro")
 _MAIN = re.compile(rb"\bmain\s*\(")
@@ -37,29 +45,44 @@ _MAIN_TWICE = re.compile(r"multiple definition of .main'|duplicate symbol '?_?ma
 _GRADER_FOLDERS = ("", "grader*/", "grader*/*/", "public/*/", "attachments/", "cpp/")
 
 
-def library_hints(source: Source, text: str, *, has_acted: bool) -> Iterator[str]:
+def library_hints(
+    source: Source, text: str, *, has_acted: bool, trial: Trial | None = None
+) -> Iterator[str]:
     """`text` is what the compiler or the failed solution wrote."""
     if source.language.family == "rust" and _NO_CRATE.search(text):
         yield from filter(None, [cargo_advice(source.path)])
     if source.grader and _MAIN_TWICE.search(text):
         yield f"{source.grader.name} has the main function, so the solution must have none."
-    if not source.takes_options:
+    needed = _unread(source, text) or _refused(source, text)
+    if needed and (cause := _objection(source, needed, trial)):
+        yield f"The sandbox refused {_shown(needed)}, which {cause}."
+        return
+    if not source.finds_libraries:
+        if needed:
+            yield f"{_outside(needed)} Make the solution a folder that holds the file."
         return
     # The source alone does not show that there is no main: a header or a module may hold it.
     never_began = not has_acted and (not text.strip() or _NO_MAIN.search(text))
-    if never_began and not source.grader and (grader := _grader_for(source)):
+    if never_began and source.takes_options and (grader := _grader_for(source)):
         yield f"The solution has no main, and a grader lies near. Add: --grader {_shown(grader)}"
-    elif found := _refused(source, text) or _missing(source, text):
+    elif found := _missing(source, text):
         file, folder = found
         yield f"The solution needs {_shown(file)}. Add: -I {_shown(folder)}"
+    elif needed:
+        option = f"-I {_shown(needed.parent)}"
+        yield f"{_outside(needed)} It may read a folder that you name. Add: {option}"
     elif source.language.family in ("c", "cpp") and (name := re.search(_MISSING["cpp"][0], text)):
         yield f"No folder near the solution holds {name[1]}. Name the one that does with -I DIR."
+
+
+def _outside(path: Path) -> str:
+    return f"The sandbox refused {_shown(path)}, which {NOT_SHARED}."
 
 
 def _grader_for(source: Source) -> Path | None:
     language = source.language
     starts = _PYTHON_ACTS if language.family == "python" else _MAIN
-    if language.family in ("executable", "javascript") or source.overlay:
+    if language.family in ("executable", "javascript") or source.overlay or source.grader:
         return None
     files = (source.path, *source.others)
     comments = rb"#[^\n]*" if language.family == "python" else rb"(?s)//[^\n]*|/\*.*?\*/"
@@ -75,19 +98,56 @@ def _grader_for(source: Source) -> Path | None:
     return None
 
 
-def _refused(source: Source, text: str) -> tuple[Path, Path] | None:
-    """Code that the sandbox kept from it. The problem's own files stay out of reach."""
-    kinds = (source.path.suffix, *source.language.extensions, ".h", ".hpp", "")
-    for found in _REFUSED.finditer(text) if source.sandbox else ():
-        name = found[1] or found[2] or found[3]
-        if name.startswith(str(source.path.parent)):  # as messages show the solution's own path
+def _unread(source: Source, text: str) -> Path | None:
+    """A file that it failed to open, and that exists outside its snapshot."""
+    snapshot = source.snapshot
+    if snapshot is None or source.sandbox is None:
+        return None
+    had = {os.path.realpath(file.origin) for file in snapshot.files.values()}
+    for found in _UNREAD.finditer(text):
+        name = found[found.lastindex or 0]
+        if name.startswith(f"{source.path.parent}/"):  # as messages show the solution's own path
             name = os.path.abspath(name)
+        # A relative path starts from the working folder at run time, where -I puts nothing.
+        if found[1] and not name.startswith("/"):
+            continue
         for ending in ("", source.path.suffix):
-            path = Path(os.path.realpath(source.path.absolute().parent / (name + ending)))
-            is_code = path.suffix in kinds and (path.suffix or found[2]) and os.path.isfile(path)
-            if is_code and not _is_hidden(source, path):
-                return path, path.parent
+            path = os.path.realpath(
+                source.path.absolute().parent / (name + ending).replace("\0", "")
+            )
+            is_shared = any(is_within(path, each) for each in snapshot.shared)
+            if os.path.isfile(path) and path not in had and not is_shared:
+                return None if path.startswith(_NO_LIBRARIES) else Path(path)
     return None
+
+
+def _refused(source: Source, text: str) -> Path | None:
+    """A file that its text names and that was not copied, if the error names it too."""
+    refused = source.snapshot.refused if source.snapshot else {}
+    for path in map(Path, refused):
+        name = re.escape(path.parent.name if path.stem == "__init__" else path.stem)
+        if re.search(rf"(?:{_NOT_FOUND}).*\b{name}\b|\b{name}\b.*(?:{_NOT_FOUND})", text):
+            return path
+    return None
+
+
+def _objection(source: Source, path: Path, trial: Trial | None) -> str:
+    """Why not even -I would give it the file."""
+    snapshot, real = source.snapshot, os.path.realpath(path)
+    if snapshot is None:
+        return ""
+    if (cause := snapshot.refused.get(real, NOT_SHARED)) != NOT_SHARED:
+        return cause
+    if is_within(real, str(cache.root())):
+        return "is in judge's cache"
+    homes = {os.path.realpath(source.path.parent), str(source.path.resolve().parent)}
+    if any(is_within(real, each) for each in snapshot.private if each not in homes):
+        return OF_THE_PROBLEM
+    owned = owned_files(trial.problem, [trial.test]) if trial else ()
+    if any(each.exists() and each.samefile(path) for each in owned):
+        return OF_THE_PROBLEM
+    is_dotted = all(is_hidden(real, home) for home in homes)
+    return HIDDEN if is_dotted else ""
 
 
 def _missing(source: Source, text: str) -> tuple[Path, Path] | None:
@@ -101,7 +161,7 @@ def _missing(source: Source, text: str) -> tuple[Path, Path] | None:
             for form in rule[1]:
                 files = glob.glob(form.format(glob.escape(name)), root_dir=folder)
                 for path in (folder / file for file in sorted(files)):
-                    if os.path.isfile(path) and not _is_hidden(source, path):
+                    if os.path.isfile(path) and not _objection(source, path, None):
                         return path, folder
     return None
 
@@ -117,11 +177,6 @@ def _folders_near(source: Source) -> Iterator[Path]:
         yield folder
         for pattern in ("*/", "*/include/", "*/src/", "lib*/*/"):
             yield from (folder / name for name in sorted(glob.glob(pattern, root_dir=folder))[:500])
-
-
-def _is_hidden(source: Source, path: Path) -> bool:
-    hidden = source.sandbox.hidden if source.sandbox else ()
-    return any(map(path.resolve().is_relative_to, hidden))
 
 
 def _shown(path: Path) -> str:

@@ -5,9 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from judge.engine.locating.inspectors.base import Stack
-from judge.errors import UsageError
-from judge.files import read_bytes, to_plain
-from judge.languages.build import LARGEST_SOURCE
+from judge.files import to_plain
 from judge.languages.program import Program
 from judge.protocol.places import Frame, Where
 from judge.protocol.text import shorten
@@ -19,7 +17,7 @@ _WIDEST = 200
 
 class OwnCode:
     def __init__(self, program: Program) -> None:
-        self._program, self._source = program, program.source
+        self._snapshot, self._source = program.snapshot, program.source
         self._files: dict[str, Path | None] = {}
         self._lines: dict[str, list[str]] = {}
 
@@ -44,44 +42,46 @@ class OwnCode:
         return Where(tuple(dict.fromkeys(frames))[:_MOST_FRAMES], remark, around)
 
     def lines(self, file: str) -> list[str]:
+        """As they were when the solution was built."""
         if file not in self._lines:
+            name = self._names.get(os.path.abspath(file))
             try:
-                data = to_plain(read_bytes(Path(file), UsageError, LARGEST_SOURCE))
-            except (UsageError, UnicodeDecodeError):
+                data = to_plain(self._snapshot.read(name)) if name else b""
+            except (OSError, UnicodeDecodeError):
                 data = b""
             text = data.decode(errors="replace").expandtabs(4)
             self._lines[file] = text.removesuffix("\n").split("\n")
         return self._lines[file]
 
     @cached_property
-    def _folder(self) -> Path:
-        return (self._source.folder or self._source.path.parent).resolve()
+    def _names(self) -> dict[str, Path]:
+        """Each file's name in the snapshot, by each full path that a runtime may give it."""
+        files = self._snapshot.files
+        names = {os.path.abspath(file.origin): name for name, file in files.items()}
+        return names | {str(name): name for name in files}
 
-    def _find(self, name: str) -> Path | None:
-        """The user's name for a file that the runtime has named, if it is the user's."""
-        source, path = self._source, Path(os.path.normpath(name))
-        given = [source.path, *source.others]
-        if source.overlay:
-            copied = source.overlay.files.items()
-            # A grader or a package's included file lies elsewhere.
-            own = {key: each for key, each in copied if each.resolve().is_relative_to(self._folder)}
-            return next((own[key] for key in own if f"/{path}".endswith(f"/{key}")), None)
-        for place, each in enumerate(given):
-            staged = path.parts[-3:-1] == ("source", str(place))
-            if staged or path in (Path(each.name), Path(os.path.abspath(each)), each.resolve()):
-                return each
-        return self._beside(path)
+    def _find(self, file: str) -> Path | None:
+        """The user's name for a file that the runtime has named, if it is the user's.
 
-    def _beside(self, path: Path) -> Path | None:
-        """A header or a module. The name may be forged, so the solution must be able to read it."""
-        source, real = self._source, path.resolve()
-        hidden = source.sandbox.hidden if source.sandbox else ()
-        suffixes = (*source.language.extensions, source.path.suffix, ".h", ".hpp")
+        The name may be forged, which is harmless, since only the snapshot is read.
+        """
+        snapshot, source = self._snapshot, self._source
+        file = os.path.join(snapshot.home or snapshot.sources[0].parent, file)
         if (
-            not (source.folder and path.is_absolute() and real.is_relative_to(self._folder))
-            or real.suffix not in suffixes
-            or "site-packages" in real.parts
-            or any(real.is_relative_to(each) for each in hidden)
-        ):
+            name := self._names.get(os.path.normpath(file.removeprefix(str(snapshot.root))))
+        ) is None:
             return None
-        return Path(os.path.relpath(real)) if real.is_relative_to(Path.cwd()) else real
+        origin = snapshot.files[name].origin
+        if given := [it for it in (source.path, *source.others) if it.absolute() == origin]:
+            return given[0]
+        if self._is_added(origin) or {"site-packages", "node_modules"} & {*origin.parts}:
+            return None
+        near = os.path.relpath(origin)
+        return origin if near.startswith("../../../") else Path(near)
+
+    def _is_added(self, origin: Path) -> bool:
+        """As a grader or a package's included file is, which lies elsewhere."""
+        source = self._source
+        added = source.overlay.files.values() if source.overlay else ()
+        home = (source.folder or source.path.parent).resolve()
+        return origin in map(Path.absolute, added) and not origin.resolve().is_relative_to(home)

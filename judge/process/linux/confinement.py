@@ -30,17 +30,20 @@ class Confinement:
         self._uses = 0
         self._capabilities = _kept_capabilities()
 
-    def prepare(self, system: _Paths, own: _Paths, writable: _Paths, hidden: _Paths) -> None:
+    def prepare(self, system: _Paths, own: _Paths, writable: _Paths, listable: _Paths) -> None:
         if not self._abi:
             return
         self._uses += 1
         if self._uses > _USES_OF_A_RULESET or len(self._rulesets) > 4:
             self.forget()
-        policy = system, own, writable, hidden
+        policy = system, own, writable, listable
         if policy not in self._rulesets:
-            ruleset = self._rulesets[policy] = landlock.Ruleset(self._abi, own, hidden)
+            ruleset = self._rulesets[policy] = landlock.Ruleset(self._abi)
             for path in (*own, *system):
-                ruleset.allow_reading(path)
+                if not listable or os.path.realpath(path) not in listable:
+                    ruleset.allow_reading(path)
+            for path in listable:
+                ruleset.allow_listing(path)
             for path in writable:
                 ruleset.allow_writing(path)
         self._ruleset = self._rulesets[policy]

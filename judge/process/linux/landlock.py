@@ -17,7 +17,6 @@ _READ = _EXECUTE | _READ_FILE | _READ_DIR
 _WRITE = ~(_MAKE_CHAR | _MAKE_BLOCK)
 _RIGHT_COUNT_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15}
 _SIGNALS_AND_ABSTRACT_SOCKETS = 3
-_CROWDED = 1000  # entries
 _SPARE_DESCRIPTORS = 32
 
 
@@ -33,16 +32,7 @@ def abi() -> int:
 class Ruleset:
     """Everything is refused but what is allowed here."""
 
-    def __init__(self, version: int, own: tuple[str, ...], hidden: tuple[str, ...]) -> None:
-        """`own` are the program's files and folders. `hidden` are holes in what is readable."""
-        self._hidden = frozenset(map(os.path.realpath, hidden))
-        self._holed = {folder for path in self._hidden for folder in _folders_above(path)}
-        self._own = tuple(map(os.path.realpath, own))
-        self._needed = [
-            path
-            for path in self._own
-            if path not in self._hidden and os.path.isfile(path) and os.access(path, os.R_OK)
-        ]
+    def __init__(self, version: int) -> None:
         self._held: list[int] = []
         self._room = resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS
         self._handled = (1 << _RIGHT_COUNT_BY_ABI.get(version, 16)) - 1
@@ -55,55 +45,28 @@ class Ruleset:
         self._allow(os.path.realpath(path), _WRITE)
 
     def allow_reading(self, path: str) -> None:
-        self._allow_around(os.path.realpath(path))
+        self._allow(os.path.realpath(path), _READ)
+
+    def allow_listing(self, path: str) -> None:
+        self._allow(path, _READ_DIR)
 
     def allow_own_process_files(self, pid: int) -> None:
         self._allow(f"/proc/{pid}", _READ)
 
     def enforce(self) -> None:
         libc.call("syscall", _RESTRICT_SELF, self._fd, 0)
-        for path in self._needed:
-            try:
-                os.close(os.open(path, os.O_RDONLY))
-            except PermissionError:
-                raise PermissionError(
-                    f"the sandbox cannot read {path}. Was it replaced just now, or is it on a "
-                    "shared or network drive? Move it, or use --no-sandbox"
-                ) from None
 
     def close(self) -> None:
         for fd in (self._fd, *self._held):
             os.close(fd)
 
-    def _allow_around(self, path: str) -> None:
-        # Landlock has no rule that refuses, so a hole is made by allowing all its neighbours.
-        if path in self._hidden:
-            return
-        if path not in self._holed:
-            self._allow(path, _READ)
-        elif self._allow(path, _READ_DIR):  # imports need to list a folder
-            for name in self._entries(path):
-                self._allow_around(os.path.join(path, name))
-
-    def _entries(self, folder: str) -> list[str]:
-        try:
-            with os.scandir(folder) as listing:
-                names = [entry.name for _, entry in zip(range(_CROWDED + 1), listing, strict=False)]
-        except (PermissionError, FileNotFoundError):
-            return []
-        if len(names) <= _CROWDED:
-            return names
-        from judge.process.linux.neighbours import named_in
-
-        return sorted(named_in(folder, self._own, self._hidden))
-
-    def _allow(self, path: str, rights: int) -> bool:
+    def _allow(self, path: str, rights: int) -> None:
         try:
             fd = os.open(path, os.O_PATH | os.O_NOFOLLOW)
         except OSError as error:
             if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
                 raise
-            return False
+            return
         mode = os.fstat(fd).st_mode
         rights &= self._handled & (-1 if stat.S_ISDIR(mode) else _FILE_RIGHTS)
         if allowed := bool(rights) and not stat.S_ISLNK(mode):
@@ -113,8 +76,3 @@ class Ruleset:
             self._held.append(fd)
         else:
             os.close(fd)
-        return allowed
-
-
-def _folders_above(path: str) -> list[str]:
-    return [path[:place] or "/" for place, letter in enumerate(path) if letter == "/"]

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ def launch_of(
     load = f"sys.dont_write_bytecode = True; sys.path.append({str(_INSIDE)!r}); import judge_gdb"
     steps = (
         *_GDB_SETTINGS,
+        *_substitutions(program),
         f"set exec-wrapper {shlex.join(_LAUNCHER)}",
         f"python import sys; {load}; session = judge_gdb.GdbHooks()",
         "run" if break_at else "start",
@@ -80,6 +81,12 @@ def launch_of(
     early = ["-iex", "set style enabled off"] if os.environ.get("NO_COLOR") else []
     options = [word for step in steps for word in ("-ex", step)]
     return Launch([gdb, "-q", *early, *options, "--args", *command, *arguments], env)
+
+
+def _substitutions(program: Program) -> Iterator[str]:
+    """For files that the build knows by another name than the user's."""
+    for path, name in program.snapshot.aliases():
+        yield f"set substitute-path {shlex.join((path, name or '/'))}"
 
 
 def _line_buffering() -> dict[str, str]:

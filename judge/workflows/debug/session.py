@@ -51,6 +51,7 @@ def debug(request: DebugRequest, keyboard: IO[bytes] | None) -> LastRun:
             "break_at": request.break_at,
             "language": trial.program.source.language.family,
             "again": launch.argv,
+            "aliases": trial.program.snapshot.aliases(),
         }
         env = os.environ | {VARIABLE: json.dumps(settings), "SHELL": "/bin/sh"}
         interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the debugger's

@@ -6,6 +6,7 @@ import bdb
 import contextlib
 import io
 import json
+import linecache
 import os
 import pdb
 import signal
@@ -54,6 +55,19 @@ class Debugger(pdb.Pdb):
                 os.dup2(file, standard)
                 os.close(file)
             self.is_prompting = False
+
+    def canonic(self, filename: str) -> str:
+        """The user's file, where the solution runs from a copy of it."""
+        copy = super().canonic(filename)
+        own = self._in_own_names(copy)
+        if own != copy and own not in linecache.cache:  # with no time, it is never read anew
+            linecache.cache[own] = (0, None, linecache.getlines(copy), own)
+        return own
+
+    def _in_own_names(self, text: str) -> str:
+        for path, name in self.link.settings["aliases"]:
+            text = text.replace(path, name)
+        return text
 
     def tell(self, text: str) -> None:
         os.write(self.link.settings["terminal"][1], text.encode(errors="backslashreplace"))
@@ -107,7 +121,7 @@ class Debugger(pdb.Pdb):
         report = traceback.TracebackException(type(error), error, trace)
         hidden = (_HERE, bdb.__file__)
         report.stack[:] = [each for each in report.stack if not each.filename.startswith(hidden)]
-        self.tell("".join(report.format()))
+        self.tell(self._in_own_names("".join(report.format())))
         self.end(1)
         self.reset()
         self.interaction(None, trace, "The solution has crashed; its variables are still here.\n")
