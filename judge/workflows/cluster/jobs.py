@@ -66,10 +66,18 @@ def judge_whole(errand: Errand) -> Returns:
             transcripts[path] = fields_of(data := path.read_bytes()), data
         cache.remove(path)
     cache.prune_if_due()
+    return Returns(run, _besides_our_own(found, submission), transcripts)
+
+
+def _besides_our_own(found: Reads, submission: Submission) -> Reads:
     own = (*software_of(submission.problem), str(cache.root()))
     own += find_toolchain(submission.source.language).readable
-    read = {name: state for name, state in found.items() if not name.startswith(own)}
-    return Returns(run, read, transcripts)
+    above_the_mirror = set(map(str, cache.root().parents))  # which resolving a path visits
+    return {
+        name: state
+        for name, state in found.items()
+        if not name.startswith(own) and name not in above_the_mirror
+    }
 
 
 def _adopt(errand: Errand) -> None:

@@ -75,7 +75,7 @@ class _ResultPacker(pickle.Pickler):
         if isinstance(value, Path):
             return _PATH, os.fsencode(str(value).replace(self._mirror, ""))
         if type(value) is str and self._mirror in value:
-            return _TEXT, _encoded(value.replace(self._mirror, ""))
+            return _TEXT, _encoded(value.replace(self._mirror, "") or "/")
         return None
 
 
