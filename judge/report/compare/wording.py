@@ -165,7 +165,7 @@ def pairing_table(pairing: Pairing) -> list[Cells]:
 
 def pairing_caption(pairing: Pairing, *, is_seeded: bool) -> str:
     first = pairing.standings[0].contender
-    cases = plural(len(first.results), "seed" if is_seeded else "test")
+    cases = plural(pairing.cases, "seed" if is_seeded else "test")
     direction = _DIRECTIONS[pairing.lower_is_better]
     text = f"{_MEASURES[pairing.measure]} over {cases}{direction}."
     if pairing.standings[1:]:

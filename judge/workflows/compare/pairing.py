@@ -30,6 +30,7 @@ class Pairing(NamedTuple):
     measure: str  # "points", "queries" or "cpu_ms"
     lower_is_better: bool | None  # None if the direction is not known, and nothing is ranked
     standings: list[Standing]  # of the solutions that ran
+    cases: int
 
 
 def pair(matrix: Matrix) -> Pairing | None:
@@ -47,12 +48,20 @@ def pair(matrix: Matrix) -> Pairing | None:
             return 0.0 if lower is False else None  # where less is better, no value is bad enough
         return points_of(result) if measure == "points" else getattr(result, measure)
 
-    values = [list(map(value, each.results)) for each in matrix.ran]
+    places = _counted(matrix)
+    values = [[value(each.results[place]) for place in places] for each in matrix.ran]
     standings = [
         standing(each, own, values[0] if place else (), lower=lower)
         for place, (each, own) in enumerate(zip(matrix.ran, values, strict=True))
     ]
-    return Pairing(measure, lower, standings)
+    return Pairing(measure, lower, standings, len(places))
+
+
+def _counted(matrix: Matrix) -> Sequence[int]:
+    """The places of the tests that make up the score, which samples may not, or else of all."""
+    counted = set(matrix.problem.grading.tests()) if matrix.problem.grading else set()
+    places = [place for place, test in enumerate(matrix.tests) if test.name in counted]
+    return places or range(len(matrix.tests))
 
 
 def _has_maximum(matrix: Matrix) -> bool:
