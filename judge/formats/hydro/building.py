@@ -14,6 +14,7 @@ from judge.languages.overlay import SCRIPTS
 from judge.languages.program import Overlay, Source
 
 _SCRIPTS = {name: Path(__file__).with_name("scripts") / name for name in ("build", "run")}
+_PREFERRED = ("cc.cc17o2", "cc.cc20o2", "cc.cc14o2", "py.py3", "py.pypy3")
 
 
 class _Recipe(NamedTuple):
@@ -72,12 +73,18 @@ class HydroRules(SolutionRules):
             raise UsageError(
                 f"{source.path}: this problem's scripts can build only {', '.join(_RECIPES)}"
             )
-        listed = (code for code in self.codes if language.id in languages_of(code))
-        constants = recipe._asdict() | {"code": shlex.quote(next(listed, code_of(source.path)))}
+        constants = recipe._asdict() | {"code": shlex.quote(self._code_for(source))}
         others = {name: path for name, path in _files_of(source).items() if path != source.path}
         files = {**others, **self.extra_files, recipe.file: source.path}
         overlay = Overlay(files | _SCRIPTS, "run", constants, tuple(files))
         return source._replace(language=SCRIPTS, overlay=overlay, others=())
+
+    def _code_for(self, source: Source) -> str:
+        """The version that a contestant would choose."""
+        offered = self.codes or (*_PREFERRED, code_of(source.path))
+        ranked = (*(code for code in _PREFERRED if code in offered), *reversed(offered))
+        fitting = (code for code in ranked if source.language.id in languages_of(code))
+        return next(fitting, code_of(source.path))
 
 
 def rules_for(codes: tuple[str, ...], extra_files: Mapping[str, Path]) -> HydroRules | None:
