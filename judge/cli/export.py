@@ -26,8 +26,21 @@ from judge.report.console import open_console, say, warn
 )
 @options.strict_limits
 @click.option("--attach-tool", is_flag=True, help="Put the testing tool in the package too.")
+@click.option(
+    "--whole",
+    multiple=True,
+    metavar="FILE",
+    help="A file of the problem that the testing tool may hold uncut. Repeatable.",
+)
+@click.option("--no-validator", is_flag=True, help="Keep the validator out of the testing tool.")
 def command(
-    problem_name: str, format: str, output: Path | None, strict_limits: bool, attach_tool: bool
+    problem_name: str,
+    format: str,
+    output: Path | None,
+    strict_limits: bool,
+    attach_tool: bool,
+    whole: tuple[str, ...],
+    no_validator: bool,
 ) -> None:
     """Write a package for a contest system, or a testing tool.
 
@@ -35,16 +48,19 @@ def command(
     overwritten.
     """
     from judge.workflows.export.formats import default_target, export
+    from judge.workflows.export.plan import ToolOptions
 
     if attach_tool and format == "testing-tool":
         raise UsageError("--attach-tool is for a package: --format kattis or domjudge")
+    if (whole or no_validator) and not (attach_tool or format == "testing-tool"):
+        option = "--whole" if whole else "--no-validator"
+        raise UsageError(f"{option} is for a testing tool: --format testing-tool or --attach-tool")
+    tool = ToolOptions(attach_tool, whole, validates=not no_validator)
     languages = load_languages()
     problem = load_problem(problem_name, languages)
     for warning in problem.warnings:
         warn(warning)
     target = output or default_target(problem, format)
-    for note in export(
-        problem, languages, format, target, strict_limits=strict_limits, attach_tool=attach_tool
-    ):
+    for note in export(problem, languages, format, target, strict_limits=strict_limits, tool=tool):
         warn(note)
     say(open_console(), f"Wrote {printable(common.problem_word(target))}")

@@ -58,7 +58,7 @@ def _in_file(problem: Problem, path: Path) -> Test:
 
 
 def _stored_at(problem: Problem, path: Path) -> Test | None:
-    """A test of the problem's own is read as its format says, and keeps its arguments and limits."""
+    """A test of the problem's own is read as its format says, with its arguments and limits."""
     whole = Path(os.path.realpath(path.parent), path.name)
     if not whole.is_relative_to(problem.root):
         return None

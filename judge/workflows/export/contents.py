@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from judge.engine.limits import LONGEST_DIALOGUE
 from judge.engine.materials import answer_of, input_of
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
@@ -26,6 +27,9 @@ def require_packable(problem: Problem) -> None:
     if problem.referee.programs and any(group.points_by_queries for group in problem.groups):
         cause = "a package can count the queries only of an interactor that is written for judge"
         raise UsageError(f"{problem.path}: points_by_queries cannot be kept: {cause}")
+    for test in (it for it in problem.tests if it.time_limit or it.memory_limit):
+        cause = "a package has one time limit and one memory limit for all of its tests"
+        raise UsageError(f'{problem.path}: the limits of "{test.group}" cannot be kept: {cause}')
     if calls_of(problem, "talk_to"):
         raise UsageError(
             f"{problem.referee.path}: talk_to needs several copies of the solution at once, and "
@@ -44,7 +48,9 @@ def limits(plan: Plan) -> Generator[str, None, dict[str, object]]:
             f"{format_duration(most.time)} and {format_size(most.memory)}. --strict-limits gives "
             "the stated ones"
         )
-    keys: dict[str, object] = {"memory": -(-most.memory // MIB), "output": -(-most.output // MIB)}
+    is_open = plan.problem.referee.interactive and not most.strict_output
+    output = LONGEST_DIALOGUE if is_open else most.output
+    keys: dict[str, object] = {"memory": -(-most.memory // MIB), "output": -(-output // MIB)}
     if (passes := stated_passes(plan.problem)) is None:
         passes = _measured_passes(plan)
         yield (
@@ -66,7 +72,7 @@ def _measured_passes(plan: Plan) -> int:
 def write_tests(
     problem: Problem, tests: Sequence[Test], folder: Path, *, marked: bool, prefix: str = ""
 ) -> list[Path]:
-    """Returns the inputs. With `marked`, an answer starts with its test's group."""
+    """Returns the inputs. With `marked`, an answer starts with its test's groups."""
     folder.mkdir(parents=True, exist_ok=True)
     # problemtools prints only the samples that are called 1 to 9.
     stems = numbered(["" if it.group == SAMPLES else it.name.removeprefix(prefix) for it in tests])
@@ -78,11 +84,12 @@ def write_tests(
             cause = f'no answer to "{test.name}", and no reference solution to make one'
             raise ProblemError(f"{problem.path}: {cause}")
         is_marked = marked and test.group not in (SAMPLES, "")
-        mark = GROUP_MARK + quote(test.group).encode() + b"\n" if is_marked else b""
+        groups = " ".join(map(quote, (test.group, *test.counts_for)))
+        mark = GROUP_MARK + groups.encode() + b"\n" if is_marked else b""
         (folder / f"{stem}.in").write_bytes(data)
         (folder / f"{stem}.ans").write_bytes(mark + answer_of(problem, test, data))
         shown = test.input.path and test.input.path.with_suffix(".interaction")
-        if shown and shown.is_file():
+        if shown and shown.is_file() and not test.shared_from:
             (folder / f"{stem}.interaction").write_bytes(_dialogue(shown))
     return [folder / f"{stem}.in" for stem in stems]
 
@@ -101,7 +108,7 @@ def _dialogue(path: Path) -> bytes:
 
 def attach_tool(plan: Plan, root: Path) -> Iterator[str]:
     """With the samples' inputs, which neither system shows for an interactive problem."""
-    if plan.attach_tool:
+    if plan.tool.attach:
         (root / "attachments").mkdir()
         yield from testing_tool.write(plan, root / "attachments" / testing_tool.NAME)
         for sample in (

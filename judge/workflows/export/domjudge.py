@@ -62,7 +62,7 @@ def _write_settings(plan: Plan, root: Path, limits: dict[str, object]) -> None:
     lines = [f"name: {json.dumps(name, ensure_ascii=False)}"]
     if "validation_passes" in limits:
         lines.append("type: pass-fail interactive multi-pass")
-    lines.append("validation: custom" + " interactive" * problem.referee.interactive)
+    lines.append(f"validation: {'custom interactive' if problem.referee.interactive else 'custom'}")
     lines += ["limits:", *(f"  {key}: {value}" for key, value in limits.items())]
     (root / "problem.yaml").write_text("\n".join(lines) + "\n", "utf-8")
     (root / "domjudge-problem.ini").write_text(f"timelimit = {plan.limits.time:g}\n")

@@ -13,7 +13,7 @@ from judge.languages.table import Languages
 from judge.process.pool import Pool
 from judge.workflows.export import domjudge, kattis, testing_tool
 from judge.workflows.export.names import short_name
-from judge.workflows.export.plan import Plan
+from judge.workflows.export.plan import Plan, ToolOptions
 
 _WRITERS: dict[str, Callable[[Plan, Path], Iterator[str]]] = {
     "kattis": kattis.write,
@@ -34,7 +34,7 @@ def export(
     target: Path,
     *,
     strict_limits: bool,
-    attach_tool: bool,
+    tool: ToolOptions,
 ) -> list[str]:
     """Returns a note for each thing that the format cannot say."""
     is_whole = problem.referee.interactive or problem.path.is_dir()
@@ -47,7 +47,7 @@ def export(
     if format == "domjudge" and not re.fullmatch(r".*[A-Za-z0-9].*\.zip", target.name):
         raise UsageError(f"{target}: DOMjudge names the problem after this file; call it NAME.zip")
     every = (problem.limits, *(() if strict_limits else problem.allowances.values()))
-    plan = Plan(problem, languages, Limits(*map(max, zip(*every, strict=True))), attach_tool)
+    plan = Plan(problem, languages, Limits(*map(max, zip(*every, strict=True))), tool)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         drafts = tempfile.TemporaryDirectory(prefix=".judge-export-", dir=target.parent)

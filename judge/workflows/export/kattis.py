@@ -51,8 +51,10 @@ def _write_settings(plan: Plan, root: Path, limits: dict[str, object], *, scorin
     if seconds != int(seconds):
         limits["time_resolution"] = seconds
     kinds = ["scoring" if scoring else "pass-fail"]
-    kinds += ["interactive"] * problem.referee.interactive
-    kinds += ["multi-pass"] * ("validation_passes" in limits)
+    if problem.referee.interactive:
+        kinds.append("interactive")
+    if "validation_passes" in limits:
+        kinds.append("multi-pass")
     identity = ascii((problem.name, problem.title, problem.credit))
     settings = {
         "problem_format_version": "2023-07-draft",  # the newest name that problemtools knows
@@ -71,20 +73,19 @@ def _write_data(problem: Problem, data: Path, *, scoring: bool, partial: bool) -
     names = numbered([group.name for group in groups]) if problem.groups else [""]
     folders = [data / "secret" / name for name in names]
     homes = {it.name: folder for it, folder in zip(groups, folders, strict=True)}
-    inputs = {}
+    inputs: dict[str, Path] = {}  # by test
     for name, folder in (homes | {SAMPLES: data / "sample"}).items():
         if tests := [test for test in problem.tests if test.group == name]:
             marked = validators.asks_for_the_group(problem)
-            inputs[name] = contents.write_tests(
-                problem, tests, folder, marked=marked, prefix=f"{name}/"
-            )
-    if SAMPLES in inputs:
+            paths = contents.write_tests(problem, tests, folder, marked=marked, prefix=f"{name}/")
+            inputs.update(zip((test.name for test in tests), paths, strict=True))
+    if any(test.group == SAMPLES for test in problem.tests):
         worthless = {"accept_score": 0, "range": "0 0"} if scoring else {}
         _write_group(data / "sample", {}, worthless, input=SAMPLES)
     for group, folder in zip(groups, folders, strict=True):
         folder.mkdir(parents=True, exist_ok=True)
-        shared = (*group.includes, *[SAMPLES] * (group.name == SAMPLES))
-        _link([path for name in shared for path in inputs.get(name, ())], folder)
+        shared = (inputs[test.name] for test in problem.tests if test.is_in(group.name))
+        _link([path for path in shared if path.parent != folder], folder)
         if problem.referee.raw_points:
             unbounded = {"max_score": "unbounded", "score_aggregation": "sum"}
             _write_group(folder, unbounded, {"accept_score": 0}, output="score:")
@@ -97,8 +98,7 @@ def _write_data(problem: Problem, data: Path, *, scoring: bool, partial: bool) -
         _write_group(data, {}, summed)
     if problem.groups:
         _write_group(data / "secret", {"max_score": total, "score_aggregation": "sum"}, summed)
-    group_name = problem.tests[0].group
-    return group_name, inputs[group_name][0]
+    return problem.tests[0].group, inputs[problem.tests[0].name]
 
 
 def _write_scoring(folder: Path, group: Group, *, partial: bool) -> None:

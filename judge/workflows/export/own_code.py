@@ -54,6 +54,10 @@ def parse(path: Path, text: str) -> ast.Module:
         raise ProblemError(f"{path}:{error.lineno}: {error.msg}") from None
 
 
+def parsed(texts: Mapping[Path, str]) -> dict[Path, ast.Module]:
+    return {path: parse(path, text) for path, text in texts.items()}
+
+
 def imported_files(code: ast.AST, path: Path, home: Path) -> Iterator[Path]:
     for level, name, _ in _imports(code):
         place = path.parents[level - 1] if level else home
@@ -64,10 +68,10 @@ def imported_files(code: ast.AST, path: Path, home: Path) -> Iterator[Path]:
             yield from filter(Path.is_file, (place / "__init__.py", place.with_name(f"{step}.py")))
 
 
-def foreign_import(texts: Mapping[Path, str], home: Path) -> str:
+def foreign_import(trees: Mapping[Path, ast.Module], home: Path) -> str:
     """Names the first import of a package that must be installed, if there is one."""
-    for path, text in texts.items():
-        for level, name, line in _imports(parse(path, text)):
+    for path, tree in trees.items():
+        for level, name, line in _imports(tree):
             top = name.partition(".")[0]
             is_own = (home / top).is_dir() or (home / f"{top}.py").is_file()
             if not (level or is_own or top in (*sys.stdlib_module_names, "judge")):
@@ -75,13 +79,14 @@ def foreign_import(texts: Mapping[Path, str], home: Path) -> str:
     return ""
 
 
-def oldest_python(texts: Mapping[Path, str]) -> tuple[int, str]:
+def oldest_python(trees: Mapping[Path, ast.Module]) -> tuple[int, str]:
     """The minor version that the code is seen to need, with a note if that is not the oldest."""
     needs = [(OLDEST, "")]
-    for path, text in texts.items():
+    for path, tree in trees.items():
+        text = ast.unparse(tree)
         fitting = (minor for minor in range(OLDEST, _NEWEST) if _parses(text, minor))
         needs.append((next(fitting, _NEWEST), f"the syntax of {path}"))
-        needs += ((minor, f"{path}:{line}") for minor, line in _late_names(parse(path, text)))
+        needs += ((minor, f"{path}:{line}") for minor, line in _late_names(tree))
     minor, place = max(needs, key=lambda need: need[0])
     return minor, place and f"{place} needs Python 3.{minor}; exports otherwise run on 3.{OLDEST}"
 

@@ -27,11 +27,17 @@ _GIVES_POINTS = re.compile(rb"\bquitp\b|\b_pc\s*\(|\b_points\b|[\"']points |part
 _RUNS_ONCE = (ast.If, ast.With, ast.Try, ast.Expr, ast.Call, ast.Match, ast.match_case)
 
 
+class ToolOptions(NamedTuple):
+    attach: bool = False  # to a package
+    whole: tuple[str, ...] = ()  # files of the problem that contestants may read in full
+    validates: bool = True
+
+
 class Plan(NamedTuple):
     problem: Problem
     languages: Languages
     limits: Limits  # the one set that a package has
-    attach_tool: bool
+    tool: ToolOptions
 
     def play(self, solution: Path) -> Iterator[tuple[Verdict, int]]:
         """Each test's verdict, and how many times the solution was started for it."""

@@ -86,7 +86,6 @@ def group_settings(problem: Problem) -> dict[str, dict[str, object]]:
             "parameters": parameters_of(problem.parameters, name),
             "points": group.points,
             "points_by_queries": group.points_by_queries,
-            "includes": group.includes,
         }
         for name, group in groups.items()
     }

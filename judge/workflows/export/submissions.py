@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from judge.engine.grading import FULL_MARKS
-from judge.engine.limits import Limits
 from judge.errors import UsageError
 from judge.files import read_plain
 from judge.protocol.verdict import Verdict
@@ -89,7 +88,7 @@ def _kinds_of_acceptance(plan: Plan, expected: Declared) -> set[str]:
 
 def _obstacle(plan: Plan, entry: Entry, expected: Declared, largest: int) -> str:
     path, own = entry.path, plan.own_limits(entry.path)
-    for field in Limits._fields:
+    for field in _LIMIT_BEHIND.values():
         mine, packages = getattr(own, field), getattr(plan.limits, field)
         if mine > packages:
             return f"its language has an allowance of {field}, which the package does not give"
@@ -104,6 +103,6 @@ def _obstacle(plan: Plan, entry: Entry, expected: Declared, largest: int) -> str
         return "a package takes only files with plain names in a solution's folder"
     scripts = [file for file in files if file.suffix == ".py" and expected.verdict != Verdict.CE]
     texts = {file: read_plain(file, UsageError).decode(errors="replace") for file in scripts}
-    if found := own_code.foreign_import(texts, path):
+    if found := own_code.foreign_import(own_code.parsed(texts), path):
         return f"it imports {found.rpartition(' ')[2]}, which a contest system may not have"
     return ""

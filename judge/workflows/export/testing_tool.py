@@ -1,21 +1,20 @@
 """Writes the testing tool: one Python file that holds the referee and a part of judge."""
 
-import ast
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from judge.engine.authored import load_generators
+from judge.engine.limits import LONGEST_DIALOGUE
 from judge.engine.materials import answer_of, input_of
+from judge.engine.parameters import parameters_of
 from judge.engine.problem import Problem
 from judge.errors import ProblemError, UsageError
-from judge.files import read_bytes
 from judge.protocol.text import printable
 from judge.workflows.export import own_code, runtime
 from judge.workflows.export.plan import Plan
-from judge.workflows.export.pruning import pruned
+from judge.workflows.export.tool_contents import ToolContents, tool_contents
 
 NAME = "testing_tool.py"
 _PATIENCE = 5.0  # seconds on top of the time limit, since a contestant's machine may be slow
@@ -26,7 +25,7 @@ _HELP = """Tests a solution to "{title}" on one input.
     python3 {name} -f TEST java Solution
 
 {shown}
-The exit code is 0 if the solution is accepted, 1 if it is not, 2 if the command or
+The exit code is 0 if the solution passes, 1 if it does not, 2 if the command or
 the test is wrong, and 3 if this tool fails. It checks no time or memory limit.
 It needs Python 3.{minor} or later, and nothing else.
 """
@@ -74,21 +73,12 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     for program in referee.programs:
         cause = "a testing tool is one Python file, so it cannot hold a program of its own"
         raise UsageError(f"{program.source.path}: {cause}; write the {program.role} with judge")
-    groups, declared = runtime.group_settings(problem), [group.name for group in problem.groups]
-    settings = runtime.referee_settings(problem) | {
-        "groups": {name: it for name, it in groups.items() if name in ("", *declared)},
-        "timeout": plan.limits.time + _PATIENCE,
-        "most_output": plan.limits.output,
-        "tidy_input": problem.tidy_input,
-        "needs_answer": referee.needs_answer,
-    }
-    texts = _code(problem, settings)
-    data = _data(problem, texts)
-    own = {path: text.encode() for path, text in texts.items()} | data
-    home = own_code.home_of(problem)
-    files = {f"problem/{path.relative_to(home).as_posix()}": own[path] for path in own}
+    settings = runtime.referee_settings(problem)
+    held = tool_contents(problem, settings, plan.tool)
+    settings |= _settings(plan, held)
+    files = {f"problem/{name}": content for name, content in held.files.items()}
     files |= runtime.settings_file(settings) | runtime.judge_files("tool")
-    minor, note = own_code.oldest_python(texts)
+    minor, note = own_code.oldest_python(held.trees)
     about = {"title": printable(problem.title or problem.name), "name": printable(target.name)}
     shown = _DIALOGUE if referee.interactive else _BATCH
     text = _TOOL.format(
@@ -99,34 +89,31 @@ def write(plan: Plan, target: Path) -> Iterator[str]:
     target.write_text(text, "utf-8")
     target.chmod(0o755)
     _rehearse(problem, target)
-    if own:
-        names = ", ".join(str(path.relative_to(home)) for path in own)
-        role = "interactor" if referee.interactive else "checker"
-        yield f"contestants can read the {role}'s logic in the testing tool, which holds {names}"
+    yield from held.notes
     if note:
         yield note
 
 
-def _code(problem: Problem, settings: Mapping[str, object]) -> dict[Path, str]:
-    entry, home = problem.referee.path, own_code.home_of(problem)
-    named = settings.get("interactor") or settings.get("checker")
-    if entry is None or not isinstance(named, list):
-        return {}
-    makers = {entry, problem.generators or entry}
-    texts = pruned(entry, named[1], home, {name for it in makers for name in load_generators(it)})
-    if found := own_code.foreign_import(texts, home):
-        raise UsageError(f"{found}, and a testing tool may depend on nothing")
-    for path in (path for path in texts if path.stem == "reference"):
-        raise UsageError(f"{path}: {entry.name} imports this, and a testing tool holds no solution")
-    return texts
-
-
-def _data(problem: Problem, texts: Mapping[Path, str]) -> dict[Path, bytes]:
-    """The files that the code names."""
-    nodes = (node for text in texts.values() for node in ast.walk(ast.parse(text)))
-    named = {str(it.value).rpartition("/")[2] for it in nodes if isinstance(it, ast.Constant)}
-    files = (it for it in own_code.folder_files(problem) if it.name in named and it not in texts)
-    return {path: read_bytes(path, ProblemError) for path in files if path.suffix != ".py"}
+def _settings(plan: Plan, held: ToolContents) -> dict[str, object]:
+    problem, limits = plan.problem, plan.limits
+    declared = ("", *(group.name for group in problem.groups))
+    groups = {
+        name: rules | {"parameters": held.used(parameters_of(problem.parameters, name))}
+        for name, rules in runtime.group_settings(problem).items()
+        if name in declared
+    }
+    slowest = max((test.time_limit or 0 for test in problem.tests), default=0)
+    is_open = problem.referee.interactive and not limits.strict_output
+    settings: dict[str, object] = {
+        "groups": groups,
+        "timeout": limits.time * max(slowest / problem.limits.time, 1) + _PATIENCE,
+        "most_output": limits.output,
+        "longest_dialogue": LONGEST_DIALOGUE if is_open else limits.output,
+        "tidy_input": problem.tidy_input,
+        "needs_answer": problem.referee.needs_answer,
+        "lacks_validator": bool(problem.validator and not held.validator),
+    }
+    return settings | ({"validator": [held.validator, "validate"]} if held.validator else {})
 
 
 def _literal(content: bytes) -> str:

@@ -10,15 +10,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from judge.engine.parameters import as_arguments, parameters_of
+from judge.engine.parameters import as_arguments, as_environment, parameters_of
 from judge.engine.problem import Problem
 from judge.engine.referees.conventions.testlib import group_arguments
 from judge.engine.validators import ProgramValidator
 from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes
-from judge.formats.lone import asks_for_group
+from judge.formats.groups import is_told_the_group
 from judge.formats.native import SAMPLES
 from judge.workflows.export import own_code, runtime
+from judge.workflows.export.plan import gives_partial_scores
 from judge.workflows.export.programs import commands_for
 from judge.workflows.export.runtime import Files
 from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
@@ -50,10 +51,10 @@ def write(problem: Problem, role: str, folder: Path, *, pass_fail: bool = False)
     home = own_code.home_of(problem)
     scripts = [it.source.path for it in programs if it.source.language.family == "python"]
     texts = own_code.modules_of(filter(None, [part.path, *scripts]), home)
-    minor, note = own_code.oldest_python(texts)
+    minor, note = own_code.oldest_python(trees := own_code.parsed(texts))
     if note:
         yield note
-    if found := own_code.foreign_import(texts, home):
+    if found := own_code.foreign_import(trees, home):
         yield f"{found}, which the contest system must have installed"
     own = {path: read_bytes(path, ProblemError) for path in own_code.folder_files(problem)}
     own |= {path: text.encode() for path, text in texts.items()}
@@ -115,19 +116,16 @@ def rehearse(folder: Path, role: str, test: Path, *arguments: str) -> None:
 
 def asks_for_the_group(problem: Problem) -> bool:
     """Whether the referee judges a test by the group that it belongs to."""
-    return bool(problem.parameters and problem.referee.path) or _checker_asks(problem)
-
-
-def _checker_asks(problem: Problem) -> bool:
-    checkers = (each for each in problem.referee.programs if each.role == "checker")
-    return any(asks_for_group(each.source.path) for each in checkers)
+    referee = problem.referee
+    return bool(problem.parameters and not referee.comparison) or is_told_the_group(referee)
 
 
 def _settings(problem: Problem, role: str) -> dict[str, object]:
     referee, validator = problem.referee, problem.validator
     settings: dict[str, object] = {
         "role": role,
-        "unmarked_group": SAMPLES if problem.groups else "",
+        "unmarked_groups": _groups_of_samples(problem),
+        "gives_points": gives_partial_scores(problem),
     }
     settings["groups"] = {
         name: each | _program_arguments(problem, name)
@@ -145,13 +143,22 @@ def _settings(problem: Problem, role: str) -> dict[str, object]:
     return settings | runtime.referee_settings(problem)
 
 
+def _groups_of_samples(problem: Problem) -> tuple[str, ...]:
+    """Their answers are shown to contestants, so they carry no mark."""
+    if not problem.groups:
+        return ("",)
+    return SAMPLES, *next((it.counts_for for it in problem.tests if it.group == SAMPLES), ())
+
+
 def _program_arguments(problem: Problem, group: str) -> dict[str, object]:
     checks = problem.validator.checks if isinstance(problem.validator, ProgramValidator) else ()
     told = group_arguments("tests", group)
-    values = as_arguments(parameters_of(problem.parameters, group))
+    parameters = parameters_of(problem.parameters, group)
+    values = as_arguments(parameters)
     return {
+        "environment": as_environment(parameters),
         "validator_arguments": (*values, *(told if any(it.testset for it in checks) else ())),
-        "checker_arguments": told if _checker_asks(problem) else (),
+        "checker_arguments": told if is_told_the_group(problem.referee) else (),
     }
 
 

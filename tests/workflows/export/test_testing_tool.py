@@ -122,7 +122,7 @@ def test_passes_and_scores(here):
     tool, _ = export(here, "testing-tool")
     status, output = play(here, tool, CODER.format("x", "x"), test="65")
     assert status == 0 and output.startswith("<encode 65\n>65\n---\n<decode 65\n>65\n")
-    assert output.endswith("Score: 0.5\nAccepted\n")
+    assert output.endswith("Score: 0.5\nPartial score\n")
     assert play(here, tool, CODER.format("x", "x") + "\nexit(mode == 'encode')", test="65")[0] == 1
 
 
@@ -177,7 +177,7 @@ def test_it_holds_only_what_the_interactor_uses(here):
     write_problem(here, files)
     tool, notes = export(here, "testing-tool")
     assert "SECRET" not in tool.read_text() and "987654321" not in tool.read_text()
-    assert "holds interactor.py, rules.py, shapes.py, word.txt" in notes
+    assert "holds: interactor.py (Mixed), rules.py, shapes.py (same)" in notes
     status, output = play(here, tool, "print(8)", test="4")
     assert status == 0 and output.startswith(f"<{files['word.txt']} 4\n")
 
@@ -191,7 +191,7 @@ USES = DOUBLE.replace("self.send(n)", "self.send(n, {0}.__name__)") + "import {0
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"interactor.py": USES_A_GENERATOR}, "Double uses this generator"),
+        ({"interactor.py": USES_A_GENERATOR}, "the referee uses this generator"),
         ({"interactor.py": USES.format("yaml")}, "imports yaml, and a testing tool may depend on"),
         ({"interactor.py": USES.format("reference"), "reference.py": ""}, "holds no solution"),
         ({"checker.c": "int main() { return 1; }"}, "checker.c: a testing tool is one Python file"),
@@ -206,7 +206,7 @@ def test_code_that_needs_a_newer_python_is_said_to(here):
     write_problem(here, {"interactor.py": DOUBLE.replace("send(n)", "send(n.bit_count())")})
     tool, notes = export(here, "testing-tool")
     assert (
-        "interactor.py:9 needs Python 3.10" in notes and "Python 3.10 or later" in tool.read_text()
+        "interactor.py:8 needs Python 3.10" in notes and "Python 3.10 or later" in tool.read_text()
     )
 
 
@@ -214,8 +214,37 @@ def test_a_group_brings_its_parameters_and_points(here):
     write_problem(here, PINGS)
     tool, _ = export(here, "testing-tool")
     assert "over the limit of 1" in play(here, tool, PINGER.format(4), test="1")[1]
-    shown = "Queries: 4 of 9\nPoints: 60 of 80\nAccepted\n"
+    shown = "Queries: 4 of 9\nPoints: 60 of 80\nPartial score\n"
     assert play(here, tool, PINGER.format(4), "-q", "-g", "all", test="3") == (0, shown)
+
+
+def test_points_go_by_the_largest_case(here):
+    cases = PINGS["interactor.py"].replace("self.serve(", "self.serve(limit=1); self.serve(")
+    write_problem(here, PINGS | {"interactor.py": cases})
+    tool, _ = export(here, "testing-tool")
+    code = PINGER.format(1) + "\n" + PINGER.format(4)
+    assert "Points: 60 of 80\n" in play(here, tool, code, "-g", "all", test="3")[1]
+
+
+VALIDATOR = "{}\ndef validate(test, group):\n    if test.int() % 2: test.reject('it is odd' + {})"
+
+
+def test_a_test_that_the_validator_refuses_is_not_the_solutions_fault(here):
+    write_problem(here, {"interactor.py": DOUBLE, "validator.py": VALIDATOR.format("", "''")})
+    tool, _ = export(here, "testing-tool")
+    assert play(here, tool, "print(0)", test="3") == (2, "error: 1.in:1: it is odd\n")
+    assert play(here, tool, "print(8)", test=" 4 ")[0] == 0
+
+
+def test_a_validator_that_needs_the_jurys_code_is_left_out_and_the_tool_says_so(here):
+    validator = VALIDATOR.format("import jury", "jury.SECRET()")
+    files = {"validator.py": validator, "jury.py": "def SECRET(): return ''"}
+    write_problem(here, {"interactor.py": DOUBLE} | files)
+    tool, notes = export(here, "testing-tool")
+    assert "SECRET" not in tool.read_text() and "add --whole jury.py" in notes
+    assert "cannot tell whether the test keeps" in play(here, tool, "print(0)", test="3")[1]
+    tool, _ = export(here, "testing-tool", "--whole", "jury.py", "--output", "open.py")
+    assert play(here, tool, "print(0)", test="3")[0] == 2
 
 
 def test_live_copies(here):

@@ -1,5 +1,6 @@
 """Runs the setter's own programs, and reads their verdicts."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,7 @@ def run(role: str, *arguments: object, **streams: Any) -> tuple[int, str]:
 def judge(test: Path, answer: bytes, group: str, output_fd: int) -> float | None:
     """The score, if they name one. Raises WrongAnswer."""
     roles, score = settings()["programs"], None
+    os.environ.update(settings()["groups"][group]["environment"])
     with tempfile.TemporaryDirectory() as folder:
         output, expected = Path(folder, "output"), Path(folder, "answer")
         expected.write_bytes(answer)

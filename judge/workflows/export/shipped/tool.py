@@ -8,14 +8,18 @@ import shlex
 import shutil
 import signal
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
 from judge.errors import JudgeError, ProblemError, UsageError
 from judge.files import read_plain, tidy
 from judge.protocol.interactor import Session
+from judge.protocol.recording import Recording
 from judge.protocol.rejections import Halted, InvalidData, WrongAnswer
+from judge.protocol.scoring import PARTIAL
 from judge.protocol.text import printable
+from judge.protocol.validation import validate
 from judge.protocol.verdict import TITLES, Facts, Finding, Verdict, decide
 from judge.workflows.export.shipped import rules
 from judge.workflows.export.shipped.child import Child
@@ -99,6 +103,7 @@ class _Run:
         self._group: str = options.group or ""
         self._in_turn = self._queries = 0
         self._turn = ""
+        self._is_partial = False
         self._figures: list[str] = []
 
     def judge(self) -> int:
@@ -109,14 +114,20 @@ class _Run:
             for child in self._children:
                 child.stop()
         message = printable(ruling.message, multiline=ruling.verdict == Verdict.ILE)
-        verdict = ": ".join(filter(None, (TITLES[ruling.verdict], message)))
+        title = PARTIAL if self._is_partial else TITLES[ruling.verdict]
+        verdict = f"{title}: {message}" if message else title
+        if ruling.verdict != Verdict.AC and settings()["lacks_validator"]:
+            self._figures.append("This tool cannot tell whether the test keeps to the statement.")
         print(*self._figures, verdict, sep="\n")
         return int(ruling.verdict != Verdict.AC)
 
     def _facts(self) -> Facts:
         test = read_plain(self._options.test, UsageError)
-        test = tidy(test) if settings()["tidy_input"] else test
         try:
+            if "validator" in settings():
+                parameters = rules.parameters(self._group)
+                validate(rules.load("validator"), test, self._group, parameters, exact=False)
+            test = tidy(test) if settings()["tidy_input"] else test
             score = self._interact(test) if "interactor" in settings() else self._check(test)
             for child in self._children:
                 child.finish()
@@ -132,12 +143,18 @@ class _Run:
         except (Exception, SystemExit):
             cause = "the tool itself failed. Does the test keep to the statement's limits?"
             raise ProblemError(f"{cause}\n{traceback.format_exc(-1).rstrip()}") from None
+        self._note_score(score)
+        return Facts()
+
+    def _note_score(self, score: float | None) -> None:
         if score is not None:
+            self._is_partial = score < 1 and not settings()["raw_points"]
             self._figures.append(f"Score: {score:.6f}".rstrip("0").rstrip("."))
         if self._group:
             points = rules.points(self._group, 1 if score is None else score, self._queries)
-            self._figures.append(f"Points: {points:g} of {rules.points(self._group, 1, 0):g}")
-        return Facts()
+            most = rules.points(self._group, 1, 0)
+            self._is_partial |= points < most
+            self._figures.append(f"Points: {points:g} of {most:g}")
 
     def _rejection(self, error: WrongAnswer) -> Facts:
         finding = Finding(error.reason, str(error)[:500] or "the answer is wrong")
@@ -157,7 +174,7 @@ class _Run:
             rules.load("interactor"),
             test,
             self._start,
-            None,
+            Recording(tempfile.TemporaryFile),
             listener,
             parameters=rules.parameters(self._group),
         )
@@ -167,7 +184,10 @@ class _Run:
             self._in_turn = session.copies.run
             queries, limit = session.count()
             self._queries = session.most_queries()
-            self._figures.append(f"Queries: {queries}" + f" of {limit}" * (limit is not None))
+            count = str(queries) if limit is None else f"{queries} of {limit}"
+            self._figures.append(f"Queries: {count}")
+            if self._queries != queries:
+                self._figures.append(f"Queries in the largest case: {self._queries}")
             for keyword, queries, limit in session.keyword_counts():
                 self._figures.append(f'Queries "{keyword}": {queries} of {limit}')
 
@@ -190,8 +210,9 @@ class _Run:
         return next(filter(Path.exists, paths), paths[0])
 
     def _start(self) -> Child:
+        output_limits = settings()["most_output"], settings()["longest_dialogue"]
         try:
-            child = Child(self._command, self._options.timeout, settings()["most_output"])
+            child = Child(self._command, self._options.timeout, *output_limits)
         except OSError as error:
             raise UsageError(f"cannot start {self._command[0]}: {error.strerror}") from None
         self._children.append(child)
@@ -201,5 +222,5 @@ class _Run:
         if speaker == "turn":  # shown only if something is said in it
             self._turn = f"--- copy {number}\n"
         else:
-            turn, self._turn = self._turn * (speaker != "restart"), ""
+            turn, self._turn = "" if speaker == "restart" else self._turn, ""
             self._stdout.write(f"{turn}{_MARKS[speaker]}{printable(text.rstrip())}\n")

@@ -1,5 +1,6 @@
 """Speaks the protocol of Kattis's and DOMjudge's validators, for a problem written for judge."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
 from judge.workflows.export.shipped.rules import settings
 
 # Starts an answer file, where the group matters: DOMjudge tells an interactor nothing else of it.
+# It names the group whose parameters hold, and then the others that the test counts for.
 GROUP_MARK = b"judge-group "
 
 
@@ -23,11 +25,13 @@ def main(arguments: list[str]) -> int:
     if settings()["role"] == "input":
         return _judge_input(unquote(arguments[0]) if arguments else "")
     test, answer, feedback = map(Path, arguments[:3])
-    group, expected = _split(answer.read_bytes())
+    groups, expected = _split(answer.read_bytes())
     try:
-        score, queries = _play(test, expected, group, feedback, output_fd)
+        score, queries = _play(test, expected, groups[0], feedback, output_fd)
+        if score < 1 and not settings()["gives_points"]:
+            sys.exit("the problem's program gave a partial score, and this package has none")
         if settings()["needs_full_marks"]:
-            _require_full_marks(group, score, queries)
+            _require_full_marks(groups, score, queries)
         elif arguments[3:]:
             scored = unquote(arguments[3]).removeprefix("score:")
             points = rules.points(scored, score, queries)
@@ -40,11 +44,11 @@ def main(arguments: list[str]) -> int:
     return ACCEPTED
 
 
-def _split(answer: bytes) -> tuple[str, bytes]:
+def _split(answer: bytes) -> tuple[list[str], bytes]:
     if not answer.startswith(GROUP_MARK):
-        return settings()["unmarked_group"], answer
-    name, _, rest = answer[len(GROUP_MARK) :].partition(b"\n")
-    return unquote(name.decode()), rest
+        return settings()["unmarked_groups"], answer
+    names, _, rest = answer[len(GROUP_MARK) :].partition(b"\n")
+    return list(map(unquote, names.decode().split(" "))), rest
 
 
 def _play(
@@ -80,11 +84,12 @@ def _interact(
         raise
 
 
-def _require_full_marks(own: str, score: float, queries: int) -> None:
-    for name, group in settings()["groups"].items():
-        points, most = rules.points(name, score, queries), group["points"]
-        if own in (name, *group["includes"]) and points < most:
-            earned = f"{points:g} of the {most:g} points" + f' of "{name}"' * bool(name)
+def _require_full_marks(groups: list[str], score: float, queries: int) -> None:
+    for name in groups:
+        points, most = rules.points(name, score, queries), settings()["groups"][name]["points"]
+        if points < most:
+            whose = f' of "{name}"' if name else ""
+            earned = f"{points:g} of the {most:g} points{whose}"
             raise WrongAnswer(f"this earns {earned}, and only full marks are accepted")
 
 
@@ -99,21 +104,14 @@ def _judge_input(group: str) -> int:
         if "validator" in settings():
             validate(rules.load("validator"), test, group, rules.parameters(group))
         elif "interactor" in settings():
-            _read_as(test, group, *settings()["groups"][group]["includes"])
+            _read_as(test, group)
     except InvalidData as error:
         print(error, file=sys.stderr)
         return REJECTED
     return ACCEPTED
 
 
-def _read_as(test: bytes, group: str, *others: str) -> None:
-    """The interactor is given a shared test with the parameters of the group that it is from."""
+def _read_as(test: bytes, group: str) -> None:
     start = Script(pause=True).start
-    try:
+    with contextlib.suppress(Halted):  # it read the test and now waits for a solution
         Session(rules.load("interactor"), test, start, parameters=rules.parameters(group)).run()
-    except Halted:
-        pass  # it read the test and now waits for a solution
-    except InvalidData:
-        if not others:
-            raise
-        _read_as(test, *others)

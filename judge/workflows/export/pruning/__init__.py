@@ -1,0 +1,1 @@
+"""Cuts a problem's Python files down to what its referee can reach, for contestants to be given."""
