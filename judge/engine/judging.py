@@ -40,7 +40,7 @@ def judge_test(trial: Trial) -> TestResult:
 
             result = diagnose(trial, match, outcome, ending, result)
             warnings = printable(trial.program.warnings, multiline=True)
-            stderr = printable(trial.program.in_own_names(result.evidence.stderr), multiline=True)
+            stderr = printable(result.evidence.stderr, multiline=True)
             evidence = result.evidence._replace(warnings=warnings, stderr=stderr)
             result = replace(result, evidence=evidence)
         if result.reason == "output-limit":

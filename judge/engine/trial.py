@@ -6,7 +6,6 @@ from judge.engine.limits import NEAR_MISS, Limits
 from judge.engine.problem import Problem
 from judge.engine.sources import Test
 from judge.engine.workroom import WorkingFiles
-from judge.languages.folders import built_files
 from judge.languages.program import IDLE_GRACE, Program
 from judge.process.spawn import Spec
 
@@ -34,7 +33,5 @@ class Trial(NamedTuple):
         return spec._replace(idle=limits.time + IDLE_GRACE, output=limits.output)
 
     def files(self) -> WorkingFiles:
-        copy = self.program.copy
-        included = built_files(copy) if copy else {}
         files = self.problem.solution_files or self.problem.files
-        return files._replace(copied={**included, **self.test.files})
+        return files._replace(copied={**self.program.working_files, **self.test.files})

@@ -57,6 +57,13 @@ PINGS = {
     "tests/tight/1.in": "3\n",
     "tests/all/1.in": "3\n",
 }
+PINGS_PROGRAM = """
+import os, sys
+assert len(sys.argv) == 4  # as testlib's registerInteraction insists
+if sys.stdin.read().count("ping") > int(os.environ["JUDGE_PARAM_limit"]):
+    sys.exit("wrong answer too many")
+print("ok", file=sys.stderr)
+"""
 PINGER = "print('ping\\n' * {} + '!')"
 
 

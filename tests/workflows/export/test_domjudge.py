@@ -192,7 +192,14 @@ def test_the_name_must_suit_domjudge(here):
 def test_each_test_has_its_groups_parameters_and_needs_the_fewest_queries(here):
     write_problem(here, PINGS)
     package = Imported(export(here, "domjudge")[0])
-    assert package.judge("secret/1-tight-1", PINGER.format(2)) == (42, "")
-    assert '70 of the 80 points of "all"' in package.judge("secret/1-tight-1", PINGER.format(3))[1]
+    shared = "secret/2-all-tight-1"
+    assert package.judge("secret/1-tight-1", PINGER.format(3)) == (42, "")
+    assert '70 of the 80 points of "all"' in package.judge(shared, PINGER.format(3))[1]
     assert "over the limit of 3" in package.judge("secret/1-tight-1", PINGER.format(4))[1]
-    assert "60 of the 80 points" in package.judge("secret/2-all-1", PINGER.format(4))[1]
+    assert "60 of the 80 points" in package.judge(shared, PINGER.format(4))[1]
+
+
+def test_a_test_that_is_shipped_once_needs_the_full_marks_of_all_its_groups(here):
+    write_problem(here, PINGS | {"problem.toml": PINGS["problem.toml"].replace("= 9", "= 3")})
+    package = Imported(export(here, "domjudge")[0])
+    assert '70 of the 80 points of "all"' in package.judge("secret/1-tight-1", PINGER.format(3))[1]

@@ -12,6 +12,7 @@ from tests.support.exports import (
     DOUBLE,
     PINGER,
     PINGS,
+    PINGS_PROGRAM,
     TWICE,
     export,
     refusal,
@@ -230,7 +231,7 @@ def test_the_statement_brings_its_images_and_the_tool_its_samples(here):
     assert (package / "statement/pics-a_b.png").read_text() == "PNG"
     assert (package / "data/sample/1.interaction").read_text() == "<2\n>4\n"
     assert {it.name for it in package.glob("attachments/*")} == {"testing_tool.py", "sample-1.in"}
-    assert "can read the interactor's logic" in notes
+    assert "the testing tool holds: interactor.py (Double)" in notes
 
 
 def test_open_ended_points_are_kept_where_more_is_better(here):
@@ -252,7 +253,7 @@ def test_parameters_and_points_by_queries_give_the_native_score(here):
     write_problem(here, PINGS, vague)
     package, notes = export(here, "kattis", "--output", "out")
     assert filed(package) == {"wrong_answer/either.py"} and "unsure.py is left out" in notes
-    for pings, score in (3, 90), (4, 0):
+    for pings, score in (3, 90), (4, 60):
         assert (
             here.json("run", package, here.write("sol.py", PINGER.format(pings)))["score"] == score
         )
@@ -263,6 +264,20 @@ def test_a_validator_program_is_given_the_groups_parameters(here):
     write_problem(here, PINGS | {"validator.py": validator})
     run = export(here, "kattis")[0] / "input_validators/validate/run"
     assert [subprocess.run([run, it], input=b"4").returncode for it in ("tight", "all")] == [43, 42]
+
+
+def test_an_interactor_program_is_given_each_groups_parameters(here):
+    settings = PINGS["problem.toml"].partition("points_by_queries")[0]
+    write_problem(here, PINGS | {"problem.toml": settings, "interactor.py": PINGS_PROGRAM})
+    here.write("sol.py", PINGER.format(4))
+    package, _ = export(here, "kattis", "--output", "out")
+    assert [here.json("run", it, "sol.py")["score"] for it in ("p", package)] == [80, 80]
+
+
+@pytest.mark.parametrize("format", ["kattis", "domjudge"])
+def test_a_groups_own_limits_are_refused(here, format):
+    write_problem(here, PINGS | {"problem.toml": PINGS["problem.toml"] + "limits.time = 1"})
+    assert 'the limits of "all" cannot be kept' in refusal(here, format)
 
 
 @pytest.mark.parametrize("format", ["kattis", "domjudge"])

@@ -130,7 +130,7 @@ REGISTERS = "TABLE = {}\ndef register(f): TABLE[f.__name__] = f\n@register\ndef 
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        (REGISTERS + "def check(): TABLE", ":2: this runs only as the file is loaded"),
+        (REGISTERS + "def check(): TABLE", ":4: this runs only as the file is loaded"),
         (DISPATCHES, ":4: this runs only"),
         (JURY + "def check(n=jury()): pass", ":1: this runs only"),
         (JURY + "def tested(f): return jury() and f\n@tested\ndef check(): pass", ":1: this runs"),
