@@ -3,10 +3,11 @@
 import contextlib
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import judge
 from judge import reads
@@ -15,6 +16,8 @@ from judge.engine.sources import Test
 from judge.engine.submission import Submission
 from judge.keys import Content, files_under, key
 from judge.languages.dependencies import libraries_of
+from judge.languages.program import Source
+from judge.languages.snapshot import digest
 from judge.languages.table import Language
 from judge.languages.toolchain import MissingTool, find_toolchain
 from judge.workflows.check.inputs import Inputs, files_in, rules_of
@@ -24,56 +27,54 @@ JUDGE_FOLDER = Path(judge.__file__).resolve().parent
 _MOST_FILES = 20_000
 
 
-class CacheKey:
-    """Names a value and the files that it names, as they are now.
+class CacheKey(NamedTuple):
+    """Of all that is known to go into a result. What the work reads besides is noted in `reads`."""
 
-    Make one before the work, and ask `is_current` after it. What the work turns out to read besides
-    is noted in `judge.reads`.
-    """
-
-    def __init__(
-        self, inputs: Inputs, skipped: Collection[str] = (), parent: "CacheKey | None" = None
-    ) -> None:
-        self._paths, self._skipped, self._parent = inputs.paths, skipped, parent
-        self._versions = self._look()
-        self.name = ""  # if there are too many files to follow
-        if len(self._versions) <= _MOST_FILES and (parent is None or parent.name):
-            states = {path: self._state_of(path) for path in self._versions}
-            base = parent.name if parent else (sys.version, code_key())
-            self.name = key(base, inputs.values, states)
-
-    def is_current(self) -> bool:
-        """False once any of its files has been saved, even if that has been undone."""
-        return self._versions == self._look() and (not self._parent or self._parent.is_current())
-
-    def _look(self) -> dict[str, object]:
-        files = islice(files_in(self._paths, self._skipped), _MOST_FILES + 1)
-        return {path: reads.version_of(path) for path in files}
-
-    def _state_of(self, path: str) -> object:
-        # By its bytes, a large test is still the same in a new checkout.
-        return Content(Path(path)) if path in self._paths else reads.state_of(path)
+    name: str
+    is_current: Callable[[], bool]  # to ask after the work; an edit that was undone counts too
 
 
 def problem_key(
     problem: Problem, tests: Iterable[Test], options: RunOptions, others: Iterable[Path]
-) -> CacheKey:
-    """`others` are solutions and reports, which often lie where its programs may read."""
-    # A library counts only for the solutions.
+) -> CacheKey | None:
+    """None if there are too many files to follow.
+
+    `others` are solutions and reports, which often lie where its programs may read.
+    """
+    # What a library holds counts for each solution.
     settings = options._replace(libraries=()), list(map(str, options.libraries))
     inputs = Inputs((rules_of(problem), tuple(tests), settings))
-    languages = {each.language.id: each.language for each in inputs.programs}
-    for language in languages.values():
-        with contextlib.suppress(MissingTool):  # whatever needs the program reports it
-            inputs.values.append(toolchain_key(language))
     skipped = {os.path.abspath(path) for path in (*others, problem.root / "submissions")}
-    return CacheKey(inputs, skipped)
+    paths = inputs.paths | (inputs.reached_code() - skipped)
+
+    def look() -> dict[str, object]:
+        files = islice(files_in(paths, skipped), _MOST_FILES + 1)
+        return {path: reads.version_of(path) for path in files}
+
+    if len(versions := look()) > _MOST_FILES:
+        return None
+    # By its bytes, a large test is still the same in a new checkout.
+    states = {it: Content(Path(it)) if it in paths else reads.state_of(it) for it in versions}
+    name = key(sys.version, code_key(), inputs.values, states, _tools_of(inputs.programs))
+    return CacheKey(name, lambda: look() == versions)
 
 
 def submission_key(submission: Submission, problem: CacheKey, toolchain: str) -> CacheKey:
+    """The solution counts by its snapshot, which is the text that runs."""
+    source, code = submission.source, digest(submission.source)
+    fields = submission._replace(source=source._replace(snapshot=None))._asdict()
     shared = "problem", "tests", "failures_to_locate"
-    own = {name: value for name, value in submission._asdict().items() if name not in shared}
-    return CacheKey(Inputs((own, toolchain)), parent=problem)
+    own = Inputs({name: value for name, value in fields.items() if name not in shared})
+    name = key(problem.name, toolchain, code, own.values)
+    return CacheKey(name, lambda: digest(source) == code and problem.is_current())
+
+
+def _tools_of(programs: Iterable[Source]) -> list[str]:
+    tools = []
+    for language in {program.language.id: program.language for program in programs}.values():
+        with contextlib.suppress(MissingTool):  # whatever needs the program reports it
+            tools.append(toolchain_key(language))
+    return tools
 
 
 @cache

@@ -8,11 +8,11 @@ from judge.errors import UsageError
 from judge.keys import files_under
 from judge.languages.config import config_files
 from judge.languages.dependencies import libraries_of
-from judge.languages.table import load_languages
+from judge.languages.table import Languages, by_extension, load_languages
 from judge.workflows.check.cache_key import JUDGE_FOLDER
 from judge.workflows.check.discovery import Checklist, Entry
 from judge.workflows.check.inputs import parts_of
-from judge.workflows.check.layout import PROBLEMS
+from judge.workflows.check.layout import PROBLEMS, solutions_root
 
 
 class Change:
@@ -44,6 +44,11 @@ class Change:
             for part in parts_of(problem)
             for path in (part, *files_under(part))
         )
+
+    def removes_code(self, languages: Languages) -> bool:
+        """Other than solutions."""
+        gone = (path for path in self._paths if not (path.exists() or solutions_root(path)))
+        return any(path.suffix.startswith(".h") or by_extension(path, languages) for path in gone)
 
     def is_tracked(self, path: Path) -> bool:
         """Whether git would tell of a change to it."""

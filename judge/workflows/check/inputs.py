@@ -1,5 +1,6 @@
 """What a problem or a submission is made of, as far as that is known before it runs."""
 
+import contextlib
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
@@ -7,9 +8,11 @@ from pathlib import Path
 from types import FunctionType
 
 from judge.engine.problem import Problem
+from judge.errors import JudgeError
 from judge.formats.locate import is_problem
 from judge.languages.dependencies import libraries_of
 from judge.languages.program import Source
+from judge.languages.snapshot import with_snapshot
 from judge.workflows.check.layout import PROBLEMS
 
 
@@ -21,6 +24,15 @@ class Inputs:
         self.paths: set[str] = set()  # the files and folders that it names, as absolute paths
         self.programs: list[Source] = []
         self._add(value)
+
+    def reached_code(self) -> set[str]:
+        """The headers and modules that its programs bring in, wherever those lie."""
+        files: set[str] = set()
+        for program in self.programs:
+            with contextlib.suppress(JudgeError):  # whatever needs the program reports it
+                if snapshot := with_snapshot(program).snapshot:
+                    files.update(os.path.abspath(it.origin) for it in snapshot.files.values())
+        return files
 
     def _add(self, value: object) -> None:
         if isinstance(value, Source) and value not in self.programs:

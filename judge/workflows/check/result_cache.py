@@ -28,7 +28,7 @@ class ResultCache:
 
     def load(self, key: CacheKey | None) -> bytes | None:
         """The result stays packed, which keeps memory flat while it waits for its turn."""
-        if not (self.resume and key and key.name):
+        if not (self.resume and key):
             return None
         with reads.recording() as found:
             record = cache.load(_AREA, cache.current_name(key.name))
@@ -39,7 +39,7 @@ class ResultCache:
     def finish(self, attempt: Attempt, result: object | None) -> None:
         """With no result worth keeping, the one before is dropped: it no longer holds."""
         self.read.update(attempt.found)
-        if not ((key := attempt.key) and key.name):
+        if (key := attempt.key) is None:
             return
         if result is None:
             cache.remove(cache.area(_AREA) / cache.current_name(key.name))

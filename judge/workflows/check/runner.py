@@ -23,6 +23,7 @@ from judge.workflows.check.cache_key import CacheKey, problem_key
 from judge.workflows.check.discovery import Checklist, Entry, source_of
 from judge.workflows.check.expectations import Declared
 from judge.workflows.check.judging_queue import JudgingQueue
+from judge.workflows.check.layout import solutions_root
 from judge.workflows.check.margins import close_calls
 from judge.workflows.check.outcomes import Flaw, ProblemCheck, SolutionCheck, Status, Working
 from judge.workflows.check.problems import ProblemRemarks, find_flaws, flaw_of
@@ -83,6 +84,8 @@ class Checks(JudgingQueue):
         self._executor, self._plan = executor, plan
         self._languages, self._options = languages, options
         self._problems: dict[Path | None, _Ready] = {}
+        folders = {entry.path.parent for entry in plan.entries if not entry.jury}
+        self._rivals = tuple(sorted({solutions_root(each) or each for each in folders}))
 
     def events(self) -> Generator[CheckEvent, None, None]:
         for path in problems_of(self._plan):
@@ -152,7 +155,8 @@ class Checks(JudgingQueue):
             return SolutionCheck(entry, Status.SKIPPED, cause, problem)
         source = source_of(entry, self._languages)
         problem = problem._replace(read_jury=None)  # which may not travel to a cluster
-        return prepare_source(problem, source, entry.path, tests, self._options.run)._replace(
+        options, rivals = self._options.run, self._rivals
+        return prepare_source(problem, source, entry.path, tests, options, rivals)._replace(
             tolerated=entry.expectation.tolerated,
             failures_to_locate=partial(_is_surprise, entry, problem, len(tests)),
         )

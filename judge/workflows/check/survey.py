@@ -43,6 +43,9 @@ def _may_be_affected(path: Path, change: Change, languages: Languages) -> bool:
         problem = read_problem(path, languages)
     except JudgeError:
         return True  # perhaps for want of a file that it shares
+    # A header that is gone shows only as a build that fails.
+    if change.removes_code(languages) and Inputs(rules_of(problem)).programs:
+        return True
     return may_read_anything(problem) or bool(_cause(_named_by(problem), problem, change))
 
 
@@ -109,7 +112,8 @@ class Survey:
 
 
 def _named_by(problem: Problem) -> list[str]:
-    paths = Inputs(rules_of(problem)).paths
+    inputs = Inputs(rules_of(problem))
+    paths = inputs.paths | inputs.reached_code()
     return [reads.tree(path) if os.path.isdir(path) else path for path in paths]
 
 

@@ -16,7 +16,6 @@ from typing import NamedTuple
 from judge.engine.results import RunResult
 from judge.engine.submission import Submission
 from judge.errors import UsageError
-from judge.languages.dependencies import text_of
 from judge.languages.program import Source
 from judge.languages.table import Language, load_languages
 from judge.languages.toolchain import MissingTool, find_toolchain
@@ -121,9 +120,10 @@ def _installed(packages: Sequence[Package]) -> set[str] | None:
 
 def _imports_of(source: Source) -> list[Package]:
     names: list[str] = []
-    for path in (source.path, *source.others) if source.language.family == "python" else ():
+    files = source.snapshot.files if source.snapshot else {}
+    for text in (file.data for name, file in files.items() if name.suffix.lower() == ".py"):
         try:
-            nodes = list(ast.walk(ast.parse(text_of(str(path)))))
+            nodes = list(ast.walk(ast.parse(text)))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             continue
         names += (it.name for node in nodes if isinstance(node, ast.Import) for it in node.names)

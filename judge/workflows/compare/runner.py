@@ -11,7 +11,6 @@ from judge.engine.sources import Test
 from judge.engine.submission import Submission
 from judge.errors import JudgeError
 from judge.formats.open_scores import scored_over
-from judge.languages.libraries import with_defines, with_folders
 from judge.languages.table import Languages
 from judge.protocol.text import plural
 from judge.protocol.verdict import Verdict
@@ -70,7 +69,8 @@ class Contest(JudgingQueue):
         self._tests = tuple(Overrides(options).test(test, problem) for test in tests)
         self._languages, self._options = languages, options
         self._overtime: dict[Path, float] = {}
-        others = (*outputs, *(entry.path for entry in entries))
+        self._rivals = tuple(entry.path for entry in entries)
+        others = (*outputs, *self._rivals)
         self._shared_key = (
             problem_key(self._problem, self._tests, options, others) if results.keep else None
         )
@@ -83,10 +83,11 @@ class Contest(JudgingQueue):
                 yield Contender(event, self._overtime.get(event.entry.path, 0.0))
 
     def _admit(self, entry: Entry) -> Submission:
-        options = self._options
+        options, path = self._options, entry.path
         source = source_of(entry, self._languages, options.lang)
-        source = with_folders(with_defines(source, options.defines), options.libraries)
-        submission = prepare_source(self._problem, source, entry.path, self._tests, options)
+        submission = prepare_source(
+            self._problem, source, path, self._tests, options, self._rivals, finds_libraries=True
+        )
         longest = max(submission.limits_of(test).time for test in submission.tests)
         overtime = self._overtime[entry.path] = overtime_for(longest)
         # Explaining each failure would take longer than judging.

@@ -7,6 +7,7 @@ import pytest
 from judge.languages.table import load_languages
 from judge.workflows.check.changes import Change, affected
 from judge.workflows.check.discovery import discover
+from tests.support import needs
 from tests.support.repository import DOUBLES, INTERACTOR, WRONG
 
 
@@ -119,3 +120,20 @@ def test_a_problem_that_cannot_read_is_not_run_to_find_out(repo):
     repo.write("README.md", "")
     done = repo.judge("check", "--changed", "HEAD")
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_code_that_a_generator_brings_in_from_outside_counts(repo):
+    needs("gcc")
+    repo.add_double()
+    start = '#include <stdio.h>\n#include "../../lib/step.h"\n'
+    repo.write("problems/double/generator.c", start + 'int main() { printf("%d\\n", STEP); }')
+    with (repo.path / "problems/double/problem.toml").open("a") as file:
+        file.write('[tests]\n"small/made" = { generator = "generator.c" }\n')
+    repo.write("lib/step.h", "#define STEP 1")
+    repo.write("solutions/double/b.py", DOUBLES)
+    repo.commit()
+    assert verdicts(repo) == {}
+    repo.write("lib/step.h", "#define STEP 2")
+    assert verdicts(repo) == {"b.py": "AC"}
+    (repo.path / "lib/step.h").unlink()
+    assert verdicts(repo) == {"b.py": "JE"}
