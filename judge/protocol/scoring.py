@@ -4,7 +4,10 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from judge.protocol.verdict import Ruling, Verdict
+
 PARTIAL = "Partial score"  # in place of "Accepted"
+PARTIAL_REASON = "partial-score"
 
 
 def points_for(table: Sequence[tuple[int, float]], queries: int) -> float:
@@ -21,3 +24,10 @@ def percent(share: float) -> str:
     """Rounded down, so that only full marks read as 100%."""
     hundredths = math.floor(round(share * 10_000, 6))
     return f"{(min(hundredths, 9_999) if share < 1 else hundredths) / 100:g}%"
+
+
+def with_share(ruling: Ruling, share: float) -> Ruling:
+    """For where a ruling is shown with no score beside it."""
+    if ruling.verdict != Verdict.AC or share >= 1:
+        return ruling
+    return Ruling(Verdict.AC, PARTIAL_REASON, f"the test earned {percent(share)}")

@@ -7,9 +7,10 @@ from rich.console import Console
 
 from judge.engine.submission import Submission
 from judge.protocol.exchanges import Row
+from judge.protocol.scoring import PARTIAL_REASON
 from judge.protocol.text import printable
 from judge.protocol.verdict import Ruling
-from judge.report.console import open_console, prose, say, verdict_title
+from judge.report.console import PARTIAL_TITLE, open_console, prose, say, verdict_title
 from judge.report.dialogue import row_text
 
 
@@ -22,11 +23,8 @@ def print_opening(console: Console, submission: Submission, debugger: str, why: 
 
 
 def print_ruling(console: Console, ruling: Ruling) -> None:
-    prose(
-        console,
-        verdict_title(ruling.verdict),
-        f": {printable(ruling.message)}" if ruling.message else "",
-    )
+    title = PARTIAL_TITLE if ruling.reason == PARTIAL_REASON else verdict_title(ruling.verdict)
+    prose(console, title, f": {printable(ruling.message)}" if ruling.message else "")
 
 
 def news(is_terminal: bool, width: int, rows: Sequence[Row], ruling: Ruling | None) -> str:

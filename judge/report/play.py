@@ -10,6 +10,7 @@ from judge.engine.problem import Problem
 from judge.engine.results import TestResult
 from judge.engine.sources import Test
 from judge.protocol.exchanges import Row
+from judge.protocol.scoring import percent
 from judge.protocol.text import plural, printable
 from judge.protocol.verdict import Verdict
 from judge.report.console import prose, say, verdict_title
@@ -67,7 +68,8 @@ def print_ending(console: Console, game: Game) -> None:
         say(console, ("You gave up.", "bold"))
     else:
         detail = _achievement(position) if ruling.verdict == Verdict.AC else ruling.message
-        prose(console, verdict_title(ruling.verdict), f": {printable(detail)}" if detail else "")
+        title = verdict_title(ruling.verdict, position.score)
+        prose(console, title, f": {printable(detail)}" if detail else "")
     for place, line in enumerate(game.input):
         say(console, (f"{'' if place else 'Input':8}", "bold"), line)
     for place, excerpt in enumerate(position.hidden):
@@ -97,13 +99,13 @@ def print_unfinished(console: Console, text: bytes) -> None:
 
 def print_jury_ending(console: Console, result: TestResult) -> None:
     console.print()
-    prose(console, verdict_title(result.verdict), f": {printable(result.message)}")
+    prose(console, verdict_title(result.verdict, result.score), f": {printable(result.message)}")
     for hint in result.hints:
         prose(console, ("Hint: ", "cyan"), printable(hint))
 
 
 def _achievement(position: Position) -> str:
-    parts = [f"score {position.score:.0%}"] if position.score != 1 else []
+    parts = [f"score {percent(position.score)}"] if position.score != 1 else []
     if position.limit is not None:
         parts.append(f"{position.spent} of {position.limit} queries")
     elif position.spent:

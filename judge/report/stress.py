@@ -8,9 +8,10 @@ from rich.console import Console
 
 from judge.engine.results import TestResult
 from judge.engine.submission import Submission
+from judge.protocol.scoring import percent
 from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import Verdict
-from judge.report.console import prose, say, verdict_title
+from judge.report.console import PARTIAL_TITLE, prose, say, verdict_title
 from judge.report.failure import print_compile_error, print_failure
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.search.cases import Specimen
@@ -70,10 +71,13 @@ def print_saved(console: Console, saved: Saved) -> None:
 
 def _print_success(console: Console, state: StressState) -> None:
     title = "Interrupted, with no failure so far" if state.interrupted else "No failure found"
-    style = "bold" if state.interrupted or state.unchecked else "bold green"
+    style = "bold" if state.interrupted or state.unchecked or state.partial else "bold green"
     prose(console, (title, style), f": {_extent(state)}, in {format_duration(state.seconds)}")
     if state.unchecked:
         prose(console, f"Nothing could check {plural(state.unchecked, 'case')}: they only ran.")
+    if state.partial:
+        count, lowest = plural(state.partial, "case"), percent(state.lowest_share)
+        prose(console, PARTIAL_TITLE, f" in {count}; the lowest earned {lowest}.")
 
 
 def _print_case(console: Console, title: str | tuple[str, str], cost: str, case: Specimen) -> None:

@@ -17,6 +17,7 @@ def stress_document(
         "seed": search.seed,
         "cases": state.cases,
         "unchecked": state.unchecked,
+        "partial": state.partial,
         "skipped": state.skipped,
         "largest_size": state.largest,
         "interrupted": state.interrupted,

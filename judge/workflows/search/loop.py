@@ -93,6 +93,8 @@ class SearchLoop:
         state.seconds = time.monotonic() - self._began
         state.cases += batch.passed
         state.unchecked += batch.unchecked
+        state.partial += len(batch.shares)
+        state.lowest_share = min((state.lowest_share, *batch.shares))
         state.skipped += len(batch.skipped)
         state.first_skipped = state.first_skipped or next(iter(batch.skipped), None)
         if batch.largest is not None:

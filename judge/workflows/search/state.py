@@ -31,6 +31,8 @@ class StressState:
     warnings: list[str] = field(default_factory=list)
     cases: int = 0
     unchecked: int = 0  # of those: they only ran
+    partial: int = 0  # of those: they passed with less than full marks
+    lowest_share: float = 1.0
     skipped: int = 0  # of those: the solution was not judged
     first_skipped: Specimen | None = None
     seconds: float = 0.0  # of the search alone
