@@ -18,6 +18,7 @@ from judge.languages.build import build
 from judge.languages.program import CompileFailure
 from judge.languages.table import load_languages
 from judge.process.pool import Pool
+from judge.protocol.scoring import with_share
 from judge.protocol.text import printable
 from judge.protocol.verdict import Ruling, Verdict
 from judge.report import debug as report
@@ -151,7 +152,8 @@ def _save_input(submission: Submission, target: Path, keep: list[Path]) -> int:
     if not inputs:
         raise JudgeError(f"{target}: not written: {run.message or 'the cache has no room'}")
     console = open_console()
-    report.print_ruling(console, Ruling(run.verdict, run.reason, run.message))
+    ruling = Ruling(run.verdict, run.reason, run.message)
+    report.print_ruling(console, with_share(ruling, run.tests[0].score))
     for number, data in enumerate(inputs, 1):
         path = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
         common.require_writable(path, *keep)

@@ -13,6 +13,7 @@ from judge.engine.submission import Submission
 from judge.formats.locate import load_problem
 from judge.languages.table import load_languages
 from judge.protocol.verdict import Verdict
+from judge.workflows.brute import brute_force
 from judge.workflows.options import RunOptions
 from judge.workflows.prepare import prepare, source_for
 from judge.workflows.search.climbing import MEASURES
@@ -121,17 +122,16 @@ def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
     source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
     problem = common.settled(problem._replace(notes=()), languages, request.run_options)
     submission = prepare(problem, request.solution, (), languages, request.run_options)
-    # The brute force may use the same libraries, and it too needs the grader.
-    shared = ("no_sandbox", "libraries", "grader")
-    plain = RunOptions(**{name: getattr(request.run_options, name) for name in shared})
-    brute = prepare(problem, request.against, (), languages, plain) if request.against else None
+    brute = None
+    if request.against:
+        brute = brute_force(problem, request.against, languages, request.run_options)
     return submission, StressOptions(
         seed=int.from_bytes(os.urandom(3)) if request.seed is None else request.seed,
         jobs=request.jobs,
         cases=request.cases,
         seconds=request.seconds or (None if request.cases else DEFAULT_SECONDS),
         max_size=request.max_size,
-        against=brute.source if brute else None,
+        against=brute,
         maximize=request.maximize,
     )
 
