@@ -65,7 +65,7 @@ def recall(name: str, make: Callable[[], bytes]) -> bytes:
         began = time.monotonic()
         with reads.recording() as found:
             data = make()
-        if time.monotonic() - began > _WORTH_KEEPING:
+        if time.monotonic() - began > _WORTH_KEEPING and reads.are_current(found):
             keep("tests", name, found, data)
     return data
 

@@ -1,6 +1,7 @@
 """Recent runs in the cache: their transcripts, and which tests each solution last failed."""
 
 import contextlib
+import hashlib
 import json
 import os
 import time
@@ -20,6 +21,7 @@ from judge.errors import UsageError
 from judge.files import read_bytes
 from judge.keys import key
 from judge.protocol import transcript
+from judge.protocol.recording import Tape
 from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Verdict
 from judge.units import GIB, MIB
@@ -68,37 +70,43 @@ def save_transcript(trial: Trial, match: Match, result: TestResult, stderr: byte
         "where_remark": evidence.where.remark,
     }
     recording = match.recording
-    sizes = {"input": len(match.input), "answer": len(match.answer)}
-    sizes |= {name: len(getattr(recording, name)) for name in ("solution", "judge", "order")}
+    sections: dict[str, bytes | Tape] = {"input": match.input, "answer": match.answer}
+    sections |= {"solution": recording.solution, "judge": recording.judge, "order": recording.order}
     try:
-        large = [name for name, size in sizes.items() if passed and size >= _LARGE]
-        apart = {name: _keep_once(_section(match, name)) for name in large}
+        large = [name for name, data in sections.items() if passed and len(data) >= _LARGE]
+        apart = {name: _keep_once(sections.pop(name)) for name in large}
         stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
         path = cache.area("runs") / f"{stem}.transcript"
         blocks = transcript.encode(header, match.input, match.answer, recording, apart)
-        size = sum(size for name, size in sizes.items() if name not in apart)
-        cache.write_atomically(path, blocks, size=size + len(evidence.stderr))
+        size = sum(map(len, sections.values())) + len(evidence.stderr)
+        cache.write_atomically(path, blocks, size=size)
     except OSError:
         return None
     return path
 
 
-def _section(match: Match, name: str) -> bytes:
-    texts = {"input": match.input, "answer": match.answer}
-    return texts[name] if name in texts else bytes(getattr(match.recording, name).read())
-
-
-def _keep_once(data: bytes) -> str:
-    cache.touch(path := cache.area("runs") / key(data))
+def _keep_once(data: bytes | Tape) -> str:
+    cache.touch(path := cache.area("runs") / _digest(data))
     if not (path.is_file() and path.stat().st_size == len(data)):
-        cache.write_atomically(path, [data], size=len(data))
+        cache.write_atomically(path, _blocks(data), size=len(data))
     return path.name
+
+
+def _blocks(data: bytes | Tape) -> Iterator[bytes]:
+    return iter([data]) if isinstance(data, bytes) else data.blocks()
+
+
+def _digest(data: bytes | Tape) -> str:
+    digest = hashlib.blake2b(digest_size=16)
+    for block in _blocks(data):
+        digest.update(block)
+    return digest.hexdigest()
 
 
 def _fetch(name: str) -> bytes:
     path = cache.area("runs") / os.path.basename(name)
     with contextlib.suppress(OSError):
-        if key(data := path.read_bytes()) == name:
+        if _digest(data := path.read_bytes()) == name:
             return data
     cache.remove(path)
     raise UsageError("the cache no longer holds all of that run; run the test again")
@@ -172,12 +180,6 @@ def last_problem() -> Path | None:
     """The one that the user named for the last run. A transcript's word is never taken for it."""
     stored = os.fsdecode(cache.load("history", "last-problem") or b"")
     return Path(stored) if os.path.exists(stored) else None
-
-
-def failed_tests(problem: Problem, solution: Path) -> tuple[Test, ...]:
-    known = {test.name: test for test in problem.tests}
-    failed = (it for it in failures_of(solution) if it.suits(problem) and not it.supplied_as)
-    return tuple(known[it.name].reseeded(it.seed) for it in failed if it.name in known)
 
 
 def failures_of(solution: Path) -> list[FailedTest]:

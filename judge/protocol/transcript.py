@@ -61,6 +61,7 @@ class Header(NamedTuple):
     where: Where = Where()
     keyword_counts: tuple[KeywordCount, ...] = ()
     group: str = ""
+    score: float = 1.0
 
 
 class Transcript(NamedTuple):
@@ -223,10 +224,11 @@ def _header(fields: dict[str, Any]) -> Header:
         difference=None if difference is None else _difference(difference),
         stderr=_field(fields, "stderr", str),
         traceback=_field(fields, "traceback", str),
-        points=_points(test.get("points")),
+        points=_number(test, "points"),
         where=_where(fields),
         keyword_counts=tuple(map(_keyword_count, _optional(test, "query_limits", list) or ())),
         group=_optional(fields, "group", str) or "",
+        score=1.0 if (score := _number(test, "score")) is None else score,
     )
 
 
@@ -261,10 +263,11 @@ def _pairs(items: list[object], kind: type[_Value], what: str) -> list[tuple[int
     return [(_checked(first, int, what), _checked(second, kind, what)) for first, second in pairs]
 
 
-def _points(value: object) -> float | None:
+def _number(fields: dict[str, Any], name: str) -> float | None:
+    value = fields.get(name)
     if value is None or (isinstance(value, int | float) and abs(value) <= sys.float_info.max):
         return value
-    raise DamagedTranscript('"points" must be a number')
+    raise DamagedTranscript(f'"{name}" must be a number')
 
 
 def _difference(fields: dict[str, Any]) -> Difference:

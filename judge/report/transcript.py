@@ -10,8 +10,10 @@ from rich.text import Text
 from judge.engine.diagnosis.evidence import short_input
 from judge.engine.results import Excerpt
 from judge.protocol.exchanges import Row
+from judge.protocol.scoring import percent
 from judge.protocol.text import plural, printable, quote, shorten
 from judge.protocol.transcript import Header, Transcript
+from judge.protocol.verdict import Verdict
 from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
 from judge.report.failure import excerpt_text, remarks_title
@@ -25,7 +27,7 @@ def transcript_lines(
 ) -> Iterator[Parts]:
     header = transcript.header
     where = where_lines(header.where, console.width)
-    for text in (*_summary(header), *[Text()] * bool(where), *where):
+    for text in (*_summary(header), *([Text(), *where] if where else [])):
         yield from _wrapped(console, text)
     yield from _section("Input", _input_lines(transcript.input))
     if header.interactive:
@@ -50,7 +52,7 @@ def hidden_lines(console: Console, query: int, hidden: Sequence[Excerpt]) -> Ite
 
 def _summary(header: Header) -> Iterator[Text]:
     yield Text.assemble(
-        verdict_title(header.verdict),
+        verdict_title(header.verdict, header.score),
         f": {printable(header.problem)}, test {printable(header.test)}",
     )
     figures = [printable(header.solution), format_duration(header.cpu_ms / 1000)]
@@ -64,6 +66,10 @@ def _summary(header: Header) -> Iterator[Text]:
         figures.insert(1, plural(header.queries, "query", "queries"))
     if header.points is not None:
         figures.insert(1, f"points {header.points:.10g}")
+    if header.verdict == Verdict.AC and 0 <= header.score < 1:
+        figures.insert(1, f"score {percent(header.score)}")
+    if header.group:
+        figures.insert(1, f"group {shorten(header.group)}")
     yield Text(", ".join(figures), "dim")
     if header.message:
         yield Text()

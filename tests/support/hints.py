@@ -23,6 +23,12 @@ UNLIMITED = "import sys\nsys.setrecursionlimit(10**9)\n"
 DEADLOCK = "ILE deadlock"
 SHELL = 'format = 1\n[languages.sh]\nextensions = [".sh"]\nrun = ["sh", "{source}"]\n'
 
+
+def batch(code, ruling, says="", **more):
+    files = {"t/1.in": "3\n", "t/1.out": "7\n", "test.ans": "7\n", "test.in": "3\n"}
+    return Case(code, ruling, says, problem="t", test="3\n", files=files, **more)
+
+
 HINTS = {
     "python flush": Case(
         READ + "print('swap 1 2')\nprint('get 3')\nread()",
@@ -66,7 +72,7 @@ HINTS = {
     "endl redefined": Case(
         UNSYNCED.replace("int main", "#define endl '\\n'\nint main"),
         DEADLOCK,
-        "Remove the #define of endl",
+        "Call std::cout.flush()",
         name="sol.cpp",
     ),
     "flushes, but reads a count of cases": Case(
@@ -76,7 +82,10 @@ HINTS = {
         name="sol.cpp",
     ),
     "a query on stderr": Case(
-        READ + "print('get 1', file=sys.stderr)\nread()", DEADLOCK, "Queries go to stdout"
+        READ + "print('get 1', file=sys.stderr)\nread()", DEADLOCK, "to stderr, and nothing to"
+    ),
+    "an unflushed query that is echoed on stderr": Case(
+        READ + "print('get 1')\nprint('get 1', file=sys.stderr)\nread()", DEADLOCK, "did not flush"
     ),
     "a buffer of its own": Case(
         READ + "out = open(1, 'w')\nout.write('get 2\\n')\nread()", DEADLOCK, '"get 2" but did not'
@@ -85,7 +94,7 @@ HINTS = {
     "a thread dies": Case(
         "import threading\nthreading.Thread(target=lambda: [][0]).start()",
         "WA early-exit",
-        "threads died, which is why its output ended: IndexError",
+        "threads died: IndexError",
     ),
     "another problem's answer line": Case(writes(b"! 0 0 1\n"), "WA bad-query", 'no "!" line'),
     "no newline": Case(writes(b"get 1"), DEADLOCK, '"get 1" with no newline'),
@@ -118,6 +127,12 @@ HINTS = {
     "scanf skips white space": Case(
         C.format('scanf("%d\\n", &n);'), DEADLOCK, "Remove it from the format", name="sol.c"
     ),
+    "such a scanf that also wants too much": Case(
+        C.format('scanf("%d %d\\n", &n, &n);'), DEADLOCK, "reads more than was sent", name="sol.c"
+    ),
+    "a comment on the line that reads": Case(
+        "input()\ninput()  # not sys.stdin.read()", DEADLOCK, "reads more than was sent"
+    ),
     "writes before reading": Case(
         "print('get 1', flush=True)\ninput()\nprint('Sorted!')",
         "WA wrong-answer",
@@ -127,11 +142,37 @@ HINTS = {
     "reads after the end": Case(CORRECT + "input()", "RTE exit-code", "did not exit"),
     "asks after the end": CASES["sorts, then another query"]._replace(says="did not exit"),
     "0-based": Case(writes(b"get 0\n"), "WA bad-query", "counts from 1"),
-    "debug text": Case(writes(b"n is 5\n"), "WA bad-query", "print(..., file=sys.stderr)"),
+    "debug text": Case(
+        CORRECT.replace("    value =", "    print('low is', low, flush=True)\n    value ="),
+        "WA bad-query",
+        '"low is 1" this test passes. The judge reads all of stdout',
+    ),
     "debug text at the end": CASES["sorts, then a word"]._replace(says="stderr"),
-    "debug text in c": Case(C.format('puts("start");'), "WA bad-query", "fprintf", name="sol.c"),
-    "debug text in a batch": Case(
-        "print('answer: 1')", "WA wrong-answer", "stderr", problem="queue", test="5\n" + "K\n" * 5
+    "debug text in c": Case(
+        C.format('puts("start\\nSorted!");'), "WA bad-query", "fprintf", name="sol.c", test="1\n0\n"
+    ),
+    "a label in a batch": batch("print('answer: 7')", "WA wrong-answer", '"answer:" this test'),
+    "a line in a batch": batch("print('n 3\\n7')", "WA wrong-answer", '"n 3" this test passes'),
+    "reads past the input": batch(
+        "import sys\nfor _ in 1, 2: int(sys.stdin.readline())",
+        "RTE exit-code",
+        "more than the input",
+    ),
+    "a refused file": batch("open('/etc/passwd')", "RTE exit-code", "solution read /etc/passwd"),
+    "a refused file in c": batch(
+        C.format('fscanf(fopen("/etc/passwd", "r") ?: (exit(3), stdin), "%d", &n);').replace(
+            "#include", "#include <stdlib.h>\n#include"
+        ),
+        "RTE exit-code",
+        "solution read /etc/passwd",
+        name="sol.c",
+    ),
+    "a refused socket": batch("import socket\nsocket.socket()", "RTE exit-code", "a socket"),
+    "a runtime that complains of a refusal on stdout": batch(
+        "import os, socket\ntry: socket.socket()\n"
+        "except OSError: os.write(1, b'no network\\n')\nprint(7)",
+        "WA wrong-answer",
+        "The sandbox refused",
     ),
     "sorted!": Case(SORTS + "print('sorted!')", "WA bad-query", 'write "Sorted!", not "sorted!"'),
     "Sorted": Case(SORTS + "print('Sorted')", "WA bad-query", 'Did you mean "Sorted!"'),
@@ -170,7 +211,9 @@ HINTS = {
     ),
     "python division": Case("1 // 0", "RTE exit-code", "divided by zero"),
     "c division": Case(
-        "#include <signal.h>\n" + C.format("raise(SIGFPE);"),  # not every processor traps it
+        # Not every processor traps it.
+        "#include <signal.h>\n"
+        + C.format('scanf("%d", &n); printf("%d", 7 / (n - 5)); raise(SIGFPE);'),
         "RTE signal",
         "divided by zero",
         name="sol.c",
@@ -194,6 +237,27 @@ NO_HINT = {
     "a wrong number": Case("print(7)", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5),
     "a word for a number": Case(
         "print('IMPOSSIBLE')", "WA wrong-answer", problem="queue", test="5\n" + "K\n" * 5
+    ),
+    "an unknown command": Case(writes(b"ask 1\n"), "WA bad-query"),
+    "a label on a wrong number": batch("print('answer: 8')", "WA wrong-answer"),
+    "words of a refusal": batch(
+        "import sys\nprint('Permission denied', file=sys.stderr)\nprint(8)", "WA wrong-answer"
+    ),
+    "an error in those words": batch("raise OSError('Permission denied')", "RTE exit-code"),
+    "a refusal that it got over": batch(
+        "try: open('/etc/passwd')\nexcept OSError: pass\nprint([][int(input())])", "RTE exit-code"
+    ),
+    "an empty number that is not the end": batch("input()\nint('')", "RTE exit-code"),
+    "names of errors on stderr": batch(
+        "import sys\nsys.exit('ZeroDivisionError, RecursionError, FileNotFoundError')",
+        "RTE exit-code",
+    ),
+    "an error that it got over": batch(
+        "import sys, traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nsys.exit(1)",
+        "RTE exit-code",
+    ),
+    "a signal of arithmetic with no zero": batch(
+        "#include <signal.h>\n" + C.format("raise(SIGFPE);"), "RTE signal", name="sol.c"
     ),
     "frightening stderr": Case(
         "import sys\nprint('RecursionError', file=sys.stderr)\n" + CORRECT, "AC"

@@ -6,12 +6,21 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from judge.engine.diagnosis import comparisons, crashes, queries, stalls, streams
+from judge.engine.diagnosis import (
+    comparisons,
+    crashes,
+    file_io,
+    idioms,
+    queries,
+    stalls,
+    stray_text,
+)
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.faults import Fault, guarded
 from judge.engine.referees.base import Match
-from judge.engine.results import Evidence, Excerpt, Scene, TestResult
+from judge.engine.results import Evidence, Excerpt, TestResult
 from judge.engine.run import Outcome
+from judge.engine.scene import Scene
 from judge.engine.trial import Trial
 from judge.errors import JudgeError
 from judge.process.connection import Ending
@@ -39,8 +48,10 @@ def diagnose(
         stderr = crashes.without_end_of_input(stderr)
     failure = Failure(trial, match, outcome, ending, result, exchanges, stderr)
     marked = match.marked_query if result.verdict == Verdict.WA else None
-    last = match.session.dialogue.query_number if match.session else marked or exchanges.count
-    rows = last_rows(exchanges, last) if trial.problem.referee.interactive else ()
+    rows: tuple[Row, ...] = ()
+    if trial.problem.referee.interactive:
+        last = match.session.dialogue.query_number if match.session else marked or exchanges.count
+        rows = last_rows(exchanges, last)
     evidence = Evidence(
         rows=rows,
         marked_query=marked,
@@ -57,15 +68,20 @@ def diagnose(
     hints = [outcome.fault.hint] if outcome.fault and outcome.fault.hint else []
     if result.verdict not in (Verdict.JE, Verdict.RAN):
         with contextlib.suppress(JudgeError, OSError):  # a probe that fails costs only its hint
-            for source in (
-                queries.hints,
-                crashes.hints,
-                stalls.hints,
-                streams.hints,
-                comparisons.hints,
-            ):
-                hints += source(failure)
+            evidence = evidence._replace(scene=_add_hints(hints, failure, evidence.scene))
     return replace(result, hints=tuple(hints), evidence=evidence)
+
+
+def _add_hints(hints: list[str], failure: Failure, scene: Scene) -> Scene:
+    for source in (queries.hints, crashes.hints, stalls.hints):
+        hints += source(failure)
+    hints += (
+        files := [*crashes.missing_libraries(failure), *filter(None, [file_io.hint(failure)])]
+    )
+    hints += comparisons.hints(failure)
+    if stray := b"" if hints else stray_text.find(failure):
+        hints.append(idioms.stray_text(stray, failure.family))
+    return scene._replace(lacks_a_file=bool(files), stray=stray)
 
 
 def _scene(failure: Failure) -> Scene:
@@ -77,6 +93,13 @@ def _scene(failure: Failure) -> Scene:
         indexed=copies[0].index is not None,
         given=None if match.given is match.input else match.given,
         status=usage.status,
+        fatal_error=failure.fatal_error,
+        stack_filled=crashes.filled_its_stack(failure),
+        concluded=match.concluded,
+        complaint=_complaint(failure),
+        may_open_files=file_io.may_open_files(failure),
+        has_files=bool(failure.trial.files().input_file),
+        query_on_stderr=stalls.query_on_stderr(failure),
         silent_share=ending.silence / usage.wall,
         input_ended=ending.input_ended,
         rejected_a_line=match.rejected_a_line,
@@ -88,18 +111,40 @@ def _scene(failure: Failure) -> Scene:
     )
 
 
+def _complaint(failure: Failure) -> str:
+    """The line of a jury's program that the message quotes, unless it says the like all along."""
+    match = failure.match
+    if failure.result.verdict != Verdict.WA or failure.result.reason == "early-exit":
+        return ""
+    lines = [line.strip() for line in match.words.split("\n") if line.strip()]
+    quoted = (line for line in lines if printable(line)[:200] in failure.result.message)
+    line = max(quoted, key=len, default="")
+    shapes = [re.sub("[0-9]+", "0", each) for each in (line, *lines)]
+    return line if shapes.count(shapes[0]) == 2 else ""
+
+
 def last_rows(exchanges: Exchanges, last: int) -> tuple[Row, ...]:
-    rows = deque(exchanges.rows(max(last - _ROWS, 0), last), maxlen=200)
-    ending = [row for row in rows if row.number == last]
-    kept = min(len(ending), _ROWS // 2)
-    before = [row for row in rows if row.number < last][-(_ROWS - kept) :]
-    if len(ending) > kept + 1:  # a single row takes no more room than the remark
-        ending[kept:] = [Row("cut", last, b"")]
-    return tuple(row._replace(text=row.text[:400]) for row in (*before, *ending))
+    """Up to the end of exchange `last`. Of a long one, its query and its end."""
+    before: deque[Row] = deque(maxlen=_ROWS)
+    opening: list[Row] = []
+    ending: deque[Row] = deque(maxlen=_ROWS // 2 + 1)
+    for row in exchanges.rows(max(last - _ROWS, 0), last):
+        if row.number < last:
+            before.append(row)
+        elif row.speaker == "solution" and not (opening or ending):
+            opening.append(row)
+        else:
+            if len(ending) == ending.maxlen:  # a single row takes no more room than the remark
+                ending.popleft()
+                ending[0] = Row("cut", last, b"")
+            ending.append(row)
+    room = _ROWS - min(len(opening) + len(ending), _ROWS // 2)
+    rows = (*list(before)[-room:], *opening, *ending)
+    return tuple(row._replace(text=row.text[:400]) for row in rows)
 
 
 def short_input(test: bytes) -> tuple[str, ...]:
-    lines = test.rstrip().split(b"\n") if 0 < len(test) <= _SHORT_INPUT else []
+    lines = test.rstrip().split(b"\n") if len(test) <= _SHORT_INPUT and test.strip() else []
     return tuple(printable(line.expandtabs(4)) for line in lines) if len(lines) <= 12 else ()
 
 

@@ -3,11 +3,14 @@
 import re
 from typing import NamedTuple
 
+from judge.engine.diagnosis import idioms
+from judge.engine.last_words import fatal_error
 from judge.engine.referees.base import Match
 from judge.engine.results import TestResult
 from judge.engine.run import Outcome
 from judge.engine.trial import Trial
 from judge.process.connection import Ending
+from judge.protocol.checkers import Comparison
 from judge.protocol.commands import Command, command_for
 from judge.protocol.exchanges import Exchanges
 
@@ -26,9 +29,18 @@ class Failure(NamedTuple):
 
     @property
     def family(self) -> str:
-        """The language whose idioms a hint should use."""
-        source = self.trial.program.source
-        return "c" if source.language.id == "c" else source.language.family
+        return idioms.family_of(self.trial.program.source)
+
+    @property
+    def fatal_error(self) -> str:
+        is_crash = self.result.reason in ("signal", "exit-code")
+        return fatal_error(self.ending.stderr, self.ending.usage.status) if is_crash else ""
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """If that is all that the referee does."""
+        own = self.trial.problem.referee.comparison
+        return own and (self.match.test.comparison or own)
 
     @property
     def commands(self) -> tuple[Command, ...]:
@@ -38,9 +50,9 @@ class Failure(NamedTuple):
         return command_for(self.commands, line.split(None, 8))
 
     def source_has(self, pattern: bytes) -> str:
-        """The first match in the solution's code, outside comments; empty if there is none."""
+        """The first match outside comments, or nothing. It may suggest a rerun, never a hint."""
         if self.family == "executable":
             return ""
-        text = self.trial.program.source.path.read_bytes()
+        text = self.trial.program.text()
         found = re.search(pattern, re.sub(_COMMENTS.get(self.family, _C_COMMENTS), b"", text))
         return found[0].decode(errors="replace") if found else ""

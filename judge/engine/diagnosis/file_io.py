@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.failure import Failure
 from judge.engine.materials import referee_for
 from judge.engine.processes import Processes
@@ -25,11 +26,14 @@ _MOST_RERUNS = 4
 def hint(failure: Failure) -> str:
     """Names are gathered from anywhere, but only those that a rerun bears out are given."""
     problem, match = failure.trial.problem, failure.match
-    if problem.referee.interactive or not (
-        failure.family == "executable" or failure.source_has(_OPENS)
-    ):
+    if (files := failure.trial.files()).read_only and may_open_files(failure):
+        verdict, _ = _rerun(failure, files._replace(read_only=False))
+        if verdict != failure.result.verdict and verdict in (*CLEAN, Verdict.WA):
+            return idioms.WRITING_IS_FORBIDDEN
+    # The names that a package states are no user's choice.
+    if problem.referee.interactive or any(problem.files[:2]) or not may_open_files(failure):
         return _back_to_streams(failure)
-    is_mute = not match.recording.solution.read().strip()
+    is_mute = not re.search(rb"\S", match.recording.solution.read())
     if not is_mute and failure.result.verdict == Verdict.RAN:
         return ""
     missing = (name.decode() for name in _NAME.findall(failure.stderr.encode() + b" "))
@@ -45,14 +49,26 @@ def hint(failure: Failure) -> str:
     return _back_to_streams(failure)
 
 
+def may_open_files(failure: Failure) -> bool:
+    return failure.family == "executable" or bool(failure.source_has(_OPENS))
+
+
 def _back_to_streams(failure: Failure) -> str:
     problem = failure.trial.problem
     if not problem.solution_files:
         return ""
-    verdict, output = _rerun(failure, problem.files)
-    if verdict == Verdict.AC or (verdict == Verdict.RAN and output and not failure.match.output):
-        return f"The solution does not use those files. Without --file-io {_effect(verdict)}."
-    return ""
+    verdict, output = _rerun(failure, problem.files._replace(input_file="", output_file=""))
+    if verdict != Verdict.AC and not (
+        verdict == Verdict.RAN and output and not failure.match.output
+    ):
+        return ""
+    if any(problem.files[:2]):
+        reads, writes = problem.files.input_file or "stdin", problem.files.output_file or "stdout"
+        return (
+            f"In this problem a solution reads {reads} and writes {writes}. This one uses the "
+            f"standard streams, with which {_effect(verdict)}."
+        )
+    return f"The solution does not use those files. Without --file-io {_effect(verdict)}."
 
 
 def _effect(verdict: Verdict) -> str:
@@ -62,13 +78,14 @@ def _effect(verdict: Verdict) -> str:
 def _literals(failure: Failure) -> list[str]:
     if failure.family == "executable":
         return []
-    text = failure.trial.program.source.path.read_bytes()
+    text = failure.trial.program.text()
     return [name.decode() for name in _NAME.findall(text)]
 
 
 def _created(failure: Failure) -> list[str]:
     """The files that a short run leaves behind, which finds a name that is put together."""
-    trial = failure.trial._replace(problem=failure.trial.problem._replace(solution_files=None))
+    problem = failure.trial.problem._replace(solution_files=None, files=WorkingFiles())
+    trial = failure.trial._replace(problem=problem)
     with workroom() as room, Processes(trial) as processes:
         folder = str(room / "out")
         processes.spec = processes.spec._replace(cwd=folder, writable=(folder,), cpu=0.5, idle=0.5)

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.failure import Failure
+from judge.protocol.exchanges import Exchanges
 from judge.protocol.rejections import ExtraOutput, OutOfRange, QueryLimit, UnknownCommand
 from judge.protocol.text import plural, quote
 from judge.protocol.verdict import Verdict
@@ -25,31 +26,14 @@ def hints(failure: Failure) -> Iterator[str]:
         if not re.search(rb"\b%d\b" % (rejection.high or 1 << 63), failure.exchanges.solution):
             yield "This problem counts from 1. If your indices are 0-based, add 1 to print them."
     elif isinstance(rejection, UnknownCommand):
-        yield _unknown_command(failure)
+        yield from filter(None, [_near_miss(failure)])
     elif isinstance(rejection, QueryLimit):
         yield _tally(failure)
-    elif isinstance(rejection, ExtraOutput) and failure.match.concluded:
-        if rejection.cut_short:
-            yield _use_stderr(failure)
-    elif rejection and (difference := rejection.difference):
-        numeric = re.fullmatch(r"[-+0-9. e…]*[0-9][-+0-9. e…]*", difference.expected)
-        has_words = re.search(r"(?i)\b(?!nan|inf|none)[a-z]{2}|[=:]", difference.found)
-        # Words in place of the numbers, such as IMPOSSIBLE, are an answer and no debug text.
-        if numeric and has_words and _has_the_numbers_too(failure, difference.found):
-            yield _use_stderr(failure)
+    elif isinstance(rejection, ExtraOutput) and failure.match.concluded and rejection.cut_short:
+        yield f"The dialogue was over when it wrote that. {idioms.use_stderr(failure.family)}"
 
 
-def _has_the_numbers_too(failure: Failure, line: str) -> bool:
-    output, answer = failure.match.output.strip(), failure.match.answer.strip()
-    return bool(re.search("[0-9]", line)) or output.count(b"\n") > answer.count(b"\n")
-
-
-def _use_stderr(failure: Failure) -> str:
-    how = f" ({idioms.STDERR[failure.family]})" if failure.family in idioms.STDERR else ""
-    return f"The judge reads all of stdout. Send debug text and prompts to stderr{how}."
-
-
-def _unknown_command(failure: Failure) -> str:
+def _near_miss(failure: Failure) -> str:
     marked = failure.match.marked_query or 0
     line = next(failure.exchanges.rows(marked, marked)).text
     words = line[:200].split()
@@ -64,14 +48,20 @@ def _unknown_command(failure: Failure) -> str:
             return f'Did you mean "{command.name}" where you wrote {quote(written)}?'
     if words and words[0] in (b"?", b"!"):
         return f"This problem has no {quote(words[0])} line: it has commands of its own."
-    return _use_stderr(failure)
+    return ""
+
+
+def _has_a_reply_to_each_line(exchanges: Exchanges) -> bool:
+    """Only then is a line known to be what an interactor program calls a query."""
+    turns = groupby(row.speaker for row in exchanges.rows())
+    return sum(speaker == "solution" for speaker, _ in turns) >= exchanges.count
 
 
 def _tally(failure: Failure) -> str:
     """The count by command, and the repeats, over the case that ran out of queries."""
     session, exchanges = failure.match.session, failure.exchanges
     replies = exchanges.replies_by(exchanges.count) - exchanges.replies_by(0)
-    if not session and exchanges.count > 2 * replies:  # so a line is not what it calls a query
+    if not session and not _has_a_reply_to_each_line(exchanges):
         lines = plural(exchanges.count, "line")
         return f"It wrote {lines}, and had {plural(replies, 'reply', 'replies')}."
     first = session.budget.began_after + 1 if session else 1

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from judge.engine.diagnosis import idioms
-from judge.engine.diagnosis.crashes import END_OF_INPUT
 from judge.engine.diagnosis.failure import Failure
-from judge.protocol.text import quote
 from judge.protocol.verdict import Verdict
 
 
@@ -15,13 +13,15 @@ def hints(failure: Failure) -> Iterator[str]:
     if any(copy.jammed for copy in failure.match.solutions.copies):
         yield "The solution keeps writing and never reads the judge's replies, so both are stuck."
     elif _outstayed(failure):
-        advice = idioms.for_language(idioms.EXIT, failure.family)
-        yield f"The dialogue was over, but the solution did not exit. {advice}"
-    elif failure.result.reason == "deadlock" and not failure.exchanges.count:
+        yield idioms.did_not_exit(failure.family)
+
+
+def query_on_stderr(failure: Failure) -> bytes:
+    if failure.result.reason == "deadlock" and failure.commands and not failure.exchanges.count:
         for line in failure.ending.stderr.split(b"\n")[-3:]:
             if (command := failure.command_of(line)) and command.keyword:
-                yield f"The solution wrote {quote(line)} to stderr. Queries go to stdout."
-                return
+                return line
+    return b""
 
 
 def is_unexplained(failure: Failure) -> bool:
@@ -36,8 +36,6 @@ def _outstayed(failure: Failure) -> bool:
         return False
     if verdict == Verdict.WA:
         return outcome.rejection is not None and not outcome.rejection.cut_short
-    if verdict == Verdict.RTE:
-        return bool(END_OF_INPUT.search(failure.stderr))
     # A solution that was merely slow did exit.
     spun = failure.ending.usage.stopped_for == "cpu"
     return verdict == Verdict.ILE or (verdict == Verdict.TLE and spun)
@@ -45,7 +43,7 @@ def _outstayed(failure: Failure) -> bool:
 
 def may_have_spoken_first(failure: Failure) -> bool:
     exchanges = failure.exchanges
-    if failure.match.concluded or exchanges.runs > 1 or not exchanges.count:
+    if not exchanges.judge or failure.match.concluded or exchanges.runs > 1 or not exchanges.count:
         return False
     first = next(exchanges.rows(1, 1)).text
     is_stray = failure.commands and failure.command_of(first) is None  # which has its own hint

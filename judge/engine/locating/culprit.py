@@ -5,31 +5,94 @@ The interactor is given the recorded lines again, piece by piece, until it asks 
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, pairwise
 
 from judge.engine.diagnosis.evidence import last_rows
+from judge.engine.locating.inquiry import Inquiry
+from judge.engine.locating.rerun import Rerun
 from judge.engine.referees.base import Match
 from judge.engine.results import TestResult
-from judge.engine.run import run_test
+from judge.engine.run import Outcome, run_test
 from judge.engine.solutions import Scripted
 from judge.engine.trial import Trial
-from judge.protocol.exchanges import Row
+from judge.protocol.exchanges import Exchanges, Row
 from judge.protocol.script import Script
 from judge.protocol.transcript import Transcript
 from judge.protocol.verdict import decide
 
 _NUMBER = re.compile(r"-?[0-9]+")
+_DIGITS = re.compile(rb"[0-9]+")
 _PIECES = 24  # in one replay; each costs a few milliseconds
 _LIKELY = 4  # of the last lines, which are tried first
 
 
-def rejected_line(trial: Trial, result: TestResult, transcript: Transcript) -> int | None:
-    """Its index among the solution's lines, if every replay ends as the run did."""
-    exchanges = transcript.exchanges
-    if exchanges.has_copies:
+def rejected_line(inquiry: Inquiry) -> int | None:
+    """Its index among the solution's lines, if the replays bear that out."""
+    trial, result, transcript = inquiry.trial, inquiry.result, inquiry.transcript
+    if transcript.exchanges.has_copies:
         return None  # a script cannot keep several copies in step with a program
+    index = _line_that_ends_it(trial, result, transcript) if inquiry.scene.rejected_a_line else None
+    if index is None and inquiry.scene.complaint and not inquiry.scene.concluded:
+        return _line_that_it_complains_of(trial, transcript, inquiry.scene.complaint)
+    return index
+
+
+def was_judged_whole(inquiry: Inquiry) -> bool:
+    """Whether the marked line was merely the last before a verdict on the whole, as on a total."""
+    result, number = inquiry.result, inquiry.result.evidence.marked_query
+    if not number or result.reason != "wrong-answer" or inquiry.transcript.exchanges.has_copies:
+        return False
+    exchanges = inquiry.transcript.exchanges
+    is_scored, is_usual = result.points is not None, _had_a_usual_reply(exchanges, number)
+    if is_scored == is_usual or number < exchanges.count:
+        return is_scored and is_usual
+    script = inquiry.script()._replace(input_ends=False)
+
+    def goes_no_further(again: Rerun) -> bool:
+        state = again.follow(inquiry.patience)
+        is_done = state == "ended" or (state == "stalled" and is_usual)
+        return is_done and not again.output[len(script.dialogue.written) :].strip()
+
+    return inquiry.plain_rerun(goes_no_further, script)
+
+
+def _had_a_usual_reply(exchanges: Exchanges, number: int) -> bool:
+    """One like that to an earlier line of its kind, after which the dialogue went on."""
+    kinds = {}
+    for query, reply in pairwise(exchanges.rows(max(number - _PIECES, 1), number)):
+        if (query.speaker, reply.speaker) == ("solution", "judge"):
+            said = reply.text.strip()
+            keyword = _DIGITS.sub(b"0", query.text.split(maxsplit=1)[0].lstrip(b"-"))
+            # A short reply may be a code, in which the digit matters.
+            kinds[query.number] = keyword, said if len(said) <= 2 else _DIGITS.sub(b"0", said)
+    return number in kinds and kinds.pop(number) in kinds.values()
+
+
+def _line_that_it_complains_of(trial: Trial, transcript: Transcript, complaint: str) -> int | None:
+    """For one that says what is wrong at once, and then waits for the solution to end."""
+    exchanges = transcript.exchanges
+    first = exchanges.restarts[-1][0] if exchanges.restarts else 0
+
+    @cache
+    def complains(stop: int) -> bool:
+        match, _ = _play(trial, transcript, [exchanges.between(first, stop)])
+        match.recording.close()
+        return complaint in match.words
+
+    high = exchanges.lines
+    if high == first or not complains(high):
+        return None
+    if complains(high - 1):
+        high = bisect_left(range(high), True, first, key=complains)
+    return high - 1 if high > first else None
+
+
+def _line_that_ends_it(trial: Trial, result: TestResult, transcript: Transcript) -> int | None:
+    exchanges = transcript.exchanges
     first = low = exchanges.restarts[-1][0] if exchanges.restarts else 0
     high = exchanges.lines
     cuts = range(max(low + 1, high - _LIKELY), high + 1)
@@ -100,11 +163,8 @@ def _replay(
             taken += 1
             yield exchanges.between(start, stop)
 
-    earlier = ([exchanges.of_copy(copy).written] for copy in range(len(exchanges.restarts)))
-    solutions = Scripted(Script(*earlier, pieces(), pause=True))
-    match = Match(trial.test, transcript.input, transcript.answer, solutions)
+    match, outcome = _play(trial, transcript, pieces())
     with contextlib.closing(match.recording):
-        outcome = run_test(trial.problem.referee, match)
         said = match.recording.judge.read()
     message, before = decide(outcome.facts).message, result.message
     if exactly:
@@ -114,3 +174,12 @@ def _replay(
         is_same = is_early or said.count(b"\n") == exchanges.judge.count(b"\n")
         message, before = _NUMBER.sub("0", message), _NUMBER.sub("0", before)
     return taken if is_same and message == before else 0
+
+
+def _play(trial: Trial, transcript: Transcript, pieces: Iterable[bytes]) -> tuple[Match, Outcome]:
+    """The earlier passes, and then these pieces. The end of the output is never shown."""
+    exchanges = transcript.exchanges
+    earlier = ([exchanges.of_copy(copy).written] for copy in range(len(exchanges.restarts)))
+    solutions = Scripted(Script(*earlier, pieces, pause=True))
+    match = Match(trial.test, transcript.input, transcript.answer, solutions)
+    return match, run_test(trial.problem.referee, match)

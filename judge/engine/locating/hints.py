@@ -4,19 +4,27 @@ import re
 from collections.abc import Iterator
 
 from judge.engine.diagnosis import idioms
+from judge.engine.last_words import fatal_error
 from judge.engine.locating.inquiry import Inquiry
+from judge.engine.locating.inspectors.base import AGENTS, NoLine, rebuilt
 from judge.engine.locating.rerun import Playback, Rerun
 from judge.protocol.exchanges import Pass
 from judge.protocol.places import Where
 from judge.protocol.text import plural, quote
+from judge.units import MIB
 
-# These are looked for only in the line in which the solution was seen to be blocked.
+# These only suggest an experiment. The first two are looked for in the line that was blocked.
 _READS_EVERYTHING = re.compile(
     r"(?:stdin(?:\.buffer)?|open\(0\))\.read(?:lines)?\(\)|readFileSync|read_to_(?:string|end)"
     r"|readAllBytes|io(?:util)?\.ReadAll|\bfread\b(?![^;]*, *1, *1 *,)"
 )
 _SKIPS_WHITE_SPACE = re.compile(r'\bscanf\s*\(\s*"[^"]*%\w+(?:\\n| )"')
-_ENDL_MACRO = re.compile(r"\s*#\s*define\s+endl\b")
+_END_OF_INPUT = re.compile(
+    r"EOF|NoSuchElementException|UnexpectedEof|with base 10: b?''|kind: Empty|null|None"
+    r"|not enough values|StopIteration"
+)
+_MORE_LINES = 100
+_LARGEST_INPUT = 8 * MIB
 
 
 def of_stall(inquiry: Inquiry, where: Where, held_back: bytes | None) -> Iterator[str]:
@@ -40,11 +48,66 @@ def of_stall(inquiry: Inquiry, where: Where, held_back: bytes | None) -> Iterato
         flush = "" if rest == unfinished else " and flush it"
         wrote = f"The solution wrote {quote(rest.strip())} with no newline."
         yield f"{wrote} End each query with one{flush}."
+    elif inquiry.scene.query_on_stderr and held_back is not None:
+        query = quote(inquiry.scene.query_on_stderr)
+        yield f"The solution wrote {query} to stderr, and nothing to stdout, where queries go."
     elif inquiry.result.reason == "deadlock":
-        doubt = " No rerun could tell whether a query is held back in a buffer." * (
-            held_back is None
-        )
-        yield _of_blocked_read(inquiry, where, dialogue, lines) + doubt
+        hint = _of_blocked_read(inquiry, where, dialogue, lines)
+        doubt = "No rerun could tell whether a query is held back in a buffer."
+        yield f"{hint} {doubt}" if held_back is None else hint
+
+
+def of_reading_on(inquiry: Inquiry) -> Iterator[str]:
+    """For a crash that may have come of the end of the input."""
+    scene = inquiry.scene
+    if inquiry.trial.problem.referee.interactive:
+        if scene.concluded and _waits_for_more(inquiry, b""):
+            yield idioms.did_not_exit(idioms.family_of(inquiry.trial.program.source))
+    elif _END_OF_INPUT.search(scene.fatal_error):
+        script = inquiry.script()
+        if script.given is not None and len(script.given) <= _LARGEST_INPUT:
+            longer = script.given + b"1\n" * _MORE_LINES
+            errors = (
+                _error_on(inquiry, script._replace(given=it)) for it in (script.given, longer)
+            )
+            if next(errors) == scene.fatal_error != next(errors):
+                yield idioms.READ_PAST_THE_END
+
+
+def _error_on(inquiry: Inquiry, script: Playback) -> str:
+    def plan(again: Rerun) -> str:
+        again.follow(inquiry.patience)
+        usage = again.peer.process.usage
+        return fatal_error(bytes(again.stderr), usage.status) if usage else ""
+
+    return inquiry.plain_rerun(plan, script._replace(dialogue=Pass(b"", b"", ())))
+
+
+def _waits_for_more(inquiry: Inquiry, more: bytes) -> bool:
+    """Whether it is blocked in a read after the dialogue and this, if its input stays open."""
+
+    def plan(again: Rerun) -> bool:
+        if again.follow(inquiry.patience) != "stalled" or not again.has_caught_up:
+            return False
+        written = len(again.output)
+        again.peer.send(more)
+        return again.play(1) == "stalled" and len(again.output) == written
+
+    return inquiry.plain_rerun(plan, inquiry.script()._replace(input_ends=False))
+
+
+def _goes_on_with_trimmed_formats(inquiry: Inquiry) -> bool:
+    def plan(again: Rerun) -> bool:
+        state = again.follow(inquiry.patience)
+        return state == "ended" or len(again.output) > len(script.dialogue.written)
+
+    script = inquiry.script()._replace(input_ends=False)
+    try:
+        header = str(AGENTS / "trimmed.h")
+        program = rebuilt(inquiry.trial.program, "-include", header, readable=[AGENTS])
+        return inquiry.rerun(plan, script, program=program, eager=True)[0]
+    except NoLine:
+        return False
 
 
 def of_lost_output(held_back: bytes) -> Iterator[str]:
@@ -71,12 +134,13 @@ def of_speaking_first(inquiry: Inquiry) -> Iterator[str]:
 
 def _of_blocked_read(inquiry: Inquiry, where: Where, dialogue: Pass, held: list[bytes]) -> str:
     code = where.frames[0].text if where.frames else ""
-    if found := _READS_EVERYTHING.search(code):
+    more = (dialogue.sent.rstrip().rpartition(b"\n")[2][:20] + b"\n") * _MORE_LINES
+    if (found := _READS_EVERYTHING.search(code)) and _waits_for_more(inquiry, more):
         return (
             f"{found[0]} waits for more than one reply, which does not come in a dialogue. "
             "Read one line at a time."
         )
-    if _SKIPS_WHITE_SPACE.search(code):
+    if _SKIPS_WHITE_SPACE.search(code) and _goes_on_with_trimmed_formats(inquiry):
         return (
             "This scanf's format ends in white space, so it cannot return until a further line "
             "comes. Remove it from the format."
@@ -116,9 +180,4 @@ def _unanswered(inquiry: Inquiry, line: bytes) -> str:
 
 
 def _how_to_flush(inquiry: Inquiry) -> str:
-    source = inquiry.trial.program.source
-    family = "c" if source.language.id == "c" else source.language.family
-    advice = idioms.for_language(idioms.FLUSH, family)
-    if family == "cpp" and any(map(_ENDL_MACRO.match, inquiry.code.lines(str(source.path)))):
-        return f"Remove the #define of endl, which takes its flush away. {advice}"
-    return advice
+    return idioms.for_language(idioms.FLUSH, idioms.family_of(inquiry.trial.program.source))

@@ -1,5 +1,6 @@
 """One failed or profiled test, and the reruns that are made of it."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
@@ -13,6 +14,8 @@ from judge.engine.trial import Trial
 from judge.languages.program import Program
 from judge.process.connection import Ending
 from judge.protocol.exchanges import Pass
+from judge.protocol.text import shorten
+from judge.protocol.transcript import Transcript
 from judge.units import MIB
 
 NOT_DETERMINISTIC = (
@@ -20,6 +23,10 @@ NOT_DETERMINISTIC = (
     "a rerun with the same replies wrote something else. If it draws random numbers, fix the seed."
 )
 NOT_AGAIN = "No line is given, because the rerun that could name one did not fail in the same way."
+_AGENT_FAILED = re.compile(
+    rb"(?m)^judge-agent-failed (.*)|^(?:Error in sitecustomize|Failed to import the site).*\n(.*)"
+    rb"|^ERROR: ld\.so: (.* cannot be preloaded .*)"
+)
 _SLOWER = 3  # a rerun may be, with its checks and its unbuffered output
 
 _Found = TypeVar("_Found")
@@ -31,10 +38,16 @@ class Inquiry:
         self.trial, self.result = trial, result
         self.inspector = inspector_for(trial.program.source.language)
         self.scene = result.evidence.scene
-        self.transcript = load_transcript(result.transcript)
+        self._path = result.transcript
         self.code = OwnCode(trial.program)
         self.hints: list[str] = []  # found on the way
         self.patience = 5 + _SLOWER * result.wall_ms / 1000  # seconds, for a whole rerun
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        stored = load_transcript(self._path)
+        # A rerun of a batch test needs no answer, and has a use for the memory.
+        return stored if stored.header.interactive else stored._replace(answer=b"")
 
     @cached_property
     def program(self) -> Program:
@@ -67,7 +80,14 @@ class Inquiry:
             spec = spec._replace(memory=until_memory, last_signal=int(self.inspector.question))
         else:
             spec = spec._replace(memory=2 * spec.memory + 256 * MIB, stack=spec.memory)
-        return rerun(self.trial, spec, self.inspector, script or self.script(), plan, gated=gated)
+        script = script or self.script()
+        found, ending = rerun(self.trial, spec, self.inspector, script, plan, gated=gated)
+        if error := _AGENT_FAILED.search(ending.stderr):
+            cause = shorten(error[error.lastindex or 0].strip(), 200)
+            raise NoLine(
+                f"No line is given, because judge's own helper failed in the rerun: {cause}"
+            )
+        return found, ending
 
     def stacks(self, answers: Sequence[str], program: Program | None = None) -> list[Stack]:
         return list(map(self.code.frames, self.inspector.stacks(answers, program or self.program)))

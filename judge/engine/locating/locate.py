@@ -1,13 +1,13 @@
 """Asks the question that fits the failure. This is a job of its own, after the verdict."""
 
-import contextlib
 import re
 import time
 from collections import Counter
 from dataclasses import replace
 
 from judge.engine import history
-from judge.engine.locating import culprit, hints, writes
+from judge.engine.diagnosis.crashes import THREAD_DIED
+from judge.engine.locating import crash, culprit, hints, refusals, writes
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine, Stack
 from judge.engine.locating.rerun import Rerun
@@ -15,13 +15,15 @@ from judge.engine.results import TestResult
 from judge.engine.trial import Trial
 from judge.protocol.places import Profile, Where
 from judge.protocol.verdict import Verdict
-from judge.units import KIB, format_duration, format_size
+from judge.units import KIB, format_duration
 
 _OUT_OF_STEP = Verdict.WA, Verdict.RTE, Verdict.ILE
-_THREAD_DIED = re.compile(r"(?m)^(?:Exception in thread |thread '.* panicked at )")
-# No rerun sees into a buffer that the solution has written for itself.
+_JUDGED_WHOLE = (
+    "No line is marked, because the dialogue came to its end, and nothing shows that the verdict "
+    "is about its last line."
+)
+# No rerun sees into a buffer that the solution has written for itself. This only adds a doubt.
 _OWN_FLUSH = re.compile(r"(?i)\b(?:void|fn|fun|function|def|func(?: \(.*?\))?) +\w*flush\w*\s*\(")
-_DEEP = 60  # frames; a stack is cut off at not many more
 _SMALL_TEST = 16 * KIB
 _SAMPLED_FOR = 0.5, 3.0  # seconds, on a small test and on any other
 _FEW_SAMPLES, _MANY_SAMPLES = 60, 400  # of the queries
@@ -41,15 +43,25 @@ def locate(trial: Trial, result: TestResult) -> TestResult:
             where = _QUESTIONS.get(result.verdict, lambda _: Where())(inquiry)
     except NoLine as reason:
         where = Where(remark=str(reason))
-    result = inquiry.result
+    inquiry.result = replace(inquiry.result, evidence=inquiry.result.evidence._replace(where=where))
+    located = replace(inquiry.result, hints=tuple(_hints(inquiry, held_back)))
+    if located != result:
+        history.amend_transcript(located)
+    return located
+
+
+def _hints(inquiry: Inquiry, held_back: bytes | None) -> list[str]:
+    result, scene = inquiry.result, inquiry.scene
     found = [*result.hints, *inquiry.hints]
-    if inquiry.scene.stalled_in_dialogue:
-        found += hints.of_stall(inquiry, where, held_back)
-    if inquiry.scene.may_have_spoken_first and result.verdict in _OUT_OF_STEP:
+    if refusal := refusals.hint(inquiry):
+        return [refusal] if scene.stray else [refusal, *found]  # the text was not the user's
+    if scene.stalled_in_dialogue:
+        found += hints.of_stall(inquiry, result.evidence.where, held_back)
+    if result.verdict == Verdict.RTE and not result.hints:
+        found += hints.of_reading_on(inquiry)
+    if scene.may_have_spoken_first and result.verdict in _OUT_OF_STEP and not scene.stray:
         found += hints.of_speaking_first(inquiry)
-    result = replace(result, hints=tuple(found), evidence=result.evidence._replace(where=where))
-    history.amend_transcript(result)
-    return result
+    return found
 
 
 def profile(trial: Trial, result: TestResult) -> Profile:
@@ -67,12 +79,15 @@ def _rejection(inquiry: Inquiry) -> Where:
     if inquiry.result.reason == "early-exit" and not inquiry.inspector.flushes_at_exit:
         inquiry.hints += hints.of_lost_output(_lost_output(inquiry))
     where, index = inquiry.result.evidence.where, None
-    if inquiry.scene.rejected_a_line:
-        index = culprit.rejected_line(inquiry.trial, inquiry.result, inquiry.transcript)
-        if index is None:
-            where = Where(remark="No line is marked, because no replay showed which was rejected.")
-        else:
+    if inquiry.trial.problem.referee.interactive and not inquiry.result.evidence.marked_query:
+        if (index := culprit.rejected_line(inquiry)) is not None:
             inquiry.result = culprit.marked(inquiry.result, inquiry.transcript, index)
+        elif inquiry.scene.rejected_a_line:
+            where = Where(remark="No line is marked, because no replay showed which was rejected.")
+    if culprit.was_judged_whole(inquiry):
+        evidence = inquiry.result.evidence._replace(marked_query=None, unread=0)
+        inquiry.result = replace(inquiry.result, evidence=evidence)
+        return Where(remark=_JUDGED_WHOLE)
     if number := inquiry.result.evidence.marked_query:
         where = writes.of_query(inquiry, number)
     elif index is not None:
@@ -86,7 +101,7 @@ def _dead_thread(inquiry: Inquiry) -> Stack:
     """An exception in any thread but the first leaves the exit code at 0."""
     evidence = inquiry.result.evidence
     was_rejected = evidence.marked_query or inquiry.scene.rejected_a_line
-    if was_rejected or not _THREAD_DIED.search(evidence.stderr):
+    if was_rejected or not THREAD_DIED.search(evidence.stderr):
         return ()
     return inquiry.code.frames(inquiry.inspector.crash(evidence.stderr, inquiry.trial.program))
 
@@ -98,67 +113,6 @@ def _lost_output(inquiry: Inquiry) -> bytes:
 
     written = inquiry.script().dialogue.written
     return inquiry.rerun(plan, eager=True)[0]
-
-
-def _crash(inquiry: Inquiry) -> Where:
-    inspector, code, result = inquiry.inspector, inquiry.code, inquiry.result
-    if not (frames := code.frames(inspector.crash(result.evidence.stderr, inquiry.trial.program))):
-        return _crash_again(inquiry)
-    if not inspector.crash_has_callers:
-        with contextlib.suppress(NoLine):
-            if (again := _crash_again(inquiry).frames) and again[0][:2] == frames[0][:2]:
-                frames = again
-    is_memory = result.verdict == Verdict.MLE
-    return code.where(frames, "it ran out of memory here" if is_memory else "it crashed here")
-
-
-def _crash_again(inquiry: Inquiry) -> Where:
-    inspector, code, judged = inquiry.inspector, inquiry.code, inquiry.trial.program
-    stderr, is_memory = inquiry.result.evidence.stderr, inquiry.result.verdict == Verdict.MLE
-
-    def plan(again: Rerun) -> tuple[str, bool, str]:
-        return again.follow(inquiry.patience), again.has_caught_up, again.take_stderr()
-
-    status = inquiry.scene.status
-    # Sanitizers only add to a signal. They take much more memory, and stack, than the solution.
-    if status < 0 and not is_memory and (checked := inspector.checked_build(judged, stderr)):
-        (state, caught_up, said), _ = inquiry.rerun(plan, program=checked, eager=True)
-        cause, frames = inspector.cause(said), inquiry.stacks([said], checked)[0]
-        if state == "ended" and frames and (cause or caught_up):
-            first = "" if caught_up else "before the crash, "
-            return code.where(frames, first + cause if cause else "it crashed here")
-    limit = inquiry.trial.limits.memory
-    program = inspector.short_of_memory(inquiry.program, limit) if is_memory else None
-    (state, caught_up, said), ending = inquiry.rerun(
-        plan, program=program, until_memory=limit if is_memory else 0, eager=True
-    )
-    usage, frames = ending.usage, inquiry.stacks([said])[0]
-    if is_memory and state == "ended" and (remark := inspector.cause(said)):
-        frames = code.frames(inspector.crash(said, inquiry.program))
-    elif is_memory and state != "differs" and usage.memory_kib * KIB > limit:
-        remark = f"it was here as it passed {format_size(limit)}"
-        if usage.status == 0 and usage.memory_kib * KIB < limit * 9 // 8:
-            frames = ()  # it was nearly done, so the answer may be from a later line
-    elif (
-        state == "ended" and caught_up and (usage.status == status or max(usage.status, status) < 0)
-    ):
-        has_crashed = status < 0 or inspector.crash(said, inquiry.program)
-        remark = "it crashed here" if has_crashed else f"it exited here, with code {status}"
-    else:
-        raise inquiry.not_repeated()
-    if not frames and is_memory:  # it may pass the limit only as it ends, too late to be asked
-        (state, _, said), _ = inquiry.rerun(plan, until_memory=limit * 3 // 4, eager=True)
-        frames = inquiry.stacks([said])[0] if state != "differs" else ()
-        remark = f"it was here on its way to {format_size(limit)}"
-    if not frames and status > 0 and (returning := inspector.returning_build(judged)):
-        (_, caught_up, said), ending = inquiry.rerun(plan, program=returning, eager=True)
-        if caught_up and ending.usage.status == status:
-            frames = inquiry.stacks([said], returning)[0]
-    if not frames:
-        raise NoLine("No line is given, because a rerun that ended in the same way showed none.")
-    if is_memory and len(frames) >= _DEEP and not inquiry.result.hints:
-        inquiry.hints.append(f"It was deep in a recursion of {frames[-1].function} at that moment.")
-    return code.where(frames, remark)
 
 
 def _time_limit(inquiry: Inquiry) -> Where:
@@ -174,8 +128,9 @@ def _time_limit(inquiry: Inquiry) -> Where:
         spent = 0.0
         while state == "runs" and spent < budget and time.monotonic() < deadline:
             state, answer = again.sample(inquiry.inspector.sample_every)
-            answers += [answer] * bool(answer)
-            spent += inquiry.inspector.sample_every * bool(answer)
+            if answer:
+                answers.append(answer)
+                spent += inquiry.inspector.sample_every
         return answers if again.agrees and state != "differs" else None
 
     if (answers := inquiry.rerun(plan)[0]) is None:
@@ -229,7 +184,7 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
 
 _QUESTIONS = {
     Verdict.WA: _rejection,
-    Verdict.RTE: _crash,
-    Verdict.MLE: _crash,
+    Verdict.RTE: crash.of_crash,
+    Verdict.MLE: crash.of_crash,
     Verdict.TLE: _time_limit,
 }

@@ -51,6 +51,7 @@ class Rerun:
         self._recorded = script.dialogue.written
         self._delivered = 0
         self._agreed = 0
+        self._listens = not inspector.greeting
         self._turns = _turns(script.dialogue)
 
     @property
@@ -64,7 +65,8 @@ class Rerun:
     @property
     def has_caught_up(self) -> bool:
         # The recording of a pass always ends in a newline, though the output may not have.
-        return len(self.output) >= len(self._recorded.removesuffix(b"\n")) and self.agrees
+        least = len(self._recorded) - self._recorded.endswith(b"\n")
+        return len(self.output) >= least and self.agrees
 
     @property
     def unread(self) -> int:
@@ -72,6 +74,7 @@ class Rerun:
 
     def note(self, speaker: str, number: int, text: bytes) -> None:
         self.stderr += text
+        self._listens = self._listens or self._inspector.greeting in self.stderr
         del self.stderr[:-_MOST_STDERR]
 
     def play(
@@ -150,6 +153,8 @@ class Rerun:
 
     def sample(self, seconds: float) -> tuple[str, str]:
         """Asks a program that is at work. Returns how `play` ended, and the answer."""
+        if not self._listens:
+            return self.play(seconds), ""
         self.take_stderr()
         self.peer.process.signal(self._inspector.question)
         return self.play(seconds), self.take_stderr()
@@ -172,7 +177,7 @@ class Rerun:
 
 def _turns(dialogue: Pass) -> tuple[list[int], list[int]]:
     """The bytes written before each reply, and the bytes of the first 0, 1, 2 … replies."""
-    if len(dialogue.order) > _LONG_DIALOGUE:
+    if not 0 < len(dialogue.order) <= _LONG_DIALOGUE:
         return [], [len(dialogue.sent)]
     ends = [0, *accumulate(map(len, _lines(dialogue.written)))]
     after = [ends[min(count, len(ends) - 1)] for count in dialogue.order]

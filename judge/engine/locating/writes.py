@@ -5,18 +5,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import dropwhile
 
 from judge.engine.locating.frames import OwnCode
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine, Stack
 from judge.engine.locating.rerun import Playback, Rerun
 from judge.process.tree import is_portable
+from judge.protocol.exchanges import Exchanges
 from judge.protocol.places import Frame, Share, Where
 
 _WORD = re.compile(rb"\S")
 _LOOP = re.compile(r"(?i)\b(?:for|while|do|loop|repeat|rep|forn|forEach)\b")
 # A function, or a line of one call, that empties a buffer which no rerun can do away with.
 _FLUSHES = re.compile(r"(?i)^(?:\S*flush\S* |\S* [\w.]*(?:flush|close)\(\)[^;]*;?$)")
+_NUMBERS = re.compile(rb"\s*-?[0-9]")
+_MOST_LINES = 200  # of one query
 _MOST_COPIES = 8  # each is a rerun
 _FAR = 2048  # bytes
 
@@ -78,6 +82,8 @@ def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
     parts = min(samples if exchanges.runs <= _MOST_COPIES else _MOST_COPIES, count)
     for part in range(parts):
         number = rng.randint(part * count // parts + 1, (part + 1) * count // parts)
+        if inquiry.trial.problem.referee.programs:
+            number = _start_of_query(exchanges, number)
         copy, offset = exchanges.place_of(number)
         chosen[copy].append(offset)
     for copy, offsets in chosen.items():
@@ -89,14 +95,30 @@ def profile(inquiry: Inquiry, samples: int) -> tuple[Share, ...]:
     return tuple(Share(frame, seen / len(stacks)) for frame, seen in counts.most_common())
 
 
+def _start_of_query(exchanges: Exchanges, number: int) -> int:
+    """Lines of bare numbers that follow a command, with no reply between, are part of it."""
+    rows = list(exchanges.rows(max(number - _MOST_LINES, 1), number))
+    for row in dropwhile(lambda row: row.speaker != "solution", reversed(rows)):
+        if row.speaker != "solution":
+            break
+        if not _NUMBERS.match(row.text):
+            return row.number
+    return number
+
+
 def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int], last: int) -> list[str]:
     """`last` is where the last query that counts begins."""
     script = _up_to(script, _first_byte(script.dialogue.written, last))
     written = script.dialogue.written
 
     def plan(again: Rerun) -> list[str] | None:
-        answers = []
+        answers: list[str] = []
+        previous = -1
         for offset in offsets:
+            if offset == previous and answers:  # two lines of one query were drawn
+                answers.append(answers[-1])
+                continue
+            previous = offset
             byte = _first_byte(written, offset)
             if offset - len(again.output) > _FAR:
                 # Any query nearby is as good a sample, and is reached without many small writes.
@@ -146,9 +168,12 @@ def _spenders(stacks: Sequence[Stack], code: OwnCode) -> list[Frame]:
     lines: dict[tuple[str, str], set[int]] = defaultdict(set)
     for frame in (frame for stack in stacks for frame in stack):
         lines[frame.file, frame.function].add(frame.line)
+    # One that only writes is a helper even if it has several lines, as for a query of two.
+    callers = {(frame.file, frame.function) for stack in stacks for frame in stack[1:]}
 
     def spends(frame: Frame) -> bool:
-        return len(lines[frame.file, frame.function]) > 1 or _is_in_a_loop(frame, code)
+        function = frame.file, frame.function
+        return (len(lines[function]) > 1 and function in callers) or _is_in_a_loop(frame, code)
 
     return [next(filter(spends, stack), stack[:2][-1]) for stack in stacks]
 

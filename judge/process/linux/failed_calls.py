@@ -90,6 +90,7 @@ class FailedCallsTree(TracedTree):
         name, arguments = self._entered.pop(task)
         if name in ("read", "readv") and arguments[0] == 0 and result > 0:
             self._read_input = True
+            self._latest.pop(task, None)  # it has carried on
         is_missing = result == -errno.ENOENT and name in _FLAGS_AT
         if not is_missing and result not in (-errno.EACCES, -errno.EPERM):
             return

@@ -1,5 +1,6 @@
-// Node requires this before the solution. A worker answers SIGWINCH, since the main thread handles
-// a signal only between events. That thread leaves it a note before each call that may block.
+// Node requires this before the solution. The main thread handles a signal only between events, so
+// a worker waits for SIGINT, which `vm` lets it see. The main thread leaves it a note before each
+// call that may block.
 
 const fs = require("fs");
 const { Worker, isMainThread, workerData } = require("worker_threads");
@@ -18,6 +19,25 @@ function say(text) {
   writeSync(2, `\njudge-stack\n${text.slice(text.indexOf("\n") + 1)}\n`);
 }
 
+function fail(error) {
+  writeSync(2, `\njudge-agent-failed ${error}\n`);
+  process.kill(process.pid, "SIGKILL");
+}
+
+// The handler of SIGINT does not restart a read.
+function restarting(owner, name) {
+  const real = owner[name];
+  owner[name] = function (...values) {
+    for (;;) {
+      try {
+        return real.apply(this, values);
+      } catch (error) {
+        if (error.code !== "EINTR") throw error;
+      }
+    }
+  };
+}
+
 function noting(owner, name) {
   const real = owner[name];
   owner[name] = function (...values) {
@@ -33,38 +53,61 @@ function noting(owner, name) {
 
 const { writeSync } = fs;
 const shared = workerData?.judge ?? new SharedArrayBuffer(1 << 15);
-const size = new Int32Array(shared, 0, 2);
+const size = new Int32Array(shared, 0, 3);
 const note = Buffer.from(shared, size.byteLength);
 
-if (isMainThread) {
-  globalThis[Symbol.for("judge-stack")] = stack;
+function start() {
+  globalThis[Symbol.for("judge-answer")] = () => say(stack());
   const options = { workerData: { judge: shared }, execArgv: [], stdout: true, stderr: true };
   require("v8").setFlagsFromString("--no-memory-reducer"); // its timer would hide a deadlock
-  new Worker(__filename, options).on("error", () => {}).unref();
-  Atomics.wait(size, 1, 0, 3000); // until it listens
+  new Worker(__filename, options).on("error", fail).unref();
+  if (Atomics.wait(size, 1, 0, 20000) === "timed-out") fail("its worker did not start");
+  writeSync(2, "judge-ready\n");
+  for (const name of ["readSync", "readFileSync"]) restarting(fs, name);
   if (process.env.JUDGE_EAGER) {
     process.stdout._handle?.setBlocking?.(true);
     noting(process.stdout, "write");
     for (const name of ["readSync", "readFileSync", "writeSync", "writeFileSync"]) noting(fs, name);
-    require("module").syncBuiltinESMExports();
   }
+  require("module").syncBuiltinESMExports();
   process.on("exit", (code) => code && say(stack()));
-} else if (workerData?.judge) {
-  process.noDeprecation = true; // a warning would keep the process alive
-  try {
-    const session = new (require("inspector").Session)();
-    session.connectToMainThread();
-    const signal = new (process.binding("signal_wrap").Signal)();
-    signal.onsignal = () => {
-      const length = Atomics.load(size, 0);
-      if (length) return say(note.toString("utf8", 0, length));
-      // This interrupts the main thread, and runs on top of its stack.
-      const expression = 'globalThis[Symbol.for("judge-stack")]()';
-      session.post("Runtime.evaluate", { expression }, (_, got) => say(got?.result.value ?? ""));
-    };
-    signal.start(require("os").constants.signals.SIGWINCH);
-  } finally {
+}
+
+// Calls the function again each time that SIGINT has broken it off.
+function untilInterrupted(work, then) {
+  const script = new (require("vm").Script)("judgeWork()");
+  for (;;) {
+    try {
+      globalThis.judgeWork = work;
+      script.runInThisContext({ breakOnSigint: true });
+    } catch (error) {
+      if (error.code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
+      then();
+    }
+  }
+}
+
+function serve() {
+  const session = new (require("inspector").Session)();
+  session.connectToMainThread();
+  const answer = () => {
+    const length = Atomics.load(size, 0);
+    if (length) return say(note.toString("utf8", 0, length));
+    // This interrupts the main thread, and runs on top of its stack.
+    session.post("Runtime.evaluate", { expression: 'globalThis[Symbol.for("judge-answer")]()' });
+  };
+  const wait = () => {
     Atomics.store(size, 1, 1);
     Atomics.notify(size, 1);
-  }
+    Atomics.wait(size, 2, 0);
+  };
+  // The outer one keeps the handler in place while the inner one answers.
+  untilInterrupted(() => untilInterrupted(wait, answer), answer);
+}
+
+try {
+  if (isMainThread) start();
+  else if (workerData?.judge) serve();
+} catch (error) {
+  fail(error);
 }

@@ -48,6 +48,8 @@ def _watch_exit(module: object, name: str) -> None:
 
     def leave(code: object = None) -> None:
         atexit.unregister(_tell)
+        if code and isinstance(sys.exc_info()[1], Exception):
+            os.write(_errors, b"judge-handling\n")  # so that error is the cause of the exit
         if code and module is os:
             _tell(_places(sys._getframe(1)))
         elif code:

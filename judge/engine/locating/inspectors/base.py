@@ -27,8 +27,10 @@ class Inspector:
     """This one serves the languages that cannot be asked."""
 
     flushes_at_exit = True
+    crash_status: int | None = None  # with which the runtime ends after the report of a crash
     crash_has_callers = True  # or else `crash` is only what is left if a rerun fails
     question: int = signal.SIGWINCH
+    greeting = b""  # on its stderr, if the question would end it before that
     sample_every = 0.015  # seconds
     pause_ms = 0  # that may pass between two parts of one answer
     flush: int = 0  # the signal on which it flushes the buffers that `eager` does not reach
@@ -38,8 +40,12 @@ class Inspector:
         name = program.source.language.name
         raise NoLine(f"No line is given, because judge cannot ask this language ({name}) for one.")
 
-    def checked_build(self, program: Program, stderr: str) -> Program | None:
-        """A build that tells more about the crash that left this on stderr, if there is one."""
+    def checked_build(self, program: Program, stderr: str, status: int) -> Program | None:
+        """A build that tells more about the crash that left these, if there is one."""
+        return None
+
+    def sanitized_build(self, program: Program) -> Program | None:
+        """For a program that has sanitizers: one that stops where they stop, and answers."""
         return None
 
     def returning_build(self, program: Program) -> Program | None:
@@ -61,6 +67,18 @@ class Inspector:
     def crash(self, stderr: str, program: Program) -> Stack:
         """From what the runtime itself wrote as it died, which saves a rerun."""
         return ()
+
+    def is_final(self, stderr: str) -> bool:
+        """Whether the program cannot have survived the error that `crash` finds."""
+        return True
+
+    def chose_to_exit(self, stderr: str) -> bool:
+        """Whether a rerun ended by a call of `exit` that no error had led to."""
+        return False
+
+    def found_corruption(self, stderr: str) -> bool:
+        """Whether the runtime aborted on the traces of an earlier error."""
+        return False
 
     def cause(self, stderr: str) -> str:
         """What a checked build, or one short of memory, found. In plain words."""

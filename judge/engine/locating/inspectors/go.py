@@ -31,6 +31,7 @@ _WRITE = re.compile(rb"(?m)^func \((\w+) \*Writer\) Write\w*\(.*\{$")
 
 class Go(Inspector):
     flushes_at_exit = False
+    crash_status = 2
 
     def build(self, program: Program) -> Program:
         language = program.source.language

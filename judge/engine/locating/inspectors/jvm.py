@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
-from pathlib import Path
 
 from judge.engine.locating.inspectors.base import (
     AGENTS,
@@ -18,8 +17,6 @@ from judge.engine.locating.inspectors.base import (
     eagerness,
     reading,
 )
-from judge.languages.dependencies import text_of
-from judge.languages.jvm import file_name
 from judge.languages.program import Program, Source
 from judge.languages.table import load_languages
 from judge.languages.toolchain import MissingTool
@@ -33,6 +30,7 @@ _FRAME = re.compile(
 )
 _ANSWER = re.compile(r"(?m)^judge-stack\n((?:\tat .*\n)*)")
 _UNCAUGHT = re.compile(r'Exception in thread ".*\n(?:(?!Exception in thread ").*\n?)*')
+_IN_MAIN = 'Exception in thread "main"'
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.]+)")
 _CALL_SITES = re.compile(rb"\*S KotlinDebug\n[^\0]*?\*L\n([\d#,:\n]*)")
 _CALL_SITE = re.compile(rb"(\d+)(?:#\d+)?(?:,(\d+))?:(\d+)(?:,(\d+))?")
@@ -43,6 +41,7 @@ _BESIDE_THE_HEAP = 52 * MIB  # the JVM's own memory, with the agent's
 
 class Jvm(Inspector):
     flushes_at_exit = False
+    crash_status = 1
 
     def build(self, program: Program) -> Program:
         if "-cp" not in program.argv or program.source.language.run[-1] != "{class}":
@@ -83,8 +82,15 @@ class Jvm(Inspector):
         found, names = map(_ANSWER.search, answers), _Names(program)
         return [tuple(names.frames(each[1])) if each else () for each in found]
 
+    def is_final(self, stderr: str) -> bool:
+        return _IN_MAIN in stderr
+
+    def chose_to_exit(self, stderr: str) -> bool:
+        return bool(_ANSWER.search(stderr))
+
     def crash(self, stderr: str, program: Program) -> Stack:
-        if not (found := _UNCAUGHT.search(stderr)):
+        # That of the first thread ends the program. Another's death may have been harmless.
+        if not (found := _UNCAUGHT.search(stderr, max(stderr.find(_IN_MAIN), 0))):
             return ()
         names = _Names(program)
         stack: Stack = ()
@@ -102,26 +108,16 @@ class _Names:
     """The JVM knows a file only by its package and by the name under which it was compiled."""
 
     def __init__(self, program: Program) -> None:
-        self._program, source = program, program.source
-        files = {str(path.absolute()): path for path in (source.path, *source.others)}
-        if source.overlay:
-            kinds, copied = (*source.language.extensions, source.path.suffix), source.overlay.files
-            files = {name: path for name, path in copied.items() if name.endswith(kinds)}
+        self._program, snapshot = program, program.snapshot
         self._files: dict[tuple[str, str], str] = {}
-        for known_as, path in files.items():
-            text, name = text_of(str(path)), Path(known_as).name
-            if source.language.family == "java":
-                name = file_name(Path(name), text)
-            elif len(files) == 1:
-                name = "main.kt"
-            package = found[1].decode() if (found := _PACKAGE.search(text)) else ""
-            self._files[package, name] = "" if (package, name) in self._files else known_as
+        for path in (path for path in snapshot.files if path.suffix in (".java", ".kt")):
+            package = found[1].decode() if (found := _PACKAGE.search(snapshot.read(path))) else ""
+            place = package, path.name
+            self._files[place] = "" if place in self._files else str(path)
 
     def frames(self, text: str) -> Iterator[Frame]:
-        folder = self._program.source.folder
         for package, owner, method, name, number in _FRAME.findall(text):
-            beside = folder.absolute().joinpath(*package.split("."), name) if folder else ""
-            file, line = self._files.get((package, name), str(beside)), int(number)
+            file, line = self._files.get((package, name), ""), int(number)
             if not file or method.startswith("access$"):
                 continue
             if name.endswith(".kt") and (package, name) in self._files:

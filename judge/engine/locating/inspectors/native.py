@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -28,24 +29,31 @@ from judge.units import GIB
 
 # Above -O1, equal pieces of code are merged and tail calls vanish, which gives wrong lines.
 _DEBUG = ("-g1", "-O1")
+_NAMES_THE_INDEX = "-include", str(AGENTS / "bounds.h")
 # Only what can crash a program: an overflow in a hash, say, is no cause of this failure.
 _CHECKS = (
     "-fsanitize=address,bounds,null,return,unreachable,integer-divide-by-zero,vla-bound",
     "-fno-sanitize-recover=all",
     "-D_GLIBCXX_ASSERTIONS",
-    "-include",
-    str(AGENTS / "bounds.h"),
+    *_NAMES_THE_INDEX,
 )
+# These report and go on, so the division that follows the last report is the crash.
+_DIVISION_CHECKS = ("-fsanitize=integer-divide-by-zero,signed-integer-overflow",)
 _OPTIONS = (
     "abort_on_error=1:symbolize=0:detect_leaks=0:verify_asan_link_order=0:use_sigaltstack=0"
     ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1"
 )
-_DELIBERATE = re.compile(r"Assertion .* failed|terminate called")
+_DELIBERATE = re.compile(r"Assertion `.* failed|terminate called")
+_CORRUPTION = re.compile(
+    r"(?m)^(?:\w+\(\): |double free|corrupted |\*\*\* stack smashing|Fatal glibc error).*\s*\Z"
+)
 _STACK = re.compile(r"(?m)^judge-stack((?: [0-9a-f]{1,16})*)$")
 _CAUSES = {
     r"judge-index (-?\d+) (\d+)": "index {} of {}",
-    r"runtime error: index (-?\d+) out of bounds for type '[^\[]*\[(\d+)\]": "index {} of {}",
-    r"runtime error: (.{1,120})": "{}",
+    r"out-of-bounds\s+index\s+(-?\d+),\s+but\s+container\s+only\s+holds\s+(\d+)": "index {} of {}",
+    r":\d+: runtime error: (division (?:by zero|of \S+ by -1))": "{}",
+    r":\d+: runtime error: index (-?\d+) out of bounds for type '[^\[]*\[(\d+)\]": "index {} of {}",
+    r":\d+: runtime error: (.{1,120})": "{}",
     r"Assertion '!(?:this->)?empty\(\)' failed": "the container is empty",
     r"/bits/.*Assertion '(.{1,80})' failed": "the library requires {}",
     r"(?s)-buffer-overflow.*?(READ|WRITE).*?located (\d+) bytes (?:to the right of|after) ": (
@@ -75,12 +83,23 @@ class Native(Inspector):
                 return rebuilt(program, *_DEBUG, "-include", header, readable=[AGENTS])
         return None
 
-    def checked_build(self, program: Program, stderr: str) -> Program | None:
-        if _DELIBERATE.search(stderr) or is_portable():
+    def checked_build(self, program: Program, stderr: str, status: int) -> Program | None:
+        is_deliberate = status == -signal.SIGABRT and _DELIBERATE.search(stderr)
+        if is_deliberate or is_portable() or _has_sanitizers(program):
             return None
+        checks = _DIVISION_CHECKS if status == -signal.SIGFPE else _CHECKS
         with contextlib.suppress(NoLine):  # the sanitizers' libraries may be missing
-            return rebuilt(program, *_DEBUG, *_CHECKS, readable=[AGENTS])
+            return rebuilt(program, *_DEBUG, *checks, readable=[AGENTS])
         return None
+
+    def sanitized_build(self, program: Program) -> Program | None:
+        if not _has_sanitizers(program):
+            return None
+        require_addr2line()
+        return rebuilt(program, *_DEBUG, *_NAMES_THE_INDEX, readable=[AGENTS])
+
+    def found_corruption(self, stderr: str) -> bool:
+        return bool(_CORRUPTION.search(stderr))
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
         language = program.source.language
@@ -107,6 +126,11 @@ class Native(Inspector):
                     words.format(*found.groups()).replace("READ", "read").replace("WRITE", "write")
                 )
         return ""
+
+
+def _has_sanitizers(program: Program) -> bool:
+    source = program.source
+    return any(flag.startswith("-fsanitize=") for flag in (*source.language.flags, *source.flags))
 
 
 def require_addr2line() -> None:

@@ -1,6 +1,7 @@
 """Node answers through a worker thread. Between events, it is at no line."""
 
 import re
+import signal
 from collections.abc import Sequence
 from urllib.parse import unquote
 
@@ -17,6 +18,10 @@ _UNCAUGHT = re.compile(rf"(?m)^\s*\^+\n(?:.*\n)*?{_TRACE}")
 
 
 class Node(Inspector):
+    question = signal.SIGINT
+    greeting = b"judge-ready\n"
+    crash_status = 1
+
     def build(self, program: Program) -> Program:
         return program
 
@@ -29,7 +34,7 @@ class Node(Inspector):
         return [_frames(_ANSWER.search(answer)) for answer in answers]
 
     def crash(self, stderr: str, program: Program) -> Stack:
-        return _frames(_UNCAUGHT.search(stderr))
+        return _frames([None, *_UNCAUGHT.finditer(stderr)][-1])
 
 
 def _frames(trace: re.Match[str] | None) -> Stack:

@@ -16,6 +16,7 @@ _ESCAPE = re.compile(r"\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|\\U000[0-9a-f]{5}")
 
 class Python(Inspector):
     flush = signal.SIGURG
+    crash_status = 1
 
     def build(self, program: Program) -> Program:
         is_too_old = program.source.language.id == "python2"  # for `faulthandler`
@@ -30,6 +31,12 @@ class Python(Inspector):
         return [
             _frames(dump.partition("(most recent call first")[0], escaped=True) for dump in dumps
         ]
+
+    def is_final(self, stderr: str) -> bool:
+        return False  # `traceback.print_exc` writes the same
+
+    def chose_to_exit(self, stderr: str) -> bool:
+        return "(most recent call first" in stderr and "judge-handling" not in stderr
 
     def crash(self, stderr: str, program: Program) -> Stack:
         return _frames(stderr.rpartition("Traceback (most recent call last)")[2])[::-1]

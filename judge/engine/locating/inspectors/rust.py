@@ -16,13 +16,15 @@ _DEBUG_LLVM = tuple(f"-Cllvm-args=-{each}=false" for each in _NO_MERGING)
 _LIBRARY = "{out}/libeager.rlib"
 _BUILD = "{tool}", "--edition=2021", "--crate-type=rlib", "-O", "-o", _LIBRARY, "{source}"
 # Before Rust 1.73 the message came first.
-_PANIC = re.compile(r"(?m)^thread '.* panicked at (?:'.*', )?(.+):(\d+):\d+:?$")
+_PANIC = re.compile(r"(?m)^thread '.* panicked at (?!'.*Any \{)(?:'.*', )?(.+):(\d+):\d+:?$")
+_PASSED_ON = re.compile(r"\n(?:.*Any \{|a scoped thread panicked)")
 
 
 class Rust(Native):
     agent_language = "c"
     flushes_at_exit = False  # not with `process::exit`
     flush = signal.SIGURG
+    crash_status = 101
     crash_has_callers = False
 
     def build(self, program: Program) -> Program:
@@ -32,7 +34,7 @@ class Rust(Native):
         flags = *_DEBUG, *_DEBUG_LLVM, "--extern", f"std={std}"
         return rebuilt(program, *flags, readable=[std.parent])
 
-    def checked_build(self, program: Program, stderr: str) -> Program | None:
+    def checked_build(self, program: Program, stderr: str, status: int) -> Program | None:
         return None
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
@@ -42,9 +44,11 @@ class Rust(Native):
         ]
 
     def crash(self, stderr: str, program: Program) -> Stack:
-        # The first: a thread's panic is followed by that of `join().unwrap()`.
-        found = _PANIC.search(stderr)
-        return (Frame(found[1], int(found[2]), ""),) if found else ()
+        # A thread's panic is followed by that of `join().unwrap()`, which says nothing new.
+        panics = [
+            each for each in _PANIC.finditer(stderr) if not _PASSED_ON.match(stderr, each.end())
+        ]
+        return (Frame(panics[-1][1], int(panics[-1][2]), ""),) if panics else ()
 
 
 def _plain_name(path: str) -> str:
