@@ -18,6 +18,7 @@ import time
 
 from judge import scratch
 from judge.process import wire
+from judge.process.gauge import Gauge, file_bytes
 from judge.process.tree import Tree, is_portable
 
 TYPE_CHECKING = False
@@ -30,7 +31,6 @@ else:
     import _signal as signal
 
 CONTROL_FD = 3
-_MEASURE_FILES_EVERY = 0.06
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
@@ -71,6 +71,7 @@ class Launcher:
             from judge.process.linux.failed_calls import FailedCallsTree
 
             tree_type = FailedCallsTree
+        tree_type.prepare()
         errors, error_sink = os.pipe()
         began = time.monotonic()
         pid = os.fork()
@@ -79,10 +80,13 @@ class Launcher:
         for fd in (*fds, error_sink):
             os.close(fd)
         tree = tree_type(pid)
+        # Other folders that it may write to can be shared with other programs.
+        tree.folders = (self._folder, *(it for it in request["writable"] if it == request["cwd"]))
         stopped_for = self._supervise(tree, request, writable)
         wall = time.monotonic() - began
-        if not stopped_for and _file_bytes(tree, writable) > request["file_bytes"]:
+        if not stopped_for and file_bytes(tree, writable) > request["file_bytes"]:
             stopped_for = "files"
+        tree.close()
         if tree.starved:
             raise OSError(errno.EAGAIN, os.strerror(errno.EAGAIN))
         error = os.read(errors, 4096).decode(errors="replace")
@@ -101,43 +105,28 @@ class Launcher:
 
     def _supervise(self, tree: Tree, request: dict[str, Any], writable: tuple[str, ...]) -> str:
         """Waits until no process is left. Returns why they were killed, if they were."""
-        stopped_for, last_signal = "", request["last_signal"]
-        pause = max(tree.sample_every, request["watch_every"])
-        if last_signal:  # a quick program fills its memory and ends between two usual samples
-            pause /= 20
-        next_sample = time.monotonic() + pause
-        next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
+        stopped_for, gauge = "", Gauge(tree, request, writable)
         while True:
             watched = [self._wakeups] if self._abandoned else [self._wakeups, CONTROL_FD]
-            ready = select.select(watched, [], [], max(next_sample - time.monotonic(), 0))[0]
+            ready = select.select(watched, [], [], gauge.timeout)[0]
+            gauge.rouse()
             if self._wakeups in ready:
                 os.read(self._wakeups, 4096)
             if not tree.collect():
                 return stopped_for
             reason = "tasks" if tree.tasks > request["tasks"] or tree.starved else ""
-            if CONTROL_FD in ready:
-                kind, body, _ = self._receive()
-                if kind == "activity":
-                    self._send("activity", tree.activity())
-                elif kind == "signal":
-                    tree.signal(body)
-                elif tree.status is None:
-                    reason = "request"
-            if reason or time.monotonic() >= next_sample:
-                tree.sample()
-                if tree.cpu > request["cpu"]:
-                    reason = "cpu"
-                elif tree.memory_kib * 1024 > request["memory"]:
-                    reason = "memory"
-                elif time.monotonic() >= next_file_check:
-                    if _file_bytes(tree, writable) > request["file_bytes"]:
-                        reason = "files"
-                    next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
-                next_sample = time.monotonic() + pause
-            if reason == "memory" and last_signal:
-                tree.signal(last_signal)
-                last_signal, next_sample = 0, time.monotonic() + request["time_to_answer"]
-            elif reason:
+            kind, body, _ = self._receive() if CONTROL_FD in ready else ("", 0, [])
+            if kind == "kill" and tree.status is None:
+                reason = "request"
+            if reason or gauge.is_due:
+                reason = gauge.excess(may_doze=not (reason or kind)) or reason
+            if kind == "activity":
+                self._send(kind, tree.activity())
+            elif kind == "time_awake":
+                self._send(kind, tree.time_awake())
+            elif kind == "signal":
+                tree.signal(body)
+            if reason:
                 stopped_for = stopped_for or reason
                 tree.kill()
 
@@ -152,8 +141,7 @@ class Launcher:
             for number in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(number, signal.SIG_DFL)
             _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps into a pipe
-            # Contestants raise this one themselves. The stack still counts as memory.
-            _limit(resource.RLIMIT_STACK, request["stack"], binding=False)
+            argv = _with_stack(request["argv"], request["stack"])
             _limit(resource.RLIMIT_FSIZE, request["file_bytes"] + 1)
             _limit(resource.RLIMIT_CPU, int(request["cpu"]) + 2)  # in case the launcher is killed
             self._tree_type.enter()
@@ -161,7 +149,7 @@ class Launcher:
                 self._confinement.enter(confined=bool(request["sandbox"]))
             _limit(resource.RLIMIT_NOFILE, request["open_files"])
             stage = "exec"
-            os.execve(request["argv"][0], request["argv"], request["env"])
+            os.execve(argv[0], argv, request["env"])
         except BaseException as error:
             if isinstance(error, OSError) and error.errno in _SHORTAGES:
                 stage = "set-up"
@@ -203,18 +191,30 @@ def _choose_backend() -> tuple[type[Tree], Confinement | None]:
     return GroupTree, confinement
 
 
-def _file_bytes(tree: Tree, folders: tuple[str, ...]) -> int:
-    return sum(map(scratch.size_of, folders)) + tree.unlinked_bytes(folders)
+def _limit(kind: int, value: int) -> None:
+    value = _capped(kind, value)
+    resource.setrlimit(kind, (value, value))
 
 
-def _limit(kind: int, value: int, binding: bool = True) -> None:
+def _capped(kind: int, value: int) -> int:
     hard = resource.getrlimit(kind)[1]
-    if hard != resource.RLIM_INFINITY:
-        value = min(value, hard)
+    return value if hard == resource.RLIM_INFINITY else min(value, hard)
+
+
+def _with_stack(argv: tuple[str, ...], size: int) -> tuple[str, ...]:
+    """Sets the limit on the stack, and returns the command to run.
+
+    Only the soft limit, since contestants raise it themselves. The stack still counts as memory.
+    """
+    kind = resource.RLIMIT_STACK
+    size = _capped(kind, size)
     try:
-        resource.setrlimit(kind, (value, value if binding else hard))
-    except ValueError:
-        return  # macOS refuses a large stack
+        resource.setrlimit(kind, (size, resource.getrlimit(kind)[1]))
+    except (ValueError, OSError):
+        # macOS refuses this to a program linked with a stack of its own, as CPython is.
+        if os.access(argv[0], os.X_OK):
+            return "/bin/sh", "-c", f'ulimit -S -s {size // 1024}; exec "$@"', "sh", *argv
+    return argv
 
 
 def _leave_terminal() -> None:

@@ -8,13 +8,15 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from judge.process.tree import ASLEEP, BUSY, Tree, is_portable
 
 if is_portable():
     import psutil
+
+_DOZE = 0.5  # seconds
 
 
 class _Entry(NamedTuple):
@@ -28,10 +30,16 @@ class _Entry(NamedTuple):
 
 class GroupTree(Tree):
     sample_every = 0.1
+    _earlier: Collection[int] = ()  # the processes that there were before the program
+
+    @classmethod
+    def prepare(cls) -> None:
+        cls._earlier = list(_pids())
 
     def __init__(self, pid: int) -> None:
         super().__init__(pid)
         self._members = {pid}
+        self._strangers = set(self._earlier)
         self._cpu_by_pid: dict[int, float] = {}
         self._busy = True
 
@@ -48,8 +56,24 @@ class GroupTree(Tree):
         return self.status is None
 
     def sample(self) -> None:
-        entries = list(_from_psutil() if is_portable() else _from_proc())
-        self._members &= {entry.pid for entry in entries}
+        ours = self._entries()
+        self._cpu_by_pid.update((entry.pid, entry.cpu) for entry in ours)
+        before, self.cpu = self.cpu, max(self.cpu, sum(self._cpu_by_pid.values()))
+        self.memory_kib = max(self.memory_kib, sum(entry.memory_kib for entry in ours))
+        self.tasks = len(ours)
+        # On macOS, psutil calls a sleeping process running too.
+        busy = self.cpu > before if sys.platform == "darwin" else any(e.running for e in ours)
+        self._busy = busy or not ours
+
+    def doze(self) -> float:
+        return 0.0 if self._busy else _DOZE
+
+    def _entries(self) -> list[_Entry]:
+        """Of its processes. One that was found to be a stranger is not looked at again."""
+        pids = set(_pids())
+        self._members &= pids
+        self._strangers &= pids
+        entries = list(_read(pids - self._strangers))
         while (
             joining := {
                 entry.pid
@@ -59,14 +83,8 @@ class GroupTree(Tree):
             - self._members
         ):
             self._members |= joining
-        ours = [entry for entry in entries if entry.pid in self._members]
-        self._cpu_by_pid.update((entry.pid, entry.cpu) for entry in ours)
-        before, self.cpu = self.cpu, max(self.cpu, sum(self._cpu_by_pid.values()))
-        self.memory_kib = max(self.memory_kib, sum(entry.memory_kib for entry in ours))
-        self.tasks = len(ours)
-        # On macOS, psutil calls a sleeping process running too.
-        busy = self.cpu > before if sys.platform == "darwin" else any(e.running for e in ours)
-        self._busy = busy or not ours
+        self._strangers |= pids - self._members
+        return [entry for entry in entries if entry.pid in self._members]
 
     def activity(self) -> tuple[str, int]:
         return BUSY if self._busy else ASLEEP, 0
@@ -77,19 +95,27 @@ class GroupTree(Tree):
                 os.kill(target, signal.SIGKILL)
 
 
-def _from_psutil() -> Iterator[_Entry]:
-    for each in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError), each.oneshot():
+def _pids() -> Iterable[int]:
+    return psutil.pids() if is_portable() else map(int, filter(str.isdigit, os.listdir("/proc")))
+
+
+def _read(pids: Iterable[int]) -> Iterator[_Entry]:
+    return _from_psutil(pids) if is_portable() else _from_proc(pids)
+
+
+def _from_psutil(pids: Iterable[int]) -> Iterator[_Entry]:
+    for pid in pids:
+        with contextlib.suppress(psutil.Error, OSError), (each := psutil.Process(pid)).oneshot():
             kib, cpu = each.memory_info().rss // 1024, sum(each.cpu_times()[:2])
             running = each.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
             yield _Entry(each.pid, each.ppid(), os.getpgid(each.pid), kib, cpu, running)
 
 
-def _from_proc() -> Iterator[_Entry]:
+def _from_proc(pids: Iterable[int]) -> Iterator[_Entry]:
     """For Linux without ptrace, where psutil is not a dependency."""
-    for pid in filter(str.isdigit, os.listdir("/proc")):
+    for pid in pids:
         with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
             stat = file.read().rpartition(b")")[2].split()
             kib = int(stat[21]) * os.sysconf("SC_PAGE_SIZE") // 1024
             cpu = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
-            yield _Entry(int(pid), int(stat[1]), int(stat[2]), kib, cpu, stat[0] in b"RD")
+            yield _Entry(pid, int(stat[1]), int(stat[2]), kib, cpu, stat[0] in b"RD")

@@ -9,6 +9,9 @@ WRITING = "writing"  # held up by a full pipe
 ASLEEP = "asleep"
 
 
+_LEAST_CROWDING = 16
+
+
 def is_portable() -> bool:
     """Whether to do without Linux-only calls. This is the one place that decides."""
     return sys.platform != "linux" or bool(os.environ.get("JUDGE_PORTABLE"))
@@ -26,8 +29,15 @@ class Tree:
         self.cpu = 0.0
         self.memory_kib = 0
         self.stack_kib = 0
+        self.buffers_kib = 0  # the most that its pipes and sockets can hold
         self.tasks = 1  # processes and threads
         self.starved = False  # the machine has refused it one more
+        self.folders: tuple[str, ...] = ()  # that nobody else writes to
+        self._awake = self._cpu_when_asked = 0.0
+
+    @classmethod
+    def prepare(cls) -> None:
+        """Runs before the fork."""
 
     @staticmethod
     def enter() -> None:
@@ -44,6 +54,26 @@ class Tree:
     def activity(self) -> tuple[str, int]:
         """One of the states above, and a number that changes whenever the program runs."""
         raise NotImplementedError
+
+    def time_awake(self) -> tuple[float, bool]:
+        """At least the seconds for which it has run or been held up, and whether they were counted.
+
+        Where waits for a core are not counted, each second of CPU time is taken to need many.
+        """
+        crowding = max(_LEAST_CROWDING, 4 * os.getloadavg()[0] / (os.cpu_count() or 1))
+        self._awake += (self.cpu - self._cpu_when_asked) * crowding
+        self._cpu_when_asked = self.cpu
+        return self._awake, False
+
+    def doze(self) -> float:
+        """It has hardly run of late. Returns the seconds for which it needs no sample."""
+        return 0.0
+
+    def rouse(self) -> None:
+        """Ends the doze."""
+
+    def close(self) -> None:
+        """No process is left."""
 
     def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
         """The size of the files that it has deleted from these folders and still holds."""

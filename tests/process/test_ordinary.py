@@ -118,11 +118,6 @@ def test_node_is_told_of_the_stack_that_it_really_has(samples):
     assert ruling(judged(samples, "sol.js", code, before="ulimit -s 8192;")) == "AC"
 
 
-def test_a_part_of_multiprocessing_that_needs_a_socket_is_named(samples):
-    test = judged(samples, "sol.py", "import multiprocessing\nmultiprocessing.Manager()")
-    assert "part of multiprocessing" in test["hints"][0]
-
-
 def test_the_machines_shared_memory_stays_out_of_reach(samples):
     path = f"/dev/shm/judge-test-{os.urandom(8).hex()}"
     code = f"""

@@ -12,6 +12,7 @@ _NAMES = {number: name for name, number in libc.NUMBERS.items()}
 _MILLISECONDS_AT = {"poll": 2, "epoll_wait": 3, "epoll_pwait": 3}
 _POINTER_AT = {"ppoll": 2, "select": 4, "pselect6": 4, "epoll_pwait2": 3}
 _COUNT_AT = {"poll": 1, "ppoll": 1, "select": 0, "pselect6": 0}
+_SLEEPS = ("nanosleep", "clock_nanosleep")
 _FOR_EVER_S = 30  # Go's monitor thread, for one, wakes once a minute
 _JVM_HOUSEKEEPERS = (
     b"VM ", b"C1 Compiler", b"C2 Compiler", b"Sweeper thread", b"Service Thread",
@@ -58,6 +59,24 @@ def at_work(tasks: list[int]) -> int:
     return min(tasks, key=rank)
 
 
+def waits_for_disk(task: int) -> bool:
+    return libc.state(task) == b"D" and _waiting_for(task, uninterruptible=True) == BUSY
+
+
+def is_napping(task: int) -> bool:
+    """Whether it sleeps in a call that only the clock will end."""
+    call, arguments = _current_call(task)
+    return call in _SLEEPS or (call in _COUNT_AT and not arguments[_COUNT_AT[call]])
+
+
+def _current_call(task: int) -> tuple[str, list[int]]:
+    """Its name, or "running", or nothing if it is not known."""
+    words = libc.read_proc(f"{task}/syscall").split()
+    if len(words) <= 6:
+        return "running" if words == [b"running"] else "", []
+    return _NAMES.get(int(words[0]), ""), [int(word, 16) for word in words[1:7]]
+
+
 def _has_timer(process: int) -> bool:
     """An alarm cannot be seen, so a process that is ready for its signal is taken to have one."""
     status = libc.read_proc(f"{process}/status")
@@ -80,15 +99,13 @@ def _time_left(info: str) -> float:
 
 
 def _waiting_for(task: int, uninterruptible: bool) -> str:
-    words = libc.read_proc(f"{task}/syscall").split()
-    if words == [b"running"]:
+    call, arguments = _current_call(task)
+    if call == "running":
         return BUSY
-    call = _NAMES.get(int(words[0]), "") if len(words) > 6 else ""
     if call in ("wait4", "waitid", "rt_sigsuspend", "vfork", "clone", "clone3"):
         return _DEPENDENT
     if uninterruptible:
         return BUSY  # a slow disk is not the program's doing
-    arguments = [int(word, 16) for word in words[1:7]]
     if call in ("read", "readv"):
         return _reading(task, arguments[0])
     if call in ("write", "writev") and arguments[0] != 2:

@@ -1,4 +1,4 @@
-"""The few system calls at which a traced program stops, and what is done there.
+"""The few system calls at which a traced program stops: what they are, and how to change them.
 
 None of them is made while a program merely computes, allocates, reads or writes.
 """
@@ -9,7 +9,18 @@ import os
 
 from judge.process.linux import libc
 
-_GET_SYSCALL_INFO = 0x420E
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORKS = ("fork", "vfork", "clone", "clone3")
+
+_GET_REGISTERS, _SET_REGISTERS = 0x4204, 0x4205
+_GENERAL, _ARM_CALL_NUMBER = 1, 0x404  # sets of registers
+# How many general registers there are, and which hold a call's number, result and arguments.
+_COUNT, _NUMBER_AT, _RESULT_AT, _ARGUMENTS_AT = (
+    (34, 8, 0, (0, 1, 2, 3)) if libc.MACHINE == "aarch64" else (27, 15, 10, (14, 13, 12, 7))
+)
 _NAMES = {number: name for name, number in libc.NUMBERS.items()}
 _PATHS_AT = {
     "open": (0,), "openat": (1,), "link": (0, 1), "linkat": (1, 3), "unlink": (0,),
@@ -19,14 +30,42 @@ _SHARED, _PRIVATE = b"/dev/shm/", b"././././/"  # equally long
 
 
 def entered(task: int) -> tuple[str, list[int]]:
-    """The name and the arguments of the call that a stopped task is about to make."""
-    number, *arguments = _info(task)[3:10]
-    return _NAMES.get(number, ""), arguments
+    """The name and the first arguments of the call that a stopped task is about to make."""
+    registers = _registers(task)
+    number = as_int(registers[_NUMBER_AT])
+    return _NAMES.get(number, ""), [registers[place] for place in _ARGUMENTS_AT]
+
+
+def as_int(argument: int) -> int:
+    """What the kernel makes of an argument whose type is `int`."""
+    return ctypes.c_int(argument).value
+
+
+def result(task: int) -> int:
+    """Of the call at whose end the task is stopped. An error is minus its number."""
+    return ctypes.c_int64(_registers(task)[_RESULT_AT]).value
+
+
+def skip(task: int, error: int = 0) -> None:
+    """The call is not made. It gives this error, or succeeds."""
+    registers = _registers(task)
+    if libc.MACHINE == "aarch64":
+        _transfer(_SET_REGISTERS, task, _ARM_CALL_NUMBER, (ctypes.c_int * 1)(-1))
+    else:
+        registers[_NUMBER_AT] = -1
+    registers[_RESULT_AT] = -error
+    _transfer(_SET_REGISTERS, task, _GENERAL, registers)
+
+
+def set_argument(task: int, place: int, value: int) -> None:
+    registers = _registers(task)
+    registers[_ARGUMENTS_AT[place]] = value
+    _transfer(_SET_REGISTERS, task, _GENERAL, registers)
 
 
 def was_refused_a_task(task: int) -> bool:
-    """At the end of a fork: whether it met a limit of the machine, and not one that it set."""
-    if ctypes.c_int64(_info(task)[3]).value != -errno.EAGAIN:
+    """At the end of a call: whether a fork met a limit of the machine, and not one that it set."""
+    if result(task) != -errno.EAGAIN or entered(task)[0] not in FORKS:
         return False
     return _most_processes(str(task)) == _most_processes("self")
 
@@ -49,10 +88,13 @@ def _most_processes(task: str) -> list[bytes]:
     return libc.read_proc(f"{task}/limits").partition(b"Max processes")[2].split()[:1]
 
 
-def _info(task: int) -> list[int]:
-    words = (ctypes.c_uint64 * 11)()
-    try:
-        libc.call("ptrace", _GET_SYSCALL_INFO, task, ctypes.sizeof(words), words)
-    except OSError:
-        return [-1] * len(words)  # it was killed, or Linux is older than 5.3
-    return list(words)
+def _registers(task: int) -> "ctypes.Array[ctypes.c_uint64]":
+    registers = (ctypes.c_uint64 * _COUNT)()
+    _transfer(_GET_REGISTERS, task, _GENERAL, registers)
+    return registers
+
+
+def _transfer(request: int, task: int, kind: int, values: "ctypes.Array[Any]") -> None:
+    """Raises ProcessLookupError if the task was killed meanwhile."""
+    span = (ctypes.c_uint64 * 2)(ctypes.addressof(values), ctypes.sizeof(values))
+    libc.call("ptrace", request, task, kind, span)

@@ -14,26 +14,62 @@ _PIPE_PAGES = 16
 _SHARED = b" /dev/zero (deleted)\n"
 
 
-def measure(tasks: "Iterable[int]", folders: tuple[str, ...]) -> tuple[int, int]:
+class Unseen:
+    """What may lie in a socket's queue, where no process shows it."""
+
+    def __init__(self) -> None:
+        self.sockets = 0  # that may wait to be accepted
+        self.streams: dict[tuple[int, int], os.stat_result] = {}  # pipes and sockets in flight
+        self.files: dict[tuple[int, int], int] = {}  # in flight, each with a descriptor of ours
+
+    def note_sending(self, task: int, tasks: "Iterable[int]") -> None:
+        """The task may send any of its descriptors. Meanwhile all the tasks must stand still."""
+        if not any(map(_has_descriptors_waiting, tasks)):
+            self.clear()
+        for path, info in _open_files(task):
+            identity = info.st_dev, info.st_ino
+            if not stat.S_ISREG(info.st_mode):
+                self.streams[identity] = info
+            elif identity not in self.files:
+                try:
+                    self.files[identity] = os.open(path, os.O_PATH)  # it may yet grow
+                except (FileNotFoundError, ProcessLookupError, PermissionError):
+                    return  # the task has been killed
+
+    def descriptors(self) -> list[os.stat_result]:
+        return [*self.streams.values(), *map(os.fstat, self.files.values())]
+
+    def clear(self) -> None:
+        self.streams.clear()
+        while self.files:
+            os.close(self.files.popitem()[1])
+
+
+def measure(
+    tasks: "Iterable[int]", folders: tuple[str, ...], unseen: Unseen | None
+) -> tuple[int, int]:
     """The bytes of files deleted from the folders, and the most that pipes and sockets can hold."""
     devices = {os.stat(folder).st_dev for folder in folders}
     prefixes = tuple(os.fsencode(folder) + b"/" for folder in folders)
     files: dict[int, int] = {}
     pipes, sockets = set(), set()
+    held = unseen.descriptors() if unseen else []
     for task in tasks:
-        for info in _open_files(task):
-            if stat.S_ISFIFO(info.st_mode):
-                pipes.add(info.st_ino)
-            elif stat.S_ISSOCK(info.st_mode):
-                sockets.add(info.st_ino)
-            elif info.st_nlink == 0 and info.st_dev in devices:
-                files[info.st_ino] = info.st_blocks * 512
+        held += (info for _, info in _open_files(task))
         for path, inode, end in _deleted_mappings(task):
             if path.startswith(prefixes):
                 files[inode] = max(files.get(inode, 0), end)
+    for info in held:
+        if stat.S_ISFIFO(info.st_mode):
+            pipes.add(info.st_ino)
+        elif stat.S_ISSOCK(info.st_mode):
+            sockets.add(info.st_ino)
+        elif info.st_nlink == 0 and info.st_dev in devices:
+            files[info.st_ino] = max(files.get(info.st_ino, 0), info.st_blocks * 512)
     buffers = len(pipes) * _PIPE_PAGES * _PAGE
-    if sockets:  # the last message may be as large as the buffer that it overfills
-        buffers += len(sockets) * 2 * int(libc.read_proc("sys/net/core/wmem_default") or 1 << 18)
+    if count := len(sockets) + (unseen.sockets if unseen else 0):
+        # The last message may be as large as the buffer that it overfills.
+        buffers += count * 2 * int(libc.read_proc("sys/net/core/wmem_default") or 1 << 18)
     return sum(files.values()), buffers
 
 
@@ -94,14 +130,22 @@ def _largest_fault_kib() -> int:
     return (_PAGE // 8 if huge else 1) * _PAGE // 1024
 
 
-def _open_files(task: int) -> "Iterator[os.stat_result]":
+def _has_descriptors_waiting(task: int) -> bool:
+    return any(
+        b"scm_fds: 0\n" not in libc.read_proc(f"{task}/fdinfo/{os.path.basename(path)}")
+        for path, info in _open_files(task)
+        if stat.S_ISSOCK(info.st_mode)
+    )
+
+
+def _open_files(task: int) -> "Iterator[tuple[str, os.stat_result]]":
     try:
         names = os.listdir(f"/proc/{task}/fd")
     except OSError:
         return
     for name in names:
         try:
-            yield os.stat(f"/proc/{task}/fd/{name}")
+            yield (path := f"/proc/{task}/fd/{name}"), os.stat(path)
         except OSError:
             continue
 

@@ -40,7 +40,9 @@ _TABLE: dict[str, tuple[int | None, int | None]] = {
     "fork": (57, None), "mmap": (9, 222), "link": (86, None), "linkat": (265, 37),
     "unlink": (87, None), "unlinkat": (263, 35), "vmsplice": (278, 75), "prctl": (157, 167),
     "sendmsg": (46, 211), "sendmmsg": (307, 269), "setsockopt": (54, 208),
-    "close_range": (436, 436), "write": (1, 64), "writev": (20, 66),
+    "close_range": (436, 436), "write": (1, 64), "writev": (20, 66), "listen": (50, 201),
+    "io_setup": (206, 0), "timer_create": (222, 107), "timer_settime": (223, 110),
+    "timer_delete": (226, 111), "nanosleep": (35, 101), "clock_nanosleep": (230, 115),
 }  # fmt: skip
 
 NUMBERS = {
@@ -84,6 +86,11 @@ def read_proc(path: str) -> bytes:
         return b""
     finally:
         os.close(fd)
+
+
+def state(task: int) -> bytes:
+    """The letter that `ps` shows, or nothing if the task has gone."""
+    return read_proc(f"{task}/stat").rpartition(b") ")[2][:1]
 
 
 def field(text: bytes, name: bytes, base: int = 10) -> int:

@@ -19,26 +19,31 @@ _X32_CALLS = 0x40000000
 _KEEP_SPECULATION = 4  # or older kernels slow the program down with mitigations
 
 _REFUSED = """
-    socket connect bind ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd
+    ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd
     open_by_handle_at truncate chown fchown lchown fchownat
     setxattr lsetxattr fsetxattr setxattrat removexattr lremovexattr fremovexattr removexattrat
     file_setattr memfd_secret shmget shmat shmctl semget semop semtimedop semctl
     msgget msgsnd msgrcv msgctl mq_open mq_unlink add_key request_key keyctl bpf perf_event_open
     userfaultfd unshare setns syslog inotify_add_watch fanotify_init
-    ioprio_set migrate_pages move_pages sendmsg sendmmsg seccomp
+    ioprio_set migrate_pages move_pages sendmmsg seccomp
 """
 # A filter cannot see these calls' arguments, or their effects would not be measured.
 # Programs fall back on older ones.
-_MISSING = "clone3 openat2 io_uring_setup memfd_create vmsplice"
+_MISSING = "clone3 openat2 io_uring_setup io_setup memfd_create vmsplice"
 # Linkers fail if they cannot set a mode or a time, so these succeed and do nothing.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
 _FORKING = "fork vfork clone clone3"
-_ONLY_ON_ITSELF = "prlimit64 sched_setaffinity sched_setparam sched_setscheduler sched_setattr"
-_SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
+# Runtimes set their threads' priorities, and complain if they cannot. These do nothing either.
+_SCHEDULING = "sched_setparam sched_setscheduler sched_setattr"
+_ONLY_ON_ITSELF = "prlimit64 sched_setaffinity"
+_SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo"
+_LOCAL_SOCKETS = "bind listen connect sendmsg"
 
 _CLONE_UNTRACED_OR_NEW_USER = 0x00800000 | 0x10000000
 _CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 2
 _SET_PIPE_SIZE, _SEND_BUFFER, _SET_DUMPABLE = 1031, 7, 4
+_PASS_CREDENTIALS = 16, 76  # with these options, a socket gives itself an abstract name
+_UNIX, _STREAMS = 1, (1, 5)
 _MAP_SHARED_ANONYMOUS = 0x21
 _SET_OWNER_COMMANDS = (8, 15)  # F_SETOWN and F_SETOWN_EX aim SIGIO at any process
 # Questions about a terminal or a pipe, and a descriptor's own flags. Others can change files.
@@ -73,7 +78,7 @@ class Filter:
     def then(self, other: "Filter") -> "Filter":
         """Both in one, which halves the cost of a start: `other` decides what this one allows.
 
-        The kernel would decide alike between the two, as long as this one only refuses.
+        The kernel would decide alike between the two, as long as `other` refuses nothing.
         """
         last = len(self.instructions) - 1
         own = [
@@ -104,7 +109,14 @@ def watching(paths: bool) -> Filter:
 
 
 def refusing(signals_only_to: int | None, *, traced: bool = False) -> Filter:
-    """`signals_only_to` stands in for Landlock's signal scope on older kernels."""
+    """`signals_only_to` is the program's first process, where Landlock cannot scope signals.
+
+    With `traced`, the tracer decides the calls that may or may not stay within the program.
+    """
+    doubtful = _TRACE if traced else _REFUSE
+    # A datagram socket could send to any named socket; stream and packet sockets cannot.
+    streams = _by_value(1, _STREAMS, _ALLOW, _REFUSE, mask=0xF)
+    local = [_argument(0), *_if_any([_UNIX], streams), _return(_REFUSE)]
     clone = [_argument(0), (_IF_ANY_BIT, 0, 1, _CLONE_UNTRACED_OR_NEW_USER), _return(_REFUSE)]
     # A thread with descriptors of its own, or a process that is not dumpable, would hide them.
     clone += _by_value(0, (_CLONE_THREAD,), _REFUSE, _ALLOW, mask=_CLONE_THREAD | _CLONE_FILES)
@@ -114,23 +126,26 @@ def refusing(signals_only_to: int | None, *, traced: bool = False) -> Filter:
         ("clone", clone),
         ("close_range", _by_value(2, (0,), _ALLOW, _ABSENT, mask=_CLOSE_RANGE_UNSHARE)),
         ("prctl", _by_value(0, (_SET_DUMPABLE,), _ERROR, _ALLOW)),
-        ("setsockopt", _by_value(2, (_SEND_BUFFER,), _ERROR, _ALLOW)),
+        ("setsockopt", _by_value(2, (_SEND_BUFFER, *_PASS_CREDENTIALS), _ERROR, _ALLOW)),
         ("ioctl", _by_value(1, _HARMLESS_IOCTLS, _ALLOW, _ERROR | errno.ENOTTY)),
         ("fcntl", [*fcntl, *_by_value(1, _SET_OWNER_COMMANDS, _REFUSE, _ALLOW)]),
         # Before version 3, Landlock lets a file that is opened for reading be truncated.
         ("open", _by_value(1, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
         ("openat", _by_value(2, (os.O_TRUNC,), _REFUSE, _ALLOW, mask=os.O_TRUNC | 1 | 2)),
-        # A datagram pair could send to any named socket; stream and packet pairs cannot.
-        ("socketpair", _by_value(1, (1, 5), _ALLOW, _REFUSE, mask=0xF)),
-        ("setpriority", _by_value(1, (0,), _ERROR, _REFUSE)),  # `nice` succeeds and does nothing
-        (_ONLY_ON_ITSELF, _by_value(0, (0,), _ALLOW, _REFUSE)),
+        ("socketpair", local),
+        ("socket", local if traced else [_return(_REFUSE)]),
+        (_LOCAL_SOCKETS, [_return(doubtful)]),
+        ("setpriority", _by_value(1, (0,), _ERROR, doubtful)),  # `nice` succeeds and does nothing
+        (_ONLY_ON_ITSELF, _by_value(0, (0,), _ALLOW, doubtful)),
         (_REFUSED, [_return(_REFUSE)]),
         (_MISSING, [_return(_ABSENT)]),
         ("fallocate", [_return(_ERROR | errno.EOPNOTSUPP)]),  # it would fill a disk in an instant
         (_IGNORED, [_return(_ERROR)]),
+        (_SCHEDULING, [_return(_ERROR)]),
     ]
     if signals_only_to is not None:
-        rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, _REFUSE)))
+        rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, doubtful)))
+        rules.append(("pidfd_send_signal", [_return(_ABSENT)]))
     return Filter(_program(rules, _ABSENT))
 
 

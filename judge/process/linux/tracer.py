@@ -8,15 +8,19 @@ if the launcher dies.
 import ctypes
 import os
 import resource
-import time
 
-from judge.process.linux import activity, calls, holdings, libc
+from judge.process.linux import activity, calls, clocks, holdings, libc, targets
+from judge.process.linux.delays import Delays
 from judge.process.tree import Tree
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.process.linux.sockets import Sockets
+
 _TRACE_ME, _CONTINUE, _FINISH_CALL, _SET_OPTIONS, _GET_EVENT_MESSAGE = 0, 7, 24, 0x4200, 0x4201
-_FORK, _VFORK, _CLONE, _EXEC, _EXIT, _SECCOMP = 1, 2, 3, 4, 6, 7
+_FORK, _VFORK, _CLONE, _EXEC, _VFORK_DONE, _EXIT, _SECCOMP = range(1, 8)
 _MARK_CALLS, _KILL_ON_EXIT = 1, 1 << 20
-_EVENTS = _FORK, _VFORK, _CLONE, _EXEC, _EXIT, _SECCOMP
+_EVENTS = _FORK, _VFORK, _CLONE, _EXEC, _VFORK_DONE, _EXIT, _SECCOMP
 _OPTIONS = sum(1 << event for event in _EVENTS) | _MARK_CALLS | _KILL_ON_EXIT
 _ALL_CHILDREN = 0x40000000
 _SIGTRAP, _SIGKILL, _END_OF_CALL = 5, 9, 0x85
@@ -24,6 +28,10 @@ _STOP_SIGNALS = (19, 20, 21, 22)
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 _EVENTS_AT_A_TIME = 32  # so that a storm of forks or signals cannot keep limits from being checked
 _PROCESSES_EVER_PER_TASK = 32  # unreaped children hold process ids too
+_SOCKET_CALLS = ("bind", "listen", "connect", "sendmsg")
+_FEW_PROCESSES = 16  # of more, only the one that exits is sampled then
+_DOZE, _DOZE_CPU = 2.0, 0.01  # seconds, and the CPU time that ends it sooner
+_WITH_THEFT = 1.25  # a hypervisor and interrupts take time from a running task, uncounted
 _SMALL_HELPERS_KIB = 1024  # such as a compiler's driver: not worth a walk through every page
 _FREE_KERNEL_KIB = 4096  # of page tables and buffers: more than an ordinary program has
 
@@ -54,10 +62,13 @@ class TracedTree(Tree):
         self._cpu_of: dict[int, float] = {}
         self._settled_cpu = 0.0  # of reaped processes, less the launcher's own work in the child
         self._vforked: set[int] = set()
+        self._in_vfork: set[int] = set()  # their parents, which stop before they run again
         self._executed: set[int] = set()
         self._reaped = 0
         self._shared = holdings.SharedPages()
-        self._buffers_kib = 0
+        self._delays = Delays()
+        self._sockets: Sockets | None = None
+        self._timers: list[int] = []
         self._started = False
         self._killing = False
 
@@ -69,15 +80,17 @@ class TracedTree(Tree):
     def collect(self) -> bool:
         for _ in range(_EVENTS_AT_A_TIME):
             try:
-                task, status, usage = os.wait4(-1, os.WNOHANG | _ALL_CHILDREN)
+                task, status, usage = self._next_event()
             except ChildProcessError:
                 return False
+            if task and os.WIFSTOPPED(status):
+                self._stopped(task, status)
+            elif task:
+                self._reap(task, status, usage.ru_maxrss)
+            if self._sockets:
+                self._attend_sockets(self._sockets)
             if not task:
                 return True
-            if os.WIFSTOPPED(status):
-                self._resume(task, os.WSTOPSIG(status), status >> 16)
-            else:
-                self._reap(task, status, usage.ru_maxrss)
             self.tasks = max(len(self._process_of), self._reaped // _PROCESSES_EVER_PER_TASK)
         os.kill(os.getpid(), 17)  # SIGCHLD: there may be more, so come straight back
         return True
@@ -85,6 +98,7 @@ class TracedTree(Tree):
     def sample(self) -> None:
         if not self._started:
             return
+        self.sample_every = Tree.sample_every * (1 + len(self._cpu_of) // _FEW_PROCESSES)
         resident, unshared = {}, {}
         shared = elsewhere = tables = 0
         for pid, task in self._live().items():
@@ -99,7 +113,7 @@ class TracedTree(Tree):
                 elsewhere += libc.field(status, b"VmSwap") + libc.field(status, b"HugetlbPages")
                 tables += libc.field(status, b"VmPTE")
         elsewhere += max(self._shared.most_kib(self._live()) - shared, 0)
-        elsewhere += max(tables + self._buffers_kib - _FREE_KERNEL_KIB, 0)
+        elsewhere += max(tables + self.buffers_kib - _FREE_KERNEL_KIB, 0)
         total = sum(resident.values())
         largest = max(resident, key=resident.__getitem__, default=0)
         if (besides := sum(unshared.values()) - unshared.get(largest, 0)) < _SMALL_HELPERS_KIB:
@@ -116,6 +130,34 @@ class TracedTree(Tree):
     def activity(self) -> tuple[str, int]:
         return activity.of(self._process_of)
 
+    def time_awake(self) -> tuple[float, bool]:
+        for pid in self._live():
+            self._read_clock(pid)
+        self.cpu = self._settled_cpu + sum(self._cpu_of.values())
+        if not clocks.counts_queue_time():
+            return super().time_awake()
+        delays = self._delays.total(self._process_of)
+        return _WITH_THEFT * self.cpu + delays, clocks.share_a_core(self._process_of)
+
+    def doze(self) -> float:
+        if not self._started or self._killing or (self._sockets and not self._sockets.is_at_rest):
+            return 0.0
+        try:
+            for pid in self._live():
+                self._timers.append(clocks.start_timer(pid, _DOZE_CPU))
+        except OSError:
+            return 0.0
+        return _DOZE
+
+    def rouse(self) -> None:
+        while self._timers:
+            clocks.stop_timer(self._timers.pop())
+
+    def close(self) -> None:
+        self.rouse()
+        if self._sockets:
+            self._sockets.unseen.clear()
+
     def signal(self, number: int) -> None:
         if not (tasks := [task for task in self._process_of if task not in self._exiting]):
             return
@@ -128,8 +170,9 @@ class TracedTree(Tree):
                 return
 
     def unlinked_bytes(self, folders: tuple[str, ...]) -> int:
-        files, buffers = holdings.measure(self._live().values(), folders)
-        self._buffers_kib = buffers // 1024
+        unseen = self._sockets.unseen if self._sockets else None
+        files, buffers = holdings.measure(self._live().values(), folders, unseen)
+        self.buffers_kib = buffers // 1024
         return files
 
     def kill(self) -> None:
@@ -137,12 +180,54 @@ class TracedTree(Tree):
         for pid in set(self._process_of.values()):
             _kill(pid)
 
-    def _resume(self, task: int, signal: int, event: int) -> None:
+    def _next_event(self) -> tuple[int, int, resource.struct_rusage]:
+        task = -1
+        # A task's waits for a core can be read only until it is reaped.
+        if len(self._process_of) > 1 and self._exiting:
+            event = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT | _ALL_CHILDREN)
+            if event and event.si_code != os.CLD_TRAPPED:
+                self._delays.note_end(task := event.si_pid)
+        return os.wait4(task, os.WNOHANG | _ALL_CHILDREN)
+
+    def _stopped(self, task: int, status: int) -> None:
+        event = status >> 16
+        self._delays.has_stopped = True
+        self._meet(task)
+        self._in_vfork.discard(task)
+        if event in (_FORK, _VFORK, _CLONE):
+            self._note_birth(task, event)
+        if not (self._sockets and self._sockets.hold(task, status, is_exit=event == _EXIT)):
+            self._resume(task, os.WSTOPSIG(status), event)
+
+    def _meet(self, task: int) -> None:
+        """A new task and its parent's fork are reported in either order."""
         if task not in self._process_of:
             self._process_of[task] = libc.field(libc.read_proc(f"{task}/status"), b"Tgid") or task
             if self._killing:
                 _kill(task)
-        how = _CONTINUE
+
+    def _note_birth(self, parent: int, event: int) -> None:
+        self._shared.note_fork()
+        try:
+            child = _event_message(parent)
+        except ProcessLookupError:
+            return
+        if targets.is_traced(libc.read_proc(f"{child}/status")):  # or else it is already reaped
+            self._meet(child)
+        if event == _VFORK:
+            self._vforked.add(child)
+            self._in_vfork.add(parent)
+
+    def _attend_sockets(self, sockets: "Sockets") -> None:
+        while True:
+            sockets.advance(self._process_of.keys() - self._in_vfork)
+            if not (stop := sockets.release()):
+                return
+            task, status = stop
+            self._resume(task, os.WSTOPSIG(status), status >> 16)
+
+    def _resume(self, task: int, signal: int, event: int) -> None:
+        how: int | None = _CONTINUE
         try:
             if not self._started and signal == _SIGTRAP:
                 self._started, signal = True, 0
@@ -154,36 +239,46 @@ class TracedTree(Tree):
             elif signal == _END_OF_CALL and task in self._shared.mapping:
                 signal = 0
                 self._shared.mapping.remove(task)
-            elif signal == _END_OF_CALL:  # of a fork that failed, or its event would have come
+            elif signal == _END_OF_CALL:
                 signal = 0
                 self.starved = self.starved or calls.was_refused_a_task(task)
             elif event == _EXIT:
-                self.sample()
+                self._sample_at_exit(task)
                 self._exiting.add(task)
-            elif event in (_FORK, _CLONE):
-                self._shared.note_fork()
-            elif event == _VFORK:
-                self._shared.note_fork()
-                self._vforked.add(_event_message(task))
             elif event == _EXEC:
                 self._executed.add(task)
                 self._exiting.discard(task)
                 if (former := _event_message(task)) != task:
                     self._process_of.pop(former, None)
             passed_on = 0 if event or signal in _STOP_SIGNALS else signal
-            libc.call("ptrace", self.onward if how == _CONTINUE else how, task, 0, passed_on)
+            if how is not None:
+                libc.call("ptrace", self.onward if how == _CONTINUE else how, task, 0, passed_on)
         except ProcessLookupError:
             pass  # killed while it was stopped; its exit is still to be reported
 
-    def _attend_call(self, task: int) -> int:
-        """Returns how to resume the task."""
+    def _sample_at_exit(self, task: int) -> None:
+        if len(self._cpu_of) <= _FEW_PROCESSES:
+            self.sample()
+        else:  # its peak comes with its status
+            self._read_clock(self._process_of[task])
+
+    def _attend_call(self, task: int) -> int | None:
+        """Returns how to resume the task, or None if it must wait."""
         name, arguments = calls.entered(task)
         if name == "mmap":
             self._shared.note_mapping(task, arguments[1], self._live())
-        elif name not in ("fork", "vfork", "clone", "clone3"):
+        if name == "mmap" or name in calls.FORKS:
+            return _FINISH_CALL
+        if name in _SOCKET_CALLS:
+            from judge.process.linux.sockets import Sockets
+
+            self._sockets = self._sockets or Sockets(self._process_of, self.folders)
+            return _CONTINUE if self._sockets.enter(task, name, arguments) else None
+        if name in targets.CALLS:
+            targets.attend(task, name, arguments, self._process_of)
+        else:
             calls.keep_out_of_shared_folder(task, name, arguments)
-            return _CONTINUE
-        return _FINISH_CALL
+        return _CONTINUE
 
     def _live(self) -> dict[int, int]:
         """A live thread of each process, since one whose first thread has ended shows nothing."""
@@ -193,8 +288,10 @@ class TracedTree(Tree):
         if self._process_of.pop(task, None) == task:
             self._settled_cpu += self._cpu_of.pop(task, 0.0)
             self._reaped += 1
-        for known in (self._exiting, self._vforked, self._executed):
+        for known in (self._exiting, self._vforked, self._in_vfork, self._executed):
             known.discard(task)
+        if self._sockets:
+            self._sockets.forget(task)
         # The kernel's own peak also covers a program that was replaced by exec. It starts at the
         # size of the launcher, though, so it says nothing about a small one.
         if peak_kib > max(self.memory_kib, _launcher_kib()):
@@ -206,7 +303,7 @@ class TracedTree(Tree):
 
     def _read_clock(self, pid: int) -> None:
         try:
-            self._cpu_of[pid] = time.clock_gettime((~pid << 3) | 2)  # the process's CPU clock
+            self._cpu_of[pid] = clocks.cpu_time(pid)
         except OSError:
             return
 
