@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from judge.engine.authored import author_place, describe_crash
 from judge.errors import JudgeError, ProblemError
 from judge.process import shortages
-from judge.process.ticker import watchdog
+from judge.process.ticker import ration, watchdog
 from judge.protocol.rejections import Halted, InvalidData, Overrun, WrongAnswer
 from judge.protocol.verdict import Finding
 from judge.units import format_duration
+
+STRETCHES_IN_ALL, LEAST_IN_ALL = 10, 60.0  # for an interactor in one test; the second in seconds
 
 
 class Fault(ProblemError):
@@ -41,14 +43,19 @@ def guarded(
     `blame` says whose fault an invalid test is.
     """
     reason = "invalid-test" if role == "validator" else role
+    in_all: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
+    if role == "interactor" and progress:
+        in_all = ration(max(STRETCHES_IN_ALL * seconds, LEAST_IN_ALL))
     try:
-        with watchdog(seconds, progress):
+        with watchdog(seconds, progress), in_all:
             yield
     except InvalidData as error:
         raise (blame(error) if blame else Fault(reason, str(error))) from None
     except Overrun as error:
-        spent = format_duration(seconds)
-        message = f"the {role} ran for over {spent} at a stretch, at {author_place(error)}"
+        spent = f"{format_duration(seconds)} at a stretch"
+        if error.args:
+            spent = f"{format_duration(error.args[0])} in all while the solution kept asking"
+        message = f"the {role} ran for over {spent}, at {author_place(error)}"
         trace = describe_crash(error)[1].rstrip().rpartition("\n")[0]
         raise Fault(reason, message.removesuffix(", at "), trace) from None
     except Fault:

@@ -7,6 +7,7 @@ from judge.engine.limits import NEAR_MISS, Limits
 from judge.errors import UsageError
 from judge.process import shortages
 from judge.process.connection import Ending
+from judge.process.idle import SHARED_LIMIT
 from judge.process.spawn import Spec
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import shorten
@@ -100,6 +101,9 @@ def _stall(ending: Ending, spec: Spec, who: str) -> Finding | None:
         return deadlock_of(who)
     if ending.halted_for == "idle":
         return Finding("idle", f"{who} slept or waited for over {format_duration(spec.idle)}")
+    if ending.halted_for == "idle together":
+        total = format_duration(SHARED_LIMIT * spec.idle)
+        return Finding("idle", f"{who} and the other copies slept for over {total} in all")
     return None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from judge.engine import findings
+from judge.engine.long_dialogues import OutputExtension
 from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
 from judge.engine.workroom import workroom
@@ -31,6 +32,7 @@ class Processes(Solutions):
         self.trial, self._who = trial, who
         self._on_stderr = partial(listener, "stderr", 0) if listener else None
         self._running: list[_Running] = []
+        self.bytes_sent: Callable[[], int] | None = None  # by the referee so far, if that is known
 
     def __enter__(self) -> Self:
         return self
@@ -81,11 +83,19 @@ class Processes(Solutions):
             copy.team = [*self._running]
             for other in self._running:
                 other.team.append(copy)
+        if self._running and (latest := self._running[-1]).ending is None:
+            copy.peer.clock.team = latest.peer.clock.team
+            copy.peer.clock.team.append(copy.peer.clock)
+        if given is None and self.trial.problem.referee.interactive:
+            sent, peer = self.bytes_sent, copy.peer
+            read = (lambda: sent() - peer.unread_input()) if sent else None
+            peer.more_room = OutputExtension(self.trial.limits, read)
         self._running.append(copy)
         return copy
 
     def relay(self, lines: Sequence[Line], door: Peer | None = None) -> None:
-        from judge.process.relay import Relay, Wiring
+        from judge.process.relay import Relay
+        from judge.process.wiring import Wiring
 
         links = []
         for copy, interactor, recorder in lines:

@@ -1,4 +1,4 @@
-/* The two loops that run once for each query: `Dialogue.serve` and `Relay._hurry`.
+/* The two loops that run once for each query: `Dialogue.serve` and `Wiring.hurry`.
  *
  * Both handle only the ordinary case. At anything else they return, having taken nothing that the
  * Python path cannot go on from, so every verdict and every message is Python's.

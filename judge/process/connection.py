@@ -4,14 +4,17 @@ import contextlib
 import os
 import select
 from collections.abc import Callable
+from functools import partial
 from os import read, write
 from time import monotonic
 from typing import NamedTuple, Self
 
+from judge.process.idle import IdleClock, WaitTimer
+from judge.process.polling import ready_descriptors as ready_descriptors
 from judge.process.spawn import Process, Spec, Usage
-from judge.process.stall import Pace, StallWatch
-from judge.process.streams import CHUNK, HeadAndTail, Pipes
-from judge.process.ticker import ticking
+from judge.process.stall import GLANCE, Pace, StallWatch
+from judge.process.streams import BRIMFUL, CHUNK, HeadAndTail, Pipes
+from judge.process.ticker import TICK, ticking
 from judge.protocol.rejections import Halted
 from judge.protocol.text import without_colours
 from judge.units import MIB
@@ -24,7 +27,7 @@ class Ending(NamedTuple):
 
     usage: Usage
     stderr: bytes
-    halted_for: str  # "deadlock", "idle", "output", or empty
+    halted_for: str  # "deadlock", "idle", "idle together", "output", or empty
     silence: float = 0.0  # seconds from its last output to its end
     input_ended: bool = False  # while it still ran
 
@@ -42,9 +45,12 @@ class Connection:
         self, spec: Spec, streams: Pipes, on_stderr: Callable[[bytes], None] | None = None
     ) -> None:
         self.waits = 0  # grows while the judge is waiting for the program
+        self.ticked = False
+        self.may_have_been_blocked = False  # in a write, before its output was last read
         self._spec, self._streams = spec, streams
         self._output = streams.output
         self._room = spec.output
+        self.more_room: Callable[[], int] = int  # asked when the room for output is used up
         self._heard_at = monotonic()  # right to within a tick
         self._on_stderr = on_stderr
         self._unsent = bytearray()
@@ -67,6 +73,8 @@ class Connection:
             self._cleanup = stack.pop_all()
         self._stall = StallWatch(self.process, streams, spec.idle)
         self._pace = Pace(spec.watch_every)
+        self._timer = WaitTimer()
+        self.clock = IdleClock(self.process, spec.idle, over_pipes=streams.direct)
 
     def __enter__(self) -> Self:
         return self
@@ -119,11 +127,16 @@ class Connection:
         return Ending(usage, stderr, self.process.halted_for, silence, self._saw_end)
 
     def interests(self, *, listening: bool = True) -> dict[int, int]:
-        watched = {} if self.process.usage else {self.process.fileno(): select.POLLIN}
-        if listening and not self._output_ended:
-            watched[self._output] = select.POLLIN
+        watched = self.stream_interests(listening=listening)
+        if not self.process.usage:
+            watched[self.process.fileno()] = select.POLLIN
         if not self._stderr_ended:
             watched[self._errors] = select.POLLIN
+        return watched
+
+    def stream_interests(self, *, listening: bool = True) -> dict[int, int]:
+        """Those of its standard input and output."""
+        watched = {self._output: select.POLLIN} if listening and not self._output_ended else {}
         if self._unsent and (fd := self._streams.input) is not None:
             watched[fd] = watched.get(fd, 0) | select.POLLOUT
         return watched
@@ -132,6 +145,7 @@ class Connection:
         return not ready_descriptors(self.interests(), 0)
 
     def _interrupt(self) -> None:
+        self.ticked = True
         os.set_blocking(self._output, False)
 
     def _wait(self, data: bytes | bytearray) -> bytes:
@@ -142,14 +156,21 @@ class Connection:
         self._unsent += data
         if len(self._unsent) > _MOST_UNREAD:
             self._halt("deadlock")
-        self._stall.resume()
-        self._pace.restart()
+        if data or self.may_have_been_blocked:
+            self.clock.released()
+        self._start_waiting()
         while not self._output_ended:
             chunk = self._attend()
             if chunk is not None:
                 self._room -= len(chunk)
+                self.may_have_been_blocked = len(chunk) >= BRIMFUL
                 return self._deliver(chunk)
         return b""
+
+    def _start_waiting(self) -> None:
+        self._stall.resume()
+        self._timer.restart()
+        self._pace.restart(TICK if self.clock.is_running else GLANCE)  # a look makes the judge late
 
     def _deliver(self, chunk: bytes) -> bytes:
         streams = self._streams
@@ -157,17 +178,30 @@ class Connection:
         self._heard_at = monotonic() if chunk else self._heard_at
         if not chunk:
             self._output_ended = True
-        elif self._room < 0:
+        elif self._room < 0 and not self._gains_room():
             # What fits is still judged, so that the verdict does not depend on the chunks.
             return chunk[: self._room] or self._wait(b"")
-        elif streams.direct and not (self._unsent or self._watch_stderr or self._input_ending):
+        elif streams.direct and not (
+            self._unsent or self._watch_stderr or self._input_ending or self.clock.is_running
+        ):
             os.set_blocking(self._output, True)
             self._direct_input = streams.input
         return chunk
 
+    def _gains_room(self) -> bool:
+        self._room += self.more_room()
+        return self._room >= 0
+
+    def unread_input(self) -> int:
+        """How many of the bytes that it was sent it has not read."""
+        return len(self._unsent) + self._streams.unread_input()
+
     def _attend(self) -> bytes | None:
         """One round of everything. Returns a chunk of output if there is one."""
         self.waits += 1
+        if excess := self.clock.check():
+            self._halt(excess)
+        self._flush()
         ready = self._poll(self._pace.timeout_ms)
         if self._errors in ready:
             self._drain_stderr()
@@ -182,8 +216,16 @@ class Connection:
         return None
 
     def _poll(self, timeout_ms: float) -> set[int]:
-        self._flush()
-        return ready_descriptors(self.interests(), 0 if self.process.usage else timeout_ms)
+        timeout_ms = 0 if self.process.usage else timeout_ms
+        if not self.clock.is_running:
+            ready = ready_descriptors(self.interests(), timeout_ms)
+            self._timer.restart()
+            return ready
+        ready = self._timer.poll(partial(ready_descriptors, self.interests()), timeout_ms)
+        self.clock.waited(self._timer.elapsed, self._timer.late)
+        if self._unsent:
+            self.clock.released()
+        return ready
 
     def _flush(self) -> None:
         try:
@@ -207,6 +249,8 @@ class Connection:
             return
         self._stderr_ended = not data
         if data:
+            if len(data) >= BRIMFUL:
+                self.clock.released()
             self._watch_stderr = True
             self._stderr.add(data)
             if self._on_stderr:
@@ -232,17 +276,12 @@ class Connection:
         raise Halted
 
 
-def ready_descriptors(watched: dict[int, int], timeout_ms: float) -> set[int]:
-    poll = select.poll()
-    for fd, events in watched.items():
-        poll.register(fd, events)
-    return {fd for fd, _ in poll.poll(timeout_ms)}
-
-
-def run_to_end(spec: Spec, stdin: bytes = b"") -> tuple[bytes, Ending]:
+def run_to_end(
+    spec: Spec, stdin: bytes = b"", on_stderr: Callable[[bytes], None] | None = None
+) -> tuple[bytes, Ending]:
     """Gives a program all of its input, and returns all of its output."""
     output = bytearray()
-    with Connection(spec, Pipes(stdin)) as connection:
+    with Connection(spec, Pipes(stdin), on_stderr) as connection:
         connection.close_input()
         with contextlib.suppress(Halted):
             while chunk := connection.exchange(b""):

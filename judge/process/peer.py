@@ -7,9 +7,10 @@ import select
 from collections.abc import Callable, Collection
 from time import monotonic
 
-from judge.process.connection import Connection, ready_descriptors
+from judge.process.connection import Connection
+from judge.process.polling import ready_descriptors
 from judge.process.spawn import Spec
-from judge.process.streams import CHUNK, Pipes
+from judge.process.streams import BRIMFUL, CHUNK, Pipes
 from judge.process.ticker import TICK, Stopwatch
 from judge.process.tree import BUSY, READING
 from judge.protocol.rejections import Halted
@@ -62,6 +63,8 @@ class Peer(Connection):
         return bool(self.process.halted_for or (usage and usage.status))
 
     def send(self, data: bytes) -> None:
+        if self.clock.is_running:
+            self.clock.released()
         if not self._unsent and (fd := self._streams.input) is not None:
             try:
                 written = os.write(fd, data)
@@ -89,6 +92,7 @@ class Peer(Connection):
             return b""
         ended = self.process.usage is not None
         chunk = self.take() if ended or self._output in ready else b""
+        self.may_have_been_blocked = len(chunk) >= BRIMFUL
         if ended and not chunk:
             self._output_ended = True  # only a child that escaped can still hold the pipe
         return chunk
@@ -98,7 +102,7 @@ class Peer(Connection):
         chunk = self._streams.read()
         if chunk:
             self.count_output(chunk)
-            if self._room < 0:
+            if self._room < 0 and not self._gains_room():
                 self.give_up("output")
                 return chunk[: self._room]
         elif chunk is not None:
@@ -128,6 +132,19 @@ class Peer(Connection):
         """Call this about once a tick while it is to blame for the silence."""
         return self._stall.look(is_quiet, input_may_come=input_may_come)
 
+    def check_clock(self) -> None:
+        if excess := self.clock.check():
+            self.give_up(excess)
+
+    def idle_times(self) -> tuple[float, float]:
+        """As it was seen, and as it was timed."""
+        return self._stall.idle, self.clock.idle
+
+    def rewind(self, idle_times: tuple[float, float]) -> None:
+        """It turned out to be waiting for another program ever since it had these."""
+        self._stall.idle = idle_times[0]
+        self.clock.rewind(idle_times[1])
+
     def takes_input(self) -> bool:
         return self._streams.is_being_read()
 
@@ -154,10 +171,11 @@ class Peer(Connection):
         """Its output until it is over, has written `most` bytes, or with `patience` is waiting."""
         output, timeout_ms = bytearray(), 0.0
         self._seen = None
-        self.excuse()
+        self._start_waiting()
         while not self.is_over and len(output) < most:
             draining = self.process.usage is not None
-            ready = ready_descriptors(self.interests(), 0 if draining else timeout_ms)
+            self.check_clock()
+            ready = self._poll(timeout_ms)
             output += self.serve(ready)
             if self._pace.is_due() and self.stall(self.is_quiet):
                 self.give_up("idle")

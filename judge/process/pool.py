@@ -19,13 +19,14 @@ from typing import Any, NamedTuple, NoReturn
 from judge import cache
 from judge.errors import JudgeError
 from judge.process import cores, shortages, spawn, ticker, wire
-from judge.process.connection import ready_descriptors
 from judge.process.executor import Executor, Message, WorkerLost
+from judge.process.polling import ready_descriptors
 
 _TIME_TO_CLEAN_UP = 1.0
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 _parent: socket.socket | None = None
+_identity = ""
 
 
 class _Worker(NamedTuple):
@@ -40,6 +41,11 @@ def note(value: object) -> None:
         wire.send(_parent, pickle.dumps((value, True)))
 
 
+def identity() -> str:
+    """From inside a job: the same for all workers of one pool. Empty elsewhere."""
+    return _identity
+
+
 class Pool(Executor):
     """Use it as a context manager: on the way out, no worker or program is left."""
 
@@ -47,6 +53,7 @@ class Pool(Executor):
         """By default, a worker for each core."""
         cache.root()  # settled before any fork, so that every worker has the same one
         self.size = size or cores.count()
+        self._identity = os.urandom(8).hex()
         self._idle: list[_Worker] = []
         self._busy: dict[Hashable, _Worker] = {}
 
@@ -104,7 +111,7 @@ class Pool(Executor):
             if pid == 0:
                 for connection in (ours, *(each.connection for each in self._busy.values())):
                     connection.close()
-                _work(theirs, their_lifeline, parent)
+                _work(theirs, their_lifeline, parent, self._identity)
             self._idle.append(_Worker(pid, ours, lifeline))
         finally:
             theirs.close()
@@ -142,8 +149,8 @@ def _bury(worker: _Worker, deadline: float) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(worker.pid, 0)[1])
 
 
-def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
-    global _parent
+def _work(connection: socket.socket, lifeline: int, parent: int, pool: str) -> NoReturn:
+    global _parent, _identity
 
     def leave(*signal_arguments: object) -> NoReturn:
         try:
@@ -157,7 +164,7 @@ def _work(connection: socket.socket, lifeline: int, parent: int) -> NoReturn:
             leave()
 
     try:
-        _parent = connection
+        _parent, _identity = connection, pool
         spawn.adopt(lifeline)
         ticker.forget_listeners()
         signal.set_wakeup_fd(-1)

@@ -4,215 +4,116 @@ The end of a copy's output is held back until the interactor has dealt with all 
 it. So whether it rejected what was written, or only that nothing more was, is no race.
 """
 
+import contextlib
 import select
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-from judge.process import core
-from judge.process.connection import ready_descriptors
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
-from judge.process.stall import GLANCE, Pace
+from judge.process.polling import Epoller, Poller
+from judge.process.silences import Silences
 from judge.process.ticker import TICK
-from judge.process.tree import BUSY, READING, is_portable
-from judge.protocol.recording import SPILL_AT, Recorder
+from judge.process.tree import is_portable
+from judge.process.wiring import Wiring
 
 _TICK_MS = int(TICK * 1000)
-
-
-@dataclass(eq=False)
-class Wiring:
-    """One copy, and the interactor's streams for it."""
-
-    solution: Peer
-    interactor: Peer
-    recorder: Recorder
-    end_delivered: bool = False
-    jammed: bool = False  # the solution stalled because neither side was reading
-
-    @property
-    def is_held(self) -> bool:
-        return self.solution.is_silent and not self.end_delivered
-
-    @property
-    def is_draining(self) -> bool:
-        """A side has ended, so what it left is read without waiting."""
-        solution, interactor = self.solution, self.interactor
-        left = solution.process.usage and not interactor.unsent and not solution.is_silent
-        return bool(interactor.process.usage or left)
-
-    def interests(self) -> dict[int, int]:
-        # As with plain pipes, a side that is not being read is made to wait.
-        watched = self.solution.interests(listening=not self.interactor.unsent)
-        return watched | self.interactor.interests(listening=self._hears_interactor())
-
-    def serve(self, ready: Collection[int]) -> bool:
-        """Returns whether any bytes of the dialogue moved."""
-        solution, interactor = self.solution, self.interactor
-        backlog = len(solution.unsent), len(interactor.unsent)
-        if said := interactor.serve(ready, listening=self._hears_interactor()):
-            self.recorder.said(said)
-            solution.send(said)
-        if interactor.is_silent:
-            solution.end_input()
-        if interactor.process.usage is not None:
-            return True
-        if heard := solution.serve(ready, listening=not backlog[1]):
-            self.recorder.heard(heard)
-            interactor.send(heard)
-        return bool(said or heard) or backlog != (len(solution.unsent), len(interactor.unsent))
-
-    def _hears_interactor(self) -> bool:
-        ended = self.interactor.process.usage is not None
-        return ended or self.solution.is_silent or not self.solution.is_congested()
+_FEW_LINKS = 8
+_STREAK = 4  # moves over one of many links, after which more are likely
 
 
 class Relay:
-    """The links lead to one interactor. Over the `door`, it asks for a further copy."""
+    """The links lead to one interactor. Over the `door`, it asks for a further copy.
+
+    A round attends only to the links that are ready, so its cost does not grow with their number.
+    """
 
     def __init__(self, links: Sequence[Wiring], door: Peer | None = None) -> None:
         self._links, self._door = links, door
         self._interactor = links[0].interactor
-        self._latest = links[0]  # over which something last moved
-        self._glances = 0
-        self._pace = Pace()
+        self._poller = Poller() if len(links) <= _FEW_LINKS or is_portable() else Epoller()
+        self._silences = Silences(links, self._poller)
+        self._interests: dict[Wiring, dict[int, int]] = {link: {} for link in links}
+        self._link_of: dict[int, Wiring] = {}
+        self._held: dict[Wiring, None] = {}  # in the order in which they ended
+        self._draining: dict[Wiring, None] = {}
+        self._glances = self._streak = 0
 
     def run(self) -> None:
         """Until the interactor is over, knocks, or waits for a copy that has already failed.
 
         With a door, also until it has been shown the end of every copy.
         """
-        links, door = self._links, self._door
-        moved: list[Wiring] = []
-        while not all(link.interactor.is_over for link in links):
-            held = next((link for link in links if link.is_held), None)
-            if moved and not held:
-                self._hurry()
-                held = next((link for link in links if link.is_held), None)
-            timeout_ms = min(self._glances, _TICK_MS) if held else self._pace.timeout_ms
-            draining = any(link.is_draining for link in links)
-            ready = ready_descriptors(self._interests(), 0 if draining else timeout_ms)
-            if door and door.output_fd in ready:
-                return
-            if moved := [link for link in links if link.serve(ready)]:
-                self._note_movement(moved[0])
-            elif not held:
-                if self._pace.is_due():
-                    self._look_for_stall()
-            elif self._is_time_for_the_end(held):
-                if held.solution.has_failed:
-                    return
-                held.end_delivered = True
-                held.interactor.end_input()
-                if door and all(link.end_delivered for link in links):
-                    return
+        with contextlib.closing(self._poller):
+            if self._door:
+                self._poller.watch(self._door.output_fd, select.POLLIN)
+            self._refresh(self._links)
+            while not self._is_over() and self._round():
+                pass
 
-    def _interests(self) -> dict[int, int]:
-        watched = {self._door.output_fd: select.POLLIN} if self._door else {}
-        for link in self._links:
-            watched |= link.interests()
-        return watched
+    def _is_over(self) -> bool:
+        has_ended = self._interactor.process.usage is not None
+        return has_ended and all(link.interactor.is_over for link in self._links)
 
-    def _note_movement(self, link: Wiring) -> None:
-        self._latest = link
-        self._pace.restart()
-        self._excuse()
-
-    def _excuse(self, but: Peer | None = None) -> None:
-        for peer in (self._interactor, *(link.solution for link in self._links)):
-            if peer is not but:
-                peer.excuse()
-
-    def _hurry(self) -> None:
-        """The common case, once for each line: one side wrote, and the other takes it at once."""
-        link = self._latest
-        solution, interactor = link.solution, link.interactor
-        if any(it.unsent or it.is_silent or it.process.usage for it in (solution, interactor)):
-            return
-        if not self._hurry_compiled(link):
-            self._hurry_in_python(link)
-
-    def _hurry_compiled(self, link: Wiring) -> bool:
-        """Returns whether it could."""
-        solution, interactor, recorder = link.solution, link.interactor, link.recorder
-        ends = solution.input_fd, interactor.input_fd
-        if not core.compiled or recorder.listener or None in ends:
+    def _round(self) -> bool:
+        """Returns whether to go on."""
+        silences = self._silences
+        timeout_ms = min(self._glances, _TICK_MS) if self._held else silences.timeout_ms
+        ready = silences.wait(0 if self._draining else timeout_ms)
+        if self._door and self._door.output_fd in ready:
             return False
-        heard, said, order = bytearray(), bytearray(), bytearray()
-        routes = solution.output_fd, ends[1], heard, interactor.output_fd, ends[0], said
-        others = self._interests()
-        del others[solution.output_fd], others[interactor.output_fd]
-        for peer in solution, interactor:  # its output shows its end, or else the next tick does
-            del others[peer.process.fileno()]
-        room = min(solution.room, interactor.room, SPILL_AT)
-        left = core.compiled.relay(*routes, order, recorder.lines, list(others.items()), room)
-        recorder.add_both(heard, said, order)
-        sides = (solution, heard, interactor), (interactor, said, solution)
-        for (writer, data, reader), unsent in zip(sides, left, strict=True):
-            if data:
-                writer.count_output(data)
-                self._note_movement(link)
-            if unsent:
-                reader.send(bytes(data[-unsent:]))
+        if self._interactor.process.usage is not None:
+            links: Iterable[Wiring] = self._links
+        else:
+            links = self._draining | dict.fromkeys(self._link_of[fd] for fd in sorted(ready))
+        moves = [(link, peer) for link in links for peer in link.serve(ready)]
+        self._refresh(links)
+        if moves:
+            self._after(moves)
+        elif self._held:
+            return self._attend_end(next(iter(self._held)))
+        elif silences.is_due():
+            silences.look()
+            self._refresh(self._links)  # it may have halted a program, or heard of its end
         return True
 
-    def _hurry_in_python(self, link: Wiring) -> None:
-        solution, interactor = link.solution, link.interactor
-        heard, said = link.recorder.heard, link.recorder.said
-        poll = select.poll()
-        for fd, events in self._interests().items():
-            poll.register(fd, events)
-        routes = {
-            solution.output_fd: (solution.take, heard, interactor.send, interactor.unsent),
-            interactor.output_fd: (interactor.take, said, solution.send, solution.unsent),
-        }
-        moved, glance_ms = False, int(GLANCE * 1000)
-        while len(ready := poll.poll(glance_ms)) == 1 and (route := routes.get(ready[0][0])):
-            take, record, send, unsent = route
-            if not (chunk := take()):
-                break
-            moved = True
-            record(chunk)
-            send(chunk)
-            if unsent or solution.is_silent:
-                break
-        if moved:
-            self._note_movement(link)
+    def _after(self, moves: list[tuple[Wiring, Peer]]) -> None:
+        link = moves[0][0]
+        self._streak = self._streak + 1 if link is self._silences.latest else 0
+        self._silences.broken(link, [peer for _, peer in moves])
+        is_likely = len(self._links) <= _FEW_LINKS or self._streak >= _STREAK
+        if is_likely and not self._held and link.can_hurry:
+            with self._poller.all_but(link.own_descriptors()) as others:
+                link.hurry(others)
+            self._silences.broken(link, [])
+        self._refresh([link])
 
-    def _is_time_for_the_end(self, link: Wiring) -> bool:
+    def _attend_end(self, link: Wiring) -> bool:
+        """Shows the interactor the end of this copy's output, once it is time."""
         self._glances += 1
+        self._silences.charge_interactor()
         clean = link.solution.process.usage is not None and not link.solution.has_failed
-        return link.interactor.is_waiting(SHORT_PATIENCE if clean else PATIENCE)
+        if not link.interactor.is_waiting(SHORT_PATIENCE if clean else PATIENCE):
+            return True
+        if link.solution.has_failed:
+            return False
+        link.end_delivered = True
+        link.interactor.end_input()
+        self._glances = 0
+        self._refresh([link])
+        return not (self._door and all(each.end_delivered for each in self._links))
 
-    def _look_for_stall(self) -> None:
-        """Charges the silence to the one that is not merely waiting for the others."""
-        interactor = self._interactor
-        before = interactor.process.activity()
-        live = [link for link in self._links if not link.end_delivered]
-        states = [link.solution.process.activity()[0] for link in live if before[0] != BUSY]
-        awake = [link for link, state in zip(live, states, strict=False) if state != READING]
-        if before[0] == BUSY or BUSY in states:
-            self._excuse()
-        elif not live or (before[0] != READING and not awake):
-            self._excuse(but=interactor)
-            if interactor.stall(self._is_quiet):
-                interactor.give_up("idle")
-        else:
-            suspects = awake or live
-            self._charge(self._latest if self._latest in suspects else suspects[0], before)
-
-    def _charge(self, link: Wiring, before: tuple[str, int]) -> None:
-        solution, interactor = link.solution, link.interactor
-        self._excuse(but=solution)
-        # Where a blocked read cannot be seen, each side is offered a byte in turn.
-        is_reading = before[0] == READING
-        stall = solution.stall(self._is_quiet, input_may_come=is_reading or is_portable())
-        if stall == "deadlock" and not (
-            interactor.process.activity() == before and (is_reading or interactor.takes_input())
-        ):
-            return
-        if stall:
-            link.jammed = solution.is_congested() and bool(interactor.unsent)
-            solution.give_up(stall)
-
-    def _is_quiet(self) -> bool:
-        return not ready_descriptors(self._interests(), 0)
+    def _refresh(self, links: Iterable[Wiring]) -> None:
+        """Takes note of what these links now wait for."""
+        for link in links:
+            interests = link.interests(is_first=link is self._links[0])
+            if interests != self._interests[link]:
+                for fd in self._interests[link].keys() - interests.keys():
+                    self._poller.forget(fd)
+                for fd, events in interests.items():
+                    self._poller.watch(fd, events)
+                    self._link_of[fd] = link
+                self._interests[link] = interests
+            for among, belongs in ((self._held, link.is_held), (self._draining, link.is_draining)):
+                if belongs:
+                    among[link] = None
+                else:
+                    among.pop(link, None)

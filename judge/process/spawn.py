@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import errno
 import marshal
+import math
 import os
 import resource
 import signal
@@ -152,6 +153,15 @@ class Process:
             if self.usage is None:
                 return reply[0], reply[1]
         return BUSY, 0
+
+    def time_awake(self) -> tuple[float, bool]:
+        """What `Tree.time_awake` says. A program that has ended was never asleep."""
+        if self.usage is None:
+            self._send("time_awake")
+            reply = self._receive()
+            if self.usage is None:
+                return reply[0], reply[1]
+        return math.inf, True
 
     def signal(self, number: int) -> None:
         if self.usage is None:

@@ -21,8 +21,8 @@ class Pace:
         self._earliest = time.monotonic() + _START
         self.restart()
 
-    def restart(self) -> None:
-        self._pause, self._due = GLANCE, max(time.monotonic() + GLANCE, self._earliest)
+    def restart(self, pause: float = GLANCE) -> None:
+        self._pause, self._due = pause, max(time.monotonic() + pause, self._earliest)
 
     @property
     def timeout_ms(self) -> float:
@@ -40,7 +40,7 @@ class StallWatch:
     def __init__(self, process: Process, streams: Pipes, idle_limit: float) -> None:
         self._process, self._streams, self._idle_limit = process, streams, idle_limit
         self._stopwatch = Stopwatch()
-        self._idle = 0.0
+        self.idle = 0.0  # seconds for which it was seen asleep
         self.resume()
 
     def resume(self) -> None:
@@ -59,13 +59,13 @@ class StallWatch:
         self._last, elapsed = now, self._stopwatch.lap()
         # Before it was first seen asleep it may have been at work, however late the look.
         slept = min(elapsed, GLANCE) if before[0] == BUSY else elapsed
-        self._idle += slept
+        self.idle += slept
         self._asleep_for += slept
         # Two looks with no run between them, since threads are not all inspected at one instant.
         self._stuck_for = self._stuck_for + elapsed if now[0] == READING and now == before else 0.0
         if input_may_come and self._streams.input is not None and self._is_stuck() and is_quiet():
             return "deadlock"
-        return "idle" if self._idle > self._idle_limit else ""
+        return "idle" if self.idle > self._idle_limit else ""
 
     def _is_stuck(self) -> bool:
         if self._last[0] == ASLEEP and self._asleep_for >= self._next_probe:

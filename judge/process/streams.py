@@ -2,6 +2,7 @@
 
 import os
 import select
+import sys
 import tempfile
 import time
 
@@ -9,6 +10,7 @@ from judge.process.ticker import TICK
 from judge.process.tree import is_portable
 
 CHUNK = 1 << 16
+BRIMFUL = 2048  # bytes in one read; a pipe or a terminal that held fewer was not full
 _KEPT = 8 << 10
 _OFFERED_FOR = 0.003  # seconds
 
@@ -41,6 +43,15 @@ class Pipes:
     def write(self, data: bytearray) -> int:
         assert self.input is not None
         return os.write(self.input, data)
+
+    def unread_input(self) -> int:
+        """The bytes of input that lie in the pipe."""
+        if self.input is None or not self.direct:
+            return 0
+        import fcntl
+        import termios
+
+        return int.from_bytes(fcntl.ioctl(self.input, termios.FIONREAD, bytes(4)), sys.byteorder)
 
     def is_being_read(self) -> bool:
         """Where a blocked read cannot be seen: offers a space, and takes it back if it is left."""

@@ -10,6 +10,7 @@ import pexpect
 from pexpect.fdpexpect import fdspawn
 
 from judge.process.streams import CHUNK, Pipes
+from judge.process.tree import is_portable
 
 _END_OF_FILE = b"\x04"
 
@@ -26,7 +27,7 @@ class Terminal(Pipes):
         os.set_blocking(self.output, False)
         self.input = self.output
         self.theirs = their_end, os.dup(their_end)
-        self._terminal = fdspawn(self.output, use_poll=True)
+        self._terminal = fdspawn(self.output, use_poll=not is_portable())
         self._terminal.delaybeforesend = None
 
     def read(self) -> bytes | None:
