@@ -41,8 +41,8 @@ jobs:
         if: github.event_name == 'pull_request'
         run: |
           git restore --source "$GITHUB_SHA" --staged --worktree -- solutions
-          git diff --quiet HEAD "$GITHUB_SHA" -- problems judge.toml ||
-            echo "::notice::The change to problems/ or judge.toml was not checked here. See the CI workflow."
+          git diff --quiet HEAD "$GITHUB_SHA" -- . ':!solutions' ||
+            echo "::notice::The change outside solutions/ was not checked here. See the CI workflow."
 
       - name: Check
         env:

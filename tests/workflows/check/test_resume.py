@@ -178,3 +178,11 @@ def test_every_option_is_part_of_the_key(fresh):
     changed = (RunOptions()._replace(**{name: ("x",)}) for name in RunOptions._fields)
     names = [problem_key(problem, (), options, ()).name for options in (RunOptions(), *changed)]
     assert len(set(names)) == len(RunOptions._fields) + 1
+
+
+def test_no_time_limit_is_guessed_when_the_accepted_solutions_do_not_run(fresh):
+    doubling(fresh, NEW, {"submissions/accepted/a.py": "def ("})
+    fresh.write("mine.py", DOUBLES)
+    done = fresh.judge("compare", "pkg", "mine.py")
+    assert done.returncode == 2 and "a.py: the solution does not compile); give one" in done.stderr
+    assert fresh.judge("compare", "pkg", "mine.py", "--time-limit", "9").returncode == 0

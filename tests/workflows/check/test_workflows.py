@@ -101,3 +101,14 @@ def test_no_action_runs_on_node_20(name):
     first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
     used = re.findall(r"uses: actions/(.*)@v(\d+)", WORKFLOWS[name])
     assert used and all(int(major) >= first_on_node_24[action] for action, major in used)
+
+
+def test_a_change_to_a_file_that_a_problem_reads_fails_the_job_for_problems(repo):
+    code = INTERACTOR.replace("limit=2", "limit=int(open('most').read())")
+    repo.write("problems/echo/interactor.py", code)
+    repo.write("most", "2")
+    repo.solution("right.py")
+    repo.commit()
+    repo.write("most", "0")
+    pull_request(repo)
+    assert run_job(repo, "docs", "problems").returncode == 1

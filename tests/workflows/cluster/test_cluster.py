@@ -87,7 +87,8 @@ def test_workers_use_their_own_copies_in_the_sandbox(repo, cluster):
     repo.write("p/tests/1.in", "1")
     (repo.path / "p/factor").symlink_to(repo.write("elsewhere/factor", "3"))
     repo.write("plain.py", "print(7)")
-    repo.write("peeks.py", "import os\nprint(open(os.path.dirname(__file__) + '/p/factor').read())")
+    mirror = "__file__.partition('/cache/v1/')[0] + '/files'"
+    repo.write("peeks.py", f"print(open({mirror} + '{repo.path}/p/factor').read())")
     words = "compare", "./p", "plain.py", "peeks.py", "--cluster", cluster.ready()
     plain, peeks = repo.json(*words)["solutions"]
     assert plain["score"] == 21
@@ -119,6 +120,14 @@ def test_the_headers_beside_a_grader_travel(repo, cluster):
     repo.write("a.c", '#include <string.h>\n#include "seven.h"\n' + code)
     words = "echo", "a.c", "--grader", "jury/grader.c", "--cluster", cluster.ready()
     assert [each["verdict"] for each in repo.json("compare", *words)["solutions"]] == ["AC"]
+
+
+def test_libraries_travel(repo, cluster):
+    repo.write("lib/seven.py", "N = int(open(__file__.replace('.py', '.txt')).read())")
+    repo.write("lib/seven.txt", "7")
+    repo.write("up/a.py", "import seven\nprint('is', seven.N)")
+    document = repo.json("compare", "echo", "up", "-I", "lib", "--cluster", cluster.ready())
+    assert [each["verdict"] for each in document["solutions"]] == ["AC"]
 
 
 def test_what_a_worker_lacks_is_named(repo, cluster):

@@ -47,3 +47,21 @@ def test_a_missing_library_is_named_with_its_fix(repo):
     assert repo.json(*words, "-I", "lib")["solutions"][0]["verdict"] == "AC"
     repo.write("lib/factor.h", "#define FACTOR 3")
     assert repo.json(*words, "-I", "lib")["solutions"][0]["verdict"] == "WA"
+
+
+def test_only_full_marks_on_every_test_read_as_a_bare_ac(repo):
+    repo.write("problems/double/checker.py", "def check(t, out, a):\n    return out.int() / 600\n")
+    repo.write("solutions/double/half.py", "# judge: expect AC score=50\nprint(300)")
+    repo.write("solutions/double/full.py", "print(600)")
+    for command in (["check"], ["compare", "double", "solutions/double"]):
+        shown = " ".join(repo.judge(*command).stdout.split())
+        assert "half.py AC partial" in shown and shown.count("partial") == 1
+        assert "full.py AC incomplete" in " ".join(
+            repo.judge(*command, "--test", "small").stdout.split()
+        )
+
+
+def test_a_test_that_nothing_checks_gets_a_warning(repo):
+    write_all(repo, ".", {"bare/1.in": "1", "a.py": DOUBLES})
+    done = repo.judge("compare", "bare", "a.py")
+    assert "0/1" in done.stdout and "a.py: no verdict on 1 test" in done.stderr
