@@ -33,7 +33,8 @@ def find_flaws(
 ) -> Generator[Working, None, tuple[tuple[Flaw, ...], ProblemRemarks]]:
     validator = problem.validator and problem.validator.for_every_test()
     light = problem.without_tests()._replace(validator=validator)
-    made = [test.input for test in tests if isinstance(test.input, Recipe)]
+    # A test that groups share has one recipe.
+    made = list({it.input.test: it.input for it in tests if isinstance(it.input, Recipe)}.values())
     # Backwards too, to expose a generator that keeps something between calls.
     orders = [made, made[::-1]] if made else []
     jobs: list[_Job] = [
@@ -47,7 +48,8 @@ def find_flaws(
         unsteady = {
             test.input.generator: test.input
             for test, (digest, _) in reversed(list(zip(tests, checked, strict=True)))
-            if isinstance(test.input, Recipe) and any(each[test.name] != digest for each in again)
+            if isinstance(test.input, Recipe)
+            and any(each[test.input.test] != digest for each in again)
         }
         jobs = [partial(determinism.blame, recipe) for recipe in unsteady.values()]
         errors = _errors((yield from _run(executor, jobs, problem.name)))
