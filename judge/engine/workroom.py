@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from judge import cache, scratch
 from judge.files import LARGEST_FILE
+from judge.process.sandbox import missing_protections
 from judge.process.spawn import Spec
 
 
@@ -63,6 +64,9 @@ class WorkingFiles(NamedTuple):
             return spec._replace(cwd=folder, writable=(folder,), file_bytes=allowed)
         for path in (*Path(folder).rglob("*"), Path(folder)):  # for where there is no sandbox
             path.chmod(path.stat().st_mode & ~0o222)
+        if os.geteuid() == 0 and (spec.sandbox is None or missing_protections()):
+            # Nothing keeps root from writing, so it is measured.
+            return spec._replace(cwd=folder, writable=(folder,), file_bytes=scratch.size_of(folder))
         sandbox = spec.sandbox and spec.sandbox._replace(readable=(*spec.sandbox.readable, folder))
         return spec._replace(cwd=folder, sandbox=sandbox)
 

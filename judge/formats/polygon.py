@@ -11,7 +11,6 @@ from xml.etree.ElementTree import Element
 
 from judge.engine import jury_solutions as jury
 from judge.engine.generator_programs import GeneratorProgram, borrowed_from
-from judge.engine.grading import Grading
 from judge.engine.jury_programs import JURY_LIMITS, JuryProgram
 from judge.engine.jury_solutions import Demand, JurySolution
 from judge.engine.limits import Limits
@@ -29,6 +28,7 @@ from judge.formats.lone import asks_for_group, with_testlib
 from judge.formats.packages.folder import PackageFolder
 from judge.formats.packages.programs import including_reference, program_at
 from judge.formats.packages.xmlfile import Document
+from judge.formats.polygon_groups import grading_of
 from judge.languages.program import Source
 from judge.languages.table import Languages
 from judge.languages.toolchain import MissingTool, find_toolchain
@@ -105,7 +105,7 @@ class _Reader:
         for scorer in xml.root.findall("assets/scorer"):
             cause = "judge cannot run a scorer; remove it to score by the tests' points"
             tests, further, lack = [], [], ProblemError(f"{xml.place(scorer)}: {cause}")
-        grading = self._grading(testset, tests) if tests else None
+        grading = grading_of(xml, testset, tests) if tests else None
         referee = self._referee(testset)
         files = self._file_name("input-file", "stdin"), self._file_name("output-file", "stdout")
         has_files = any(files) and not referee.interactive
@@ -325,43 +325,3 @@ class _Reader:
             self._xml.reject(element, f'the generator "{name}" is not among the <executables>')
         call = self._generators[name]._replace(arguments=tuple(arguments))
         return Generated(call, element.get("from-file", ""))
-
-    def _grading(self, testset: Element, tests: list[Test]) -> Grading | None:
-        """Also prices the tests of a group that is scored, or only priced, as a whole."""
-        declared = {each.get("name", ""): each for each in testset.findall("groups/group")}
-        priced = any(self._xml.number(each, "points") for each in declared.values())
-        if not priced and not any(test.worth for test in tests):
-            return None
-        items: list[Grading | str] = [test.name for test in tests if not test.group]
-        total = sum(test.worth for test in tests if not test.group)
-        names = list(dict.fromkeys(test.group for test in tests if test.group))
-        for name in names:
-            places = [place for place, test in enumerate(tests) if test.group == name]
-            most = sum(tests[place].worth for place in places)
-            group = Grading(
-                name, tuple(tests[place].name for place in places), most=most, by_share=True
-            )
-            if name in declared:
-                group = self._with_policy(group, declared[name], [*names, *declared])
-            worth = group.most if group.stops else group.most / len(places)
-            # The checker's points are out of the test's own, unless only the group has any.
-            own = all(tests[place].worth for place in places)
-            for place in places if group.stops or not most else ():
-                full = tests[place].most if own else worth or math.inf
-                tests[place] = tests[place]._replace(worth=worth, most=full)
-            items.append(group)
-            total += group.most
-        return Grading("", tuple(items), most=total, by_share=True)
-
-    def _with_policy(self, group: Grading, element: Element, known: list[str]) -> Grading:
-        requires = tuple(each.get("group", "") for each in element.iter("dependency"))
-        for name in requires:
-            if name not in known:
-                self._xml.reject(element, f'the dependency "{name}" is not a group')
-        policy = element.get("points-policy", "each-test")
-        if policy not in ("each-test", "complete-group"):
-            self._xml.reject(element, f'unknown points-policy "{policy:.40}"')
-        stated = self._xml.number(element, "points")
-        if policy == "complete-group":
-            group = group._replace(aggregate="min", stops=True, most=stated or group.most)
-        return group._replace(requires=requires, most=group.most or stated)

@@ -44,6 +44,20 @@ def test_a_solution_that_may_not_write_still_reads_its_files(here):
     assert judged(here, package, removes, "--test", "sample")["verdict"] == "RTE"
 
 
+def test_writing_is_forbidden_without_the_sandbox_too(here):
+    package, options = doubling(here, NEW + TIMED), ("--no-sandbox", "--test", "sample")
+    assert judged(here, package, DOUBLES, *options)["verdict"] == "AC"
+    code = "print(1, file=open('scratch', 'w'))\n" + DOUBLES
+    assert judged(here, package, code, *options)["verdict"] in ("RTE", "OLE")  # OLE for root
+
+
+def test_an_output_validator_runs_among_the_solutions_files(here):
+    validator = "open('own', 'w')\nexit(43 if 'input' in open('sol.py').read() else 42)"
+    package = doubling(here, NEW + TIMED, {"output_validator/v.py": validator})
+    assert judged(here, package, "print(2)", "--test", "sample")["verdict"] == "AC"
+    assert judged(here, package, DOUBLES, "--test", "sample")["verdict"] == "WA"
+
+
 def test_included_files_do_not_count_as_code(here):
     package = doubling(here, NEW + TIMED + "  code: 1", {"include/python3/lib.py": "#" * 2000})
     assert judged(here, package, "import lib\n" + DOUBLES)["verdict"] == "AC"

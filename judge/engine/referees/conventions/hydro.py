@@ -38,8 +38,10 @@ class Hydro(Convention):
     def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
         output, code = files.input.with_name("output"), files.input.with_name("code")
         output.write_bytes(match.output)
-        source = _source_of(match)
-        code.write_bytes(source.read_bytes() if source and source.is_file() else b"")
+        solutions = match.solutions
+        code.write_bytes(
+            solutions.trial.program.text() if isinstance(solutions, Processes) else b""
+        )
         paths = files.input, output, files.answer, code
         _link(files, dict(zip(self.file_names, paths, strict=True)))
         return self._arguments(_worth(match)), b""
@@ -169,17 +171,13 @@ def _worth(match: Match) -> float:
     return 100 if match.test.supplied_as or not match.test.judge_environment else match.test.worth
 
 
-def _source_of(match: Match) -> Path | None:
-    solutions = match.solutions
-    return solutions.trial.program.source.path if isinstance(solutions, Processes) else None
-
-
 def _environment(match: Match) -> dict[str, str]:
-    variables = {"HYDRO_TESTCASE": "1", **match.test.judge_environment}
-    if source := _source_of(match):
-        variables["HYDRO_LANG"] = code_of(source)
-    if isinstance(match.solutions, Processes) and match.given is not None:
-        usage = match.solutions.ending.usage
+    variables, solutions = {"HYDRO_TESTCASE": "1", **match.test.judge_environment}, match.solutions
+    if not isinstance(solutions, Processes):
+        return variables
+    variables["HYDRO_LANG"] = code_of(solutions.trial.program.source.path)
+    if match.given is not None:  # the solution has ended
+        usage = solutions.ending.usage
         variables["HYDRO_TIME_USAGE"] = f"{usage.cpu * 1000:.3f}"
         variables["HYDRO_MEMORY_USAGE"] = str(usage.memory_kib // KIB)
     return variables

@@ -3,9 +3,11 @@
 import math
 from pathlib import Path
 
+from judge.engine.processes import Processes
 from judge.engine.referees.base import Match, Opinion
 from judge.engine.referees.conventions.base import Convention, Files, Malfunction, last_line
 from judge.engine.workroom import written
+from judge.process.spawn import Spec
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import printable, quote
 from judge.units import KIB, MIB
@@ -24,6 +26,21 @@ class Kattis(Convention):
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
         return files.input, files.answer, f"{files.out}/"
+
+    def staged(self, spec: Spec, files: Files, match: Match) -> Spec:
+        """In 2025-09, a validator runs among the solution's files."""
+        if not self._bounded or not isinstance(match.solutions, Processes):
+            return spec
+        snapshot = match.solutions.trial.program.snapshot
+        home, folder = snapshot.path(snapshot.sources[0].parent), files.out.with_name("submission")
+        if not folder.exists():
+            folder.mkdir()
+            for path in home.iterdir():
+                (folder / path.name).symlink_to(path)
+        readable = (*spec.sandbox.readable, str(home)) if spec.sandbox else ()
+        sandbox = spec.sandbox and spec.sandbox._replace(readable=readable)
+        writable = (*spec.writable, str(folder))
+        return spec._replace(cwd=str(folder), writable=writable, sandbox=sandbox)
 
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
         jury, team = (
