@@ -86,5 +86,5 @@ def describe_files(input_file: str, output_file: str) -> str:
 
 def is_plain_name(name: str) -> bool:
     """Whether it can only name a file directly in the working folder."""
-    is_short = len(os.fsencode(name)) <= 255 if name.isprintable() else False
+    is_short = len(name.encode()) <= 255 if name.isprintable() else False
     return is_short and name not in ("", ".", "..") and "/" not in name

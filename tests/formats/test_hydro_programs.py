@@ -91,6 +91,21 @@ sys.exit("wrong answer banned" if banned else "ok fine")
     assert (result(here, "print(6)"), result(here, DOUBLES)) == (("AC", 100), ("WA", 0))
 
 
+def test_a_checker_asks_for_a_further_pass(here):
+    checker = """import os, sys
+said = open(sys.argv[2]).read().strip()
+if os.environ["HYDRO_MULTI_PASS"] == "1":
+    print(said, file=open("nextpass.in", "w"), flush=True)
+    print("kept", file=open("state.txt", "w"), flush=True)
+    sys.exit("ok so far")
+sys.exit("ok fine" if said == "12 " + open("state.txt").read().strip() else "wrong answer no")
+"""
+    config = "checker_type: testlib\nchecker: two.py\n"
+    checked(here, "", config + "multi_pass: 2", {"two.py": checker})
+    code = "import glob\nprint(2 * int(input()), *(open(it).read() for it in glob.glob('st*')))"
+    assert (result(here, code), result(here, DOUBLES)) == (("AC", 100), ("WA", 0))
+
+
 def test_a_stock_checker_needs_no_file(here):
     checked(here, "", "checker_type: testlib\nchecker: rcmp4")
     assert (result(here, "print(6.0005)"), result(here, "print(6.001)")) == (("AC", 100), ("WA", 0))

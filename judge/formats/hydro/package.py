@@ -27,9 +27,11 @@ from judge.units import parse_duration, parse_size
 
 _KEYS = (
     "type", "subtasks", "cases", "checker", "checker_type", "interactor", "interactor_type",
-    "filename", "multi_pass", "detail", "time", "memory",
+    "filename", "detail", "time", "memory",
 )  # fmt: skip
-_HYDRO_KEYS = ("langs", "validator", "user_extra_files", "judge_extra_files", *RATE_KEYS)
+_HYDRO_KEYS = (
+    "langs", "validator", "multi_pass", "user_extra_files", "judge_extra_files", *RATE_KEYS,
+)  # fmt: skip
 _FRONTIER_KEYS = (
     "input_prefix", "input_suffix", "output_prefix", "output_suffix", *FRONTIER_LIMIT_KEYS,
 )  # fmt: skip

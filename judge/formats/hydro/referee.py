@@ -32,21 +32,24 @@ class Programs:
 
     def referee(self, memory: int) -> Referee:
         config = self._config
-        if config.number("multi_pass", 1) > 1:
-            config.reject("multi_pass", "Hydro's multi-pass problems are not supported")
+        passes = int(config.number("multi_pass", 1, 0, 20)) or 1
         extras = self.extra_files("judge")
         for script in sorted(extras.keys() & {"compile.sh", "execute.sh"}):
             config.reject("judge_extra_files", f"{script} is supported only for solutions")
         if self._is_interactive():
-            return ProgramReferee(Hydro(extras), self._interactor(2 * memory))
+            return ProgramReferee(Hydro(extras), self._interactor(2 * memory), passes=passes)
         kind = config.choice("checker_type", *_COMPARISONS, *CHECKER_TYPES)
+        name = self.name_of("checker")
+        is_stock = kind == "testlib" and name and "." not in name and not self._is_own(name)
+        if passes > 1 and (is_stock or kind not in ("testlib", "kattis")):
+            config.reject("multi_pass", "multi_pass needs a testlib or kattis checker of its own")
         if kind in _COMPARISONS:
             self._warn_of_unused("checker", f"checker_type is {kind}")
             return Comparer(_COMPARISONS[kind])
-        name = self.name_of("checker")
-        if kind == "testlib" and name and "." not in name and not self._is_own(name):
+        if is_stock:
             return Comparer(STOCK_CHECKERS[name])
-        return ProgramReferee(CHECKER_TYPES[kind](extras), checkers=(self.program("checker"),))
+        checkers = (self.program("checker"),)
+        return ProgramReferee(CHECKER_TYPES[kind](extras), checkers=checkers, passes=passes)
 
     def frontier_referee(self, memory: int) -> Referee:
         """FrontierCS runs its checker whatever `checker_type` says."""

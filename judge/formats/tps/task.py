@@ -64,6 +64,11 @@ class _Reader:
     def problem(self) -> Problem:
         package, settings, is_export = self._package, self._settings, self._is_export
         settings.warn_of_others(package, _KEYS)
+        if not settings.values:
+            settings.reject("type", "expected the task's type and limits, but there is nothing")
+        for key, default in (("time_limit", "1 s"), ("memory_limit", "256 MiB")):
+            if key not in settings.values:
+                package.warn(settings.place(), f"there is no {key}; using {default}")
         referee, graders = self._referee(), self._graders()
         found = (
             subtasks.read_export(package)

@@ -27,6 +27,7 @@ class Hydro(Convention):
     speaks_on_stdout = False
     # In a checker's folder: the input, the output, the answer and the solution's code.
     file_names = ("in", "user_out", "answer", "user_code")
+    feedback_folder = "."  # in which it leaves the files for a further pass
 
     def __init__(self, extra_files: Mapping[str, Path]) -> None:
         self._extra_files = extra_files
@@ -63,6 +64,7 @@ class Hydro(Convention):
         if not 0 <= said.points <= worth:
             raise Malfunction(f"gave {said.points:g} points; the test is worth {worth:g}")
         if said.accepts:
+            self._hand_on_state(files, match)
             return Opinion() if said.points == worth else Opinion(said.points, worth)
         match.points, message = said.points or None, last_line(said.message)
         if said.points:
@@ -76,11 +78,23 @@ class Hydro(Convention):
             raise Malfunction(f"failed: {stderr[5:].strip()}", refuses_test=True)
         return read_words(stderr, _worth(match))
 
+    def _hand_on_state(self, files: Files, match: Match) -> None:
+        """The solution finds it too in the next pass."""
+        name, solutions = Path(self.feedback_folder, "state.txt"), match.solutions
+        if isinstance(solutions, Processes) and (state := written(files.out / name)) is not None:
+            kept = files.input.with_name("state")
+            kept.write_bytes(state)
+            test = solutions.trial.test._replace(files={str(name): kept})
+            solutions.trial = solutions.trial._replace(test=test)
+
     def log(self, files: Files) -> bytes:
         return written(files.out / "tout") or b""
 
     def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
-        return written(files.out / "nextpass.in")
+        path = files.out / self.feedback_folder / "nextpass.in"
+        if (following := written(path)) is not None:
+            path.unlink()
+        return following
 
 
 class Hustoj(Hydro):
@@ -132,23 +146,21 @@ class HydroKattis(Hydro):
     """Unlike Kattis, Hydro reads `score.txt` only for a rejected test."""
 
     file_names = ("input", "", "answer_file", "")
+    feedback_folder = "feedback_dir"
 
     def checker_call(self, files: Files, match: Match) -> tuple[tuple[Path | str, ...], bytes]:
         super().checker_call(files, match)
-        (files.out / "feedback_dir").mkdir(exist_ok=True)
-        return ("input", "answer_file", "feedback_dir/"), match.output
+        (files.out / self.feedback_folder).mkdir(exist_ok=True)
+        return ("input", "answer_file", f"{self.feedback_folder}/"), match.output
 
     def _read(self, code: int, stderr: str, files: Files, match: Match) -> Said:
-        folder = files.out / "feedback_dir"
+        folder = files.out / self.feedback_folder
         if code not in (ACCEPTED, REJECTED):
             raise Malfunction(f"exited with code {code}; a validator must exit with 42 or 43")
         if code == ACCEPTED:
             return Said(True, _worth(match), "")
         message = _text(folder / "teammessage.txt") or _text(folder / "judgemessage.txt")
         return Said(False, number_in(_text(folder / "score.txt")), message or stderr)
-
-    def next_input(self, files: Files, *, has_passes_left: bool) -> bytes | None:
-        return written(files.out / "feedback_dir" / "nextpass.in")
 
 
 CHECKER_TYPES = {
@@ -173,6 +185,8 @@ def _worth(match: Match) -> float:
 
 def _environment(match: Match) -> dict[str, str]:
     variables, solutions = {"HYDRO_TESTCASE": "1", **match.test.judge_environment}, match.solutions
+    if match.pass_number:
+        variables["HYDRO_MULTI_PASS"] = str(match.pass_number)
     if not isinstance(solutions, Processes):
         return variables
     variables["HYDRO_LANG"] = code_of(solutions.trial.program.source.path)
