@@ -98,6 +98,7 @@ def transcript_document(
         **{name: fields[name] for name in _HEADER_FIELDS},
         "reason": header.reason or None,
         "group": header.group or None,
+        "score": plain_number(header.score),
         "query_limits": [each._asdict() for each in header.keyword_counts],
         "difference": header.difference and header.difference._asdict(),
         **_where_fields(header.where),

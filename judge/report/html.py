@@ -12,9 +12,10 @@ from judge.engine.problem import Problem
 from judge.errors import JudgeError
 from judge.files import save
 from judge.protocol.places import Frame, Where
+from judge.protocol.scoring import PARTIAL, percent
 from judge.protocol.text import printable, shorten
 from judge.protocol.transcript import Header, Transcript
-from judge.protocol.verdict import TITLES
+from judge.protocol.verdict import TITLES, Verdict
 from judge.report.failure import remarks_title
 from judge.report.packing import packed_dialogue, packed_snapshots
 from judge.report.where import source_lines
@@ -48,13 +49,14 @@ def _page(transcript: Transcript, snapshots: Sequence[Snapshot], note: str) -> b
     header = transcript.header
     script, style = asset("charts.js") + asset("player.js"), asset("style.css")
     data = _data(transcript, snapshots) if header.interactive else None
+    is_partial = header.verdict == Verdict.AC and header.score < 1
     text = Template(asset("page.html")).substitute(
         policy=policy_for(script, style),
         style=style,
         script=script,
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-        verdict=header.verdict,
-        title=TITLES[header.verdict],
+        badge=percent(header.score) if is_partial else header.verdict,
+        title=PARTIAL if is_partial else TITLES[header.verdict],
         problem=_line(header.problem),
         test=_line(header.test),
         cause="".join(_cause(header, note)),
@@ -118,6 +120,8 @@ def _place(frame: Frame) -> str:
 def _figures(header: Header) -> Iterator[tuple[str, str]]:
     yield "Solution", _line(header.solution.rpartition("/")[2])  # a shared page needs no folders
     yield "Language", _line(header.language)
+    if header.group:
+        yield "Group", _line(header.group)
     if header.queries is not None:
         limit = "" if header.query_limit is None else f" <small>of {header.query_limit:,}</small>"
         yield "Queries", f"{header.queries:,}{limit}"
