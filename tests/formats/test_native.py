@@ -30,7 +30,7 @@ LANGUAGES = load_languages()
 def test_every_key_of_format_1_keeps_its_meaning():
     problem = read_problem(STORED / "batch", LANGUAGES)
     assert (problem.title, problem.credit, problem.judge_time) == ("Halves", "A fixture", 20)
-    assert problem.limits == Limits(1.5, 128 * MIB, MIB)
+    assert problem.limits == Limits(1.5, 128 * MIB, MIB, strict_output=True)
     assert problem.allowances == {"python": Limits(3, 200 * MIB, 2 * MIB)}
     assert problem.referee.comparison == Comparison(False, True, 1e-3, 1e-6)
     assert problem.groups == (Group("small", 40, "at most 3 values"), Group("large", 60))
@@ -83,7 +83,7 @@ RECIPE = '{ generator = "g", size = 1 }'
         ("\nzzz = 1", "", '2: unknown key "zzz" (known keys: format, title'),
         ("\ntitle = Sum", "", "2: invalid value: title = Sum"),
         ('title = "a"\ntitle = "b"', "", "2: cannot overwrite a value"),
-        ("\nformat = 3", "", "2: this judge reads format 2, not 3"),
+        ("\nformat = 4", "", "2: this judge reads format 3, not 4"),
         ("\ntitle = 3", "", "2: title must be a string in quotes, got 3"),
         ('\ntidy_input = "yes"', "", "2: tidy_input must be true or false"),
         ("\nlimits = 3", "", "2: limits must be a table"),
@@ -142,7 +142,7 @@ def test_an_answer_method_cannot_reject_by_returning_false():
             return None if x == 1 else False
 
     assert judge.simulate(Naive, "", ["! 1"]).query_limit == 4
-    with pytest.raises(Exception, match="guess: returned False; raise WrongAnswer"):
+    with pytest.raises(Exception, match="guess: returned False, .* raise WrongAnswer"):
         judge.simulate(Naive, "", ["! 2"])
 
 
