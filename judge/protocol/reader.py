@@ -17,7 +17,8 @@ from judge.protocol.text import quote, shorten
 _INTEGER = re.compile(rb"0|-?[1-9][0-9]{0,3999}")
 _INTEGERS = re.compile(rb"(?:(?:0|-?[1-9][0-9]{0,3999}) )*+")
 _FLOAT = re.compile(rb"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
-_BATCH = 65536  # tokens split off at a time, so that a huge line costs little memory
+_SPACE = re.compile(rb"\s")
+_WINDOW = 1 << 18  # bytes split at a time, so that a huge line costs little memory
 
 
 def parse_float(token: bytes) -> float | None:
@@ -50,7 +51,7 @@ class Reader:
         self._line_number = 0
         self._blank_lines = 0
         self._tokens: list[bytes] = []  # of the current line, the next one last
-        self._unsplit = b""
+        self._unsplit: bytes | memoryview = b""
 
     def int(self, low: Int | None = None, high: Int | None = None, name: str = "") -> Int:
         """The next token as an integer from `low` to `high`, both included."""
@@ -119,7 +120,7 @@ class Reader:
         """The rest of the current line, or else the next line that is not blank, stripped."""
         if not self._has_token():
             self._exhausted("a line")
-        left = len(self._tokens) + len(self._unsplit.split())
+        left = len(self._tokens) + len(bytes(self._unsplit).split())
         before = len(self._line.split()) - left
         self._tokens, self._unsplit = [], b""
         return self._decode(self._line.split(None, before)[-1].strip(), "the line")
@@ -152,7 +153,7 @@ class Reader:
 
     def _line_has_token(self) -> bool:
         if not self._tokens and self._unsplit:
-            self._split(self._unsplit)
+            self._split_on()
         return bool(self._tokens)
 
     def _next_line(self) -> bool:
@@ -166,9 +167,17 @@ class Reader:
         return False
 
     def _split(self, text: bytes) -> None:
-        self._tokens = text.split(None, _BATCH)
-        self._unsplit = self._tokens.pop() if len(self._tokens) > _BATCH else b""
-        self._tokens.reverse()
+        if len(text) > _WINDOW:
+            self._tokens, self._unsplit = [], memoryview(bytes(text))
+            self._split_on()
+        else:
+            self._tokens, self._unsplit = text.split(), b""
+            self._tokens.reverse()
+
+    def _split_on(self) -> None:
+        while not self._tokens and (rest := self._unsplit):
+            end = gap.start() if (gap := _SPACE.search(rest, _WINDOW)) else len(rest)
+            self._tokens, self._unsplit = bytes(rest[:end]).split()[::-1], rest[end:]
 
     def _decode(self, token: bytes, name: str) -> str:
         try:

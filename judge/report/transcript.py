@@ -18,8 +18,10 @@ from judge.report.console import verdict_title
 from judge.report.dialogue import Parts, row_parts
 from judge.report.failure import excerpt_text, remarks_title
 from judge.report.where import where_lines
-from judge.units import KIB, format_duration, format_size
+from judge.units import KIB, MIB, format_duration, format_size
 from judge.workflows.selection import Selection, line_count
+
+_WIDEST = 1 * MIB  # of one line
 
 
 def transcript_lines(
@@ -82,7 +84,7 @@ def _input_lines(test: bytes) -> list[Parts]:
     if lines := short_input(test):
         return [((f"  {line}", ""),) for line in lines]
     first: list[Parts] = [
-        ((f"  {shorten(line.strip(), 76)}", ""),) for line in islice(BytesIO(test), 3)
+        ((f"  {shorten(line[:_WIDEST].strip(), 76)}", ""),) for line in islice(BytesIO(test), 3)
     ]
     return [*first, _aside(f"{plural(line_count(test), 'line')}, {len(test)} bytes in all")]
 
@@ -111,7 +113,9 @@ def _output(transcript: Transcript, selection: Selection) -> Iterator[Parts]:
     for number, line in selection.lines(output):
         if number > shown + 1 and not selection.search:
             yield _aside(plural(number - shown - 1, "line"))
-        shown, text = number, printable(line.rstrip().expandtabs(4))
+        shown, text = number, printable(line[:_WIDEST].rstrip().expandtabs(4))
+        if len(line) > _WIDEST:
+            text += f" … ({format_size(len(line))} in all)"
         if difference and difference.line == number:
             yield ((f"✗ {number:>{digits}}  {text}", "bold red"),)
             yield _expected(difference.expected, digits)
