@@ -26,6 +26,7 @@ _JUDGED_WHOLE = (
 _OWN_FLUSH = re.compile(r"(?i)\b(?:void|fn|fun|function|def|func(?: \(.*?\))?) +\w*flush\w*\s*\(")
 _SMALL_TEST = 16 * KIB
 _SAMPLED_FOR = 0.5, 3.0  # seconds, on a small test and on any other
+_LONG_NAP = 0.3  # seconds
 _FEW_SAMPLES, _MANY_SAMPLES = 60, 400  # of the queries
 
 
@@ -38,7 +39,7 @@ def locate(trial: Trial, result: TestResult) -> TestResult:
         if result.verdict == Verdict.ILE and inquiry.scene.jammed:
             where = writes.of_query(inquiry, inquiry.transcript.exchanges.count)
         elif result.verdict == Verdict.ILE:
-            where, held_back = _stall(inquiry)
+            where, held_back = (_naps(inquiry), None) if _kept_napping(inquiry) else _stall(inquiry)
         else:
             where = _QUESTIONS.get(result.verdict, lambda _: Where())(inquiry)
     except NoLine as reason:
@@ -116,10 +117,25 @@ def _lost_output(inquiry: Inquiry) -> bytes:
 
 
 def _time_limit(inquiry: Inquiry) -> Where:
+    is_small = len(inquiry.transcript.input) < _SMALL_TEST
+    return _sampled(inquiry, min(_SAMPLED_FOR[not is_small], inquiry.result.cpu_ms / 1000))
+
+
+def _kept_napping(inquiry: Inquiry) -> bool:
+    """It wrote too often for any one sleep to be long."""
+    result, lines = inquiry.result, inquiry.transcript.exchanges.count
+    is_stuck = inquiry.scene.silent_share > 0.5
+    return result.reason == "idle" and not is_stuck and result.wall_ms / 1000 < _LONG_NAP * lines
+
+
+def _naps(inquiry: Inquiry) -> Where:
+    return _sampled(inquiry, _SAMPLED_FOR[0])
+
+
+def _sampled(inquiry: Inquiry, budget: float) -> Where:
+    """The line at which most samples of a rerun find it, over this many seconds."""
     result, interactive = inquiry.result, inquiry.trial.problem.referee.interactive
     is_stuck = inquiry.scene.silent_share > 0.5
-    is_small = len(inquiry.transcript.input) < _SMALL_TEST
-    budget = min(_SAMPLED_FOR[not is_small], result.cpu_ms / 1000)
 
     def plan(again: Rerun) -> list[str] | None:
         state, answers, deadline = "runs", [], time.monotonic() + inquiry.patience
@@ -159,9 +175,9 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
     recorded, is_deadlock = script.dialogue.written, inquiry.result.reason == "deadlock"
 
     def plan(again: Rerun) -> tuple[str, bytes] | None:
-        state = again.follow(inquiry.patience, asleep_for=None if is_deadlock else 0.3)
+        state = again.follow(patience, asleep_for=None if is_deadlock else _LONG_NAP)
         while state == "stalled" and not (is_deadlock or again.has_caught_up):
-            state = again.follow(inquiry.patience, asleep_for=0.3)  # an earlier nap
+            state = again.follow(patience, asleep_for=_LONG_NAP)  # an earlier nap
             if time.monotonic() > deadline:
                 return None
         if state != "stalled" or not again.has_caught_up:
@@ -173,8 +189,12 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
         return answer, bytes(again.output[len(recorded) :])
 
     deadline = time.monotonic() + inquiry.patience
+    # Naps that are too short to be seen would keep the rerun going until its patience ran out.
+    patience = inquiry.patience if is_deadlock else 2 + 2 * inquiry.result.cpu_ms / 1000
     if (found := inquiry.rerun(plan, script._replace(input_ends=False), eager=True)[0]) is None:
-        raise inquiry.not_repeated()
+        if is_deadlock:
+            raise inquiry.not_repeated()
+        return _naps(inquiry), None
     remark = "it is blocked in this read" if is_deadlock else "it waits here"
     source = inquiry.code.lines(str(inquiry.trial.program.source.path))
     is_unseen = not found[1] and any(map(_OWN_FLUSH.search, source))
