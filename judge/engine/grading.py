@@ -83,7 +83,7 @@ def for_tests(root: Grading | None, tests: Sequence[Test]) -> Grading:
     if root is None:
         return lowest_of("", tests)
     names = tuple(test.name for test in tests)
-    if root.takes_any_tests and any(test.supplied_as for test in tests):
+    if root.takes_any_tests and all(test.supplied_as for test in tests):
         return root._replace(items=names)
     return root
 

@@ -13,7 +13,7 @@ from judge.report.console import PARTIAL_TITLE, verdict_title
 
 def summary(submission: Submission, run: RunResult) -> tuple[tuple[str, str], str]:
     # An input of the user's own never had a score to complete.
-    is_subset = not run.complete and not any(test.supplied_as for test in submission.tests)
+    is_subset = not run.complete and not all(test.supplied_as for test in submission.tests)
     title = verdict_title(run.verdict)
     if run.is_partial:
         title = PARTIAL_TITLE

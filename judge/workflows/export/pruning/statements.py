@@ -74,7 +74,8 @@ class Statement:
     @cached_property
     def attributes(self) -> set[str]:
         """The members of any class that it may mean. A bound such as "n" is a string."""
-        found = {name[0] for name in self.names} if self.owner else set()
+        symbols = self._scopes[0].get_symbols() if self.owner else ()
+        found = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
         for node in ast.walk(self.node):
             if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Load:
                 found.add(node.attr)
