@@ -14,21 +14,31 @@ _IMPORTS_JUDGE = re.compile(rb"(?m)^\s*(?:from|import)\s+judge\b")
 
 def imports_judge(path: Path) -> bool:
     """Itself, or through the modules beside it."""
+    return None in _reached(path)
+
+
+def modules_beside(path: Path) -> list[Path]:
+    """Those that a Python file imports, directly or not."""
+    return [each for each in _reached(path) if each]
+
+
+def _reached(path: Path) -> Iterator[Path | None]:
+    """None stands for judge."""
     if path.suffix != ".py" or not os.path.isfile(path):
-        return False
+        return
     files = [path]
     for file in files:
         for level, name in _imports(read_plain(file, UsageError)):
             steps = name.split(".")
             if not level and steps[0] == "judge":
-                return True
+                yield None
             place = file.parent.joinpath(*[".."] * (level - 1)) if level else path.parent
             for step in filter(None, steps):
                 place /= step
                 for each in (place / "__init__.py", place.with_name(f"{step}.py")):
                     if os.path.isfile(each) and (real := each.resolve()) not in files:
                         files.append(real)
-    return False
+                        yield real
 
 
 def _imports(text: bytes) -> Iterator[tuple[int, str]]:

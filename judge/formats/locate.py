@@ -9,6 +9,7 @@ from judge.errors import UsageError, did_you_mean
 from judge.formats import native
 from judge.formats.hydro.config import find_config
 from judge.formats.imports import imports_judge
+from judge.formats.parts import Unused
 from judge.formats.tps import is_task
 from judge.languages.table import Languages
 
@@ -93,7 +94,12 @@ def read_problem(
         problem = problem._replace(warnings=(*problem.warnings, *_beside(path)))
     if [program.source.path for program in problem.referee.programs] != [path]:
         if protocol:
-            raise UsageError("--protocol is only for another judge's interactor given as PROBLEM")
+            from judge.formats.declared import with_protocol
+
+            try:
+                problem = problem._replace(referee=with_protocol(problem.referee, protocol))
+            except UsageError as error:
+                raise UsageError(f"--protocol does not apply to {problem.name}: {error}") from None
         if arguments:
             raise UsageError(f'unexpected argument "{arguments[0]}"; to choose tests, use --test')
     return problem
@@ -116,9 +122,8 @@ def _beside(path: Path) -> tuple[str, ...]:
     """Warnings of the parts of a problem that a file which stands alone goes without."""
     names = ("checker.py", "checker.cpp", "check.cpp", "validator.py", "validator.cpp")
     found = (name for name in names if name != path.name and path.with_name(name).is_file())
-    return tuple(
-        f"{name}: not used, since PROBLEM is {path.name}, not its folder" for name in found
-    )
+    cause = f"not used, since PROBLEM is {path.name}, not its folder"
+    return tuple(Unused.of(path.with_name(name), f"{name}: {cause}") for name in found)
 
 
 def _read_other(

@@ -2,11 +2,13 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from judge.engine.jury_programs import JuryProgram
 from judge.engine.limits import Limits
 from judge.engine.problem import Problem
+from judge.engine.referees.control.referee import ControlledReferee
 from judge.engine.referees.conventions.base import Convention, convention_of, conventions
 from judge.engine.referees.conventions.cms import Cms
 from judge.engine.referees.conventions.kattis import ACCEPTED, Kattis
@@ -17,6 +19,8 @@ from judge.engine.validators import InputCheck, ProgramValidator
 from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes, read_plain
 from judge.formats import cms
+from judge.formats.declared import controlled
+from judge.formats.imports import modules_beside
 from judge.formats.packages.programs import language_for
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.config import config_files
@@ -31,9 +35,6 @@ _ASKS = re.compile(
     rb"\b(?:validator|checker)\s*\.\s*(?:group|testset)\b|\bget(?:Group|Testset)\s*\("
     rb"""|["']--(?:group|testset)\b"""
 )
-_CAN_REJECT = re.compile(
-    rb"(?i)testlib|exit|quit|abort|assert|raise|throw|panic|fatal|\berror\(|return\s+[^0\s;]|import\s.*\*"
-)
 
 
 def read_interactor(
@@ -46,7 +47,7 @@ def read_interactor(
     shown = text if language else read_bytes(path, UsageError)  # a binary still has its messages
     convention = conventions()[protocol] if protocol else _detect(path, shown)
     if isinstance(convention, Cms):
-        if language and cms.is_checker(path, text):
+        if language and not protocol and cms.is_checker(path, text):
             raise UsageError(
                 f"{path}: this is a CMS checker, not a manager; give the tests as PROBLEM, and "
                 f"this file as --checker"
@@ -66,30 +67,39 @@ def read_interactor(
         path.stem,
         path,
         path.parent,
-        ProgramReferee(convention, interactor, arguments=arguments),
+        from_outside(ProgramReferee(convention, interactor, arguments=arguments)),
         (Test(name, Given(b"")),) if convention.own_tests or convention.optional_input else (),
         _LIMITS,
         format=f"{convention.name} interactor",
-        warnings=convention.warnings(path, text),
     )
 
 
 def program_referee(
     interactor: Path | None, checker: Path | None, languages: Languages, out_of: float | None
 ) -> ProgramReferee:
-    """By testlib's convention, unless the source shows Kattis's or CMS's."""
+    """By testlib's convention, unless the source suggests Kattis's or CMS's."""
     roles = {"interactor": interactor, "checker": checker}
     programs = {role: _program(path, role, languages) for role, path in roles.items() if path}
     paths = [each.source.path for each in programs.values()]
     checkers = (programs["checker"],) if checker else ()
     if convention := _as_cms(interactor, checker):
-        return ProgramReferee(convention, programs.get("interactor"), checkers)
-    for path in paths:
-        require_a_verdict(path)
+        return from_outside(ProgramReferee(convention, programs.get("interactor"), checkers))
     told = "tests" if checker and asks_for_group(checker) else ""
     testlib = Testlib(out_of, bounded=True, testset=told)
     convention = Kattis() if all(map(_follows_kattis, paths)) else testlib
-    return ProgramReferee(convention, programs.get("interactor"), checkers)
+    return from_outside(ProgramReferee(convention, programs.get("interactor"), checkers))
+
+
+def from_outside(referee: ProgramReferee) -> ControlledReferee:
+    """No package says how these programs reject, so they must be seen to."""
+    paths = [each.source.path for each in referee.programs]
+    sources = (each.source for each in referee.programs if each.source.language.id != EXECUTABLE)
+    texts = (read_plain(source.path, ProblemError, LARGEST_SOURCE) for source in sources)
+    return replace(
+        controlled(referee),
+        modules=tuple(module for path in paths for module in modules_beside(path)),
+        uses_testlib=sum(bool(_TESTLIB.search(text)) for text in texts) == len(paths),
+    )
 
 
 def _as_cms(interactor: Path | None, checker: Path | None) -> Convention | None:
@@ -120,24 +130,6 @@ def _program(path: Path, role: str, languages: Languages) -> JuryProgram:
 def _follows_kattis(path: Path) -> bool:
     text = read_plain(path, ProblemError, LARGEST_SOURCE)
     return not _TESTLIB.search(text) and bool(re.search(Kattis.signature, text))
-
-
-def require_a_verdict(path: Path) -> None:
-    """One that always exits with 0 would accept anything."""
-    text = read_plain(path, ProblemError, LARGEST_SOURCE)
-    is_library = path.suffix == ".py" and not re.search(
-        rb"argv|argparse|stdin|input\(|open\(0", text
-    )
-    if is_library:
-        cause = "it does not import judge, and takes no test from its arguments"
-    elif b"translate:" in text or not (_CAN_REJECT.search(text) or _follows_kattis(path)):
-        cause = "it does not seem to give its verdict as an exit code"
-    else:
-        return
-    raise ProblemError(
-        f"{path}: {cause}. It must follow testlib's convention, where 0 accepts and 1 rejects, "
-        "or be Python that imports judge"
-    )
 
 
 def with_testlib(source: Source, *folders: Path) -> Source:

@@ -31,7 +31,19 @@ _NOTABLE = re.compile(
     r"|\.(?:in|ans|out|a|sol)$|in(?:put)?[-_.]?\d*\.txt$"
 )
 _IS_SCRIPT = re.compile(rb"\bsys\.(?:argv|stdin)\b|\binput\(\)|\bopen\(0|argparse|from sys import")
-_NOT_CODE = (".in", ".ans", ".out", ".txt", ".md", ".pdf", ".interaction", ".h", ".hpp")
+_NOT_CODE = (".in", ".ans", ".out", ".txt", ".md", ".pdf", ".interaction", ".h", ".hpp", ".toml")
+
+
+class Unused(str):
+    """A warning of a file, which an option may yet put to use."""
+
+    path: Path
+
+    @classmethod
+    def of(cls, path: Path, text: str) -> "Unused":
+        warning = cls(text)
+        warning.path = path
+        return warning
 
 
 class Parts(NamedTuple):
@@ -116,17 +128,13 @@ def find_parts(paths: Iterable[Path], languages: Languages, *, native: bool) -> 
 def warnings_of(parts: Parts, root: Path, others: Iterable[Path] = ()) -> tuple[str, ...]:
     """A file that a part, or one of the `others`, imports or includes is used after all."""
     said: list[str] = []
-    if (interactor := parts.programs.get("interactor")) and not parts.of("checker"):
-        from judge.engine.referees.conventions.testlib import Testlib
-
-        said += Testlib().warnings(interactor, read_plain(interactor, ProblemError))
     users = (*parts.modules.values(), *parts.programs.values(), *others) if parts.unused else ()
     text = b"".join(read_plain(path, ProblemError) for path in users)
     for path, cause in parts.unused.items():
         name = re.escape(os.fsencode(path.stem))
         own = path.suffix in ("", ".py") and re.search(rb"(?:import|from) .*\b%s\b" % name, text)
         if not own and b'"%s"' % os.fsencode(path.name) not in text:
-            said.append(f"{path.relative_to(root)}: not used: {cause}")
+            said.append(Unused.of(path, f"{path.relative_to(root)}: not used: {cause}"))
     return tuple(said)
 
 

@@ -1,6 +1,8 @@
 """Reads samples, as contest sites, editors and download tools leave them."""
 
 import os
+import re
+import shlex
 from pathlib import Path
 
 from judge.engine.limits import Limits
@@ -16,6 +18,8 @@ from judge.languages.table import Languages
 from judge.protocol.checkers import Comparison
 from judge.settings import Table
 
+_PLAYS_INTERACTIVELY = re.compile(r"(?i)interactor|testing.?tool|^manager\.")
+
 
 def read_samples(
     path: Path, languages: Languages, solution: Path | None, archive: Path | None = None
@@ -28,12 +32,13 @@ def read_samples(
     else:
         root, parts = path.parent, Parts({}, {}, {})
         name, found = Path(source_of(path)).stem, read_tests({path: None}, root, ProblemError)
+    own = [solution] if solution and solution.is_file() else []  # it may import one of them
     problem = Problem(name, archive or path, root, Comparer(Comparison()), format="samples")
     problem = problem._replace(
         referee=parts.referee(languages, problem.judge_time, out_of=None) or problem.referee,
         validator=parts.validator(languages, problem.judge_time),
         limits=found.bundle.limits,
-        warnings=(*warnings_of(parts, root), *_foreign_above(root)),
+        warnings=(*warnings_of(parts, root, own), *_foreign_above(root)),
     )
     return _with_samples(problem, found, parts)
 
@@ -46,7 +51,7 @@ def add_samples(problem: Problem, languages: Languages, solution: Path | None) -
     stated = Table.load(problem.root / "problem.toml", ProblemError).table("limits").values
     limits = found.bundle.limits._replace(
         **{key: getattr(problem.limits, key) for key in stated if key in Limits._fields}
-    )
+    )._replace(strict_output=problem.limits.strict_output)
     parts = find_parts(notable_entries(problem.root), languages, native=True)
     problem = _with_samples(problem._replace(limits=limits), found, parts)
     if problem.referee.raw_points:
@@ -75,6 +80,8 @@ def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:
             f"{problem.path}: the problem is interactive, so its samples are dialogues, not tests. "
             "Put an interactor beside them, or answer yourself: judge play --jury SOLUTION"
         )
+    elif tests and not referee.interactive:
+        lack = _as_batch_by_mistake(problem, found, parts)
     return problem._replace(
         tests=tuple(tests),
         lack=lack,
@@ -82,6 +89,31 @@ def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:
         secrets=tuple(secrets) or (problem.root / "problem.toml",),  # none would hide it all
         warnings=tuple(warnings),
         notes=tuple(notes),
+    )
+
+
+def _as_batch_by_mistake(problem: Problem, found: Loose, parts: Parts) -> UsageError | None:
+    """An interactive problem's inputs are secrets, which no solution is meant to read."""
+    homes = sorted({path.parent for path in found.choice.files})
+    dialogues = [it for home in homes for it in sorted(home.glob("[!.]*.interaction"))]
+    dialogues = [path for path in dialogues if not found.choice.is_of_another(path)]
+    programs = [path for path in parts.unused if _PLAYS_INTERACTIVELY.search(path.name)]
+    if not (dialogues or (programs and not any(test.answer for test in found.tests))):
+        return None
+    from judge.formats.packages.programs import is_program
+
+    programs += (path for path in parts.unused if path.name.startswith("output_validator"))
+    inside = (
+        it for path in programs for it in (sorted(path.rglob("*")) if path.is_dir() else [path])
+    )
+    sources = [path for path in inside if is_program(path) and path.is_file()]
+    shown, home = os.path.relpath((*dialogues, *programs)[0]), os.path.relpath(homes[0])
+    program = shlex.quote(os.path.relpath(sources[0])) if sources else "INTERACTOR"
+    commands = [f"judge run {program} SOLUTION --input {shlex.quote(home)}"]
+    commands += (f"judge run {shlex.quote(os.path.relpath(it))} SOLUTION" for it in dialogues[:1])
+    return UsageError(
+        f"{problem.path}: the problem is interactive (it has {shown}), and no interactor lies "
+        "beside its tests. Try:\n  " + "\n  ".join(commands)
     )
 
 

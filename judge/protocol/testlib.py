@@ -9,7 +9,7 @@ REJECTIONS = {1: WrongAnswer, 2: BadQuery, 4: BadQuery, 8: BadQuery}
 FULL_PARTIAL = 200  # the scale of `_pc`
 _MESSAGE = re.compile(
     r"(?P<word>wrong answer|wrong output format|unexpected eof|FAIL)"
-    r"|points (?:(?P<points>[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)|points_info=\S*)"
+    r"|points (?:(?P<points>-?(?:[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?|nan|inf))|points_info=\S*)"
     r"|partially correct \((?P<partial>[0-9]{1,9})\)"
 )
 _CODES = {"wrong answer": 1, "wrong output format": 2, "FAIL": 3, "unexpected eof": 8}

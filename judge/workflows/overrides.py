@@ -1,6 +1,5 @@
-"""A problem as `--checker`, `--ignore-case`, `--tolerance` and `--file-io` change it."""
+"""A problem as `--checker`, `--accept` and the other options on judging change it."""
 
-import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,8 @@ from judge.engine.referees.checker import Comparer
 from judge.engine.sources import Test
 from judge.engine.workroom import WorkingFiles
 from judge.errors import UsageError
+from judge.formats.imports import modules_beside
+from judge.formats.parts import Unused
 from judge.languages.table import Languages
 from judge.protocol.checkers import Comparison
 from judge.workflows.options import RunOptions
@@ -24,10 +25,12 @@ class Overrides(NamedTuple):
         referee = problem.referee
         if self.options.ignore_case or self.options.tolerance is not None:
             referee = Comparer(self._loosened(self._comparison_of(problem)))
-        if checker := self.options.checker_file:
+        if checker := self.options.checker:
             from judge.formats.checkers import referee_with
 
-            referee = referee_with(problem, checker, languages)
+            referee = referee_with(problem, checker, languages, has_goal=bool(self.options.goal))
+        if self.options.accept is not None or self.options.passes:
+            referee = self._declared(referee, problem.name)
         if self.options.file_io and referee.interactive:
             raise UsageError(f"--file-io is for batch problems, and {problem.name} is interactive")
         spare = partial(_spare_checkers, problem.without_tests(), solution, languages)
@@ -48,6 +51,18 @@ class Overrides(NamedTuple):
         return (
             test._replace(comparison=self._loosened(test.comparison)) if test.comparison else test
         )
+
+    def _declared(self, referee: Referee, name: str) -> Referee:
+        from judge.formats.declared import with_accept, with_passes
+
+        option = "--accept"
+        try:
+            if self.options.accept is not None:
+                referee = with_accept(referee, self.options.accept)
+            option = "--passes"
+            return with_passes(referee, self.options.passes) if self.options.passes else referee
+        except UsageError as error:
+            raise UsageError(f"{option} does not apply to {name}: {error}") from None
 
     def _comparison_of(self, problem: Problem) -> Comparison:
         option = "--ignore-case" if self.options.ignore_case else "--tolerance"
@@ -75,12 +90,11 @@ def _spare_checkers(
     return spare_checkers(problem, solution, languages)
 
 
-def without_outdated_warnings(problem: Problem, checker: Path | None) -> Problem:
-    """What is said of an unused or missing checker no longer holds once one is named."""
-    if checker is None:
-        return problem
-    from judge.engine.referees.conventions.testlib import NO_CHECKER
-
-    unused = f"{os.path.relpath(checker.resolve(), problem.root)}: not used"
-    kept = (it for it in problem.warnings if not (it.startswith(unused) or it.endswith(NO_CHECKER)))
+def without_outdated_warnings(problem: Problem, *used: Path | None) -> Problem:
+    """A file that an option names, such as a checker or a grader, is used after all."""
+    named = [path for path in used if path]
+    files = {each.resolve() for path in named for each in (path, *modules_beside(path))}
+    kept = (
+        it for it in problem.warnings if not (isinstance(it, Unused) and it.path.resolve() in files)
+    )
     return problem._replace(warnings=tuple(kept))

@@ -132,19 +132,11 @@ def test_a_native_problem_takes_points_from_0_to_1(here):
     assert "from 0 to 1" in judged(here, "p", "print(2)")["message"]
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "open(__file__ + '.ran', 'w')\ndef check(output, answer, **more): return False",
-        "import sys\nprint(1.0 if open(sys.argv[2]).read() == open(sys.argv[3]).read() else 0.0)",
-    ],
-    ids=["function", "prints"],
-)
-def test_a_checker_that_would_accept_anything_is_refused(here, code):
+def test_a_checker_of_another_judge_is_not_imported_and_accepts_nothing(here):
+    ran = here.path / "ran"
+    code = f"import os\nos.system('touch {ran}')\ndef check(output, answer, **more): return False"
     write_all(here, "p", SAMPLES | {"checker.py": code})
-    done = here.judge("run", "p", here.write("sol.py", ECHO))
-    assert done.returncode == 3 and "checker.py: it does not" in done.stderr
-    assert not (here.path / "p/checker.py.ran").exists()
+    assert judged(here, "p", ECHO)["verdict"] == "RAN" and not ran.exists()
 
 
 @layouts
@@ -157,7 +149,7 @@ def test_two_checkers_are_an_error(here, layout):
     ("layout", "strays"),
     [
         (SAMPLES, ["grader.cpp", "testing_tool.py", "checker.pas", "2.ans"]),
-        (SAMPLES, ["1.interaction", "files/check.cpp", "a/b/1.in"]),
+        (SAMPLES, ["files/check.cpp", "a/b/1.in"]),
         (NATIVE, ["generator.cpp", "my_checker.py", "interactor.exe", "data/1.in"]),
     ],
 )

@@ -85,7 +85,9 @@ def test_a_packages_own_flags_give_way(here):
     write_all(here, "pkg", files)
     words = advised(judged(here, "pkg", "print('a 1.00005')"))
     assert here.json("run", "pkg", "sol.py", *words)["verdict"] == "AC"
-    here.write("c.py", "import sys\nsys.exit(len(sys.argv) != 4)")
+    here.write(
+        "c.py", "import sys\n_, _, out, _ = sys.argv\nsys.exit('1.0' not in open(out).read())"
+    )
     assert here.json("run", "pkg", "sol.py", "--checker", "c.py")["verdict"] == "AC"
 
 

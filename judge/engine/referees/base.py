@@ -101,9 +101,10 @@ class Referee(ABC):
     convention_name = ""  # if it is made of programs
     has_named_pipes = False  # which a solution's stub may want as its arguments
     refuses_inputs = ""  # why it plays only the tests that it came with
+    is_seen_to_reject = False  # or it accepts nothing
     passes = 1  # at most, where that is known beforehand
     path: Path | None = None  # of the author's Python file
-    parameters: Parameters = MappingProxyType({})  # for the author's Python code
+    parameters: Parameters = MappingProxyType({})  # for the author's code
     comparison: Comparison | None = None  # if that is all that it does
 
     @property
@@ -122,6 +123,10 @@ class Referee(ABC):
     def answering(self) -> "Referee":
         """The referee against which a reference's `output` becomes the answer."""
         return Unchecked()
+
+    def uncontrolled(self) -> "Referee":
+        """For a question with a made-up answer, from which a control must learn nothing."""
+        return self
 
 
 class Unchecked(Referee):

@@ -1,13 +1,17 @@
 """The referee of programs that follow a convention: an interactor, checkers, or both in turn."""
 
-from dataclasses import dataclass, replace
+import os
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from judge.engine.faults import Fault
 from judge.engine.jury_programs import JuryProgram
+from judge.engine.parameters import Parameters, as_environment, parameters_of
 from judge.engine.referees.base import Match, Opinion, Referee, Unchecked
 from judge.engine.referees.conventions.base import Convention, Files, Malfunction
 from judge.engine.referees.reasons import with_reason
+from judge.engine.referees.words import Words
 from judge.engine.workroom import workroom
 from judge.errors import UsageError
 from judge.process.connection import Ending, run_to_end
@@ -18,6 +22,8 @@ from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import printable
 from judge.units import KIB
 
+_PATH = re.compile(r"\{(?:input|output|answer)\}")
+
 
 @dataclass
 class ProgramReferee(Referee):
@@ -27,6 +33,9 @@ class ProgramReferee(Referee):
     passes: int = 1
     arguments: tuple[str, ...] = ()  # for a test that has none of its own
     raw_points: bool = False
+    parameters: Parameters = field(default_factory=dict)
+    call: tuple[str, ...] = ()  # a checker's arguments, in place of its convention's
+    uses_testlib: bool = False  # the library itself, so that its exit code is its whole verdict
 
     def __post_init__(self) -> None:
         self.interactive = self.interactor is not None
@@ -45,11 +54,36 @@ class ProgramReferee(Referee):
     def judge(self, match: Match) -> Opinion:
         if match.test.supplied_as and self.refuses_inputs:
             raise UsageError(f"{self.refuses_inputs}, so it takes no --input")
+        opinion = self.play(match)
+        points = opinion.points
+        is_raw = points is not None and not opinion.out_of and 0 <= points <= MOST_POINTS
+        if self.raw_points and not (is_raw or opinion.doubt):
+            for copy in match.solutions.copies:
+                copy.finish()
+            cause = f"must accept with points from 0 to {MOST_POINTS:g}"
+            raise self.programs[-1].fault(f"{cause}, for [score] or --goal")
+        return opinion
+
+    def play(self, match: Match) -> Opinion:
         with workroom() as room:
-            return _Passes(self, match, room).run()
+            return Passes(self, match, room).run()
 
 
-class _Passes:
+def rejection(
+    said: WrongAnswer, match: Match, *, interactive: bool, before: int = 0
+) -> WrongAnswer:
+    """With its reason. The solution had written `before` bytes in earlier passes."""
+    match.concluded = False
+    if not interactive:
+        mute = match.given is not None and (not match.output or match.output.isspace())
+        return with_reason(said, interactive=False, saw_end=False, mute=mute)
+    saw_end = any(copy.saw_end for copy in match.solutions.copies[-1:])
+    match.rejected_a_line = not saw_end
+    mute = len(match.recording.solution) == before
+    return with_reason(said, interactive=True, saw_end=saw_end, mute=mute)
+
+
+class Passes:
     """One test, pass by pass."""
 
     def __init__(self, referee: ProgramReferee, match: Match, room: Path) -> None:
@@ -62,6 +96,24 @@ class _Passes:
         self._recorder = Recorder(match.recording, match.listener)
         self._opinion = Opinion()
         self._stderr = ""  # of the program that spoke last
+        self._said: list[str] = []
+        self.exit_status: int | None = None  # of the program that ran last; minus a signal
+        self.has_read = False  # a checker is known to have read the output
+        self.unread_log = b""  # what the interactor left for a checker that there is not
+
+    @property
+    def words(self) -> str:
+        """All that the programs have said."""
+        return "\n".join(self._said).replace(f"{self._room}/", "")
+
+    def last_reply(self) -> str:
+        """The last line that the interactor sent, if that came after the solution's last."""
+        recording = self._match.recording
+        order, judge = recording.order, recording.judge
+        if int.from_bytes(order.since(max(len(order) - 4, 0)), "little") != self._recorder.lines:
+            return ""
+        line = judge.since(max(len(judge) - 200, 0)).strip().rpartition(b"\n")[2]
+        return line.decode(errors="replace") if self._recorder.lines else ""
 
     def run(self) -> Opinion:
         referee, match = self._referee, self._match
@@ -78,16 +130,14 @@ class _Passes:
                 match.feed(data)
                 self._check()
             data = self._next_input(number)
-            for copy in match.solutions.copies:
-                copy.finish()
+            if data is not None or referee.checkers:
+                for copy in match.solutions.copies:
+                    copy.finish()
         if referee.interactor:
             match.output = self._convention.log(self._files)
+            if not referee.checkers:
+                self.unread_log = match.output.strip()
             self._check()
-        if referee.raw_points and not self._opinion.doubt:
-            points = self._opinion.points
-            if points is None or self._opinion.out_of or not 0 <= points <= MOST_POINTS:
-                cause = f"must accept with points from 0 to {MOST_POINTS:g}"
-                raise referee.programs[-1].fault(f"{cause}, for [score] or --goal")
         return self._opinion
 
     def _next_input(self, number: int) -> bytes | None:
@@ -105,21 +155,20 @@ class _Passes:
         spec = self._spec(interactor, self._convention.interactor_arguments(self._files))
         before = len(match.recording.solution)
         match.concluded, match.input_ended = False, True  # by exiting, whatever it has decided
+        match.words = ""
         try:
             ending = self._convention.converse(spec, self._files, match, recorder)
         finally:
             match.queries = recorder.lines
-        saw_end = any(copy.saw_end for copy in match.solutions.copies[-1:])
+            self._said.append(match.words)
         try:
             self._hear(interactor, ending, spec)
         except WrongAnswer as said:
             self._explain_misuse(interactor)
-            match.rejected_a_line = not saw_end
-            mute = len(match.recording.solution) == before
-            raise with_reason(said, interactive=True, saw_end=saw_end, mute=mute) from None
+            raise rejection(said, match, interactive=True, before=before) from None
         except Fault as fault:
             self._explain_misuse(interactor)
-            fault.cut_short = saw_end
+            fault.cut_short = any(copy.saw_end for copy in match.solutions.copies[-1:])
             raise
         match.concluded = True
 
@@ -132,27 +181,46 @@ class _Passes:
     def _check(self) -> None:
         match = self._match
         for checker in self._referee.checkers:
-            arguments, stdin = self._convention.checker_call(self._files, match)
-            spec = self._spec(checker, arguments)
-            stdout, ending = run_to_end(spec, stdin)
+            arguments, stdin = self._checker_call()
+            spec, stderr = self._spec(checker, arguments), Words()
+            # A read moves the time of access on, wherever the file system keeps that.
+            if is_file := (output := self._files.output) in arguments:
+                os.utime(output, (0, output.stat().st_mtime))
+            stdout, ending = run_to_end(spec, stdin, stderr.add)
+            self.has_read = is_file and output.stat().st_atime > 0
+            match.words = (stdout + b"\n" + stderr).decode(errors="replace")
+            self._said.append(match.words)
             self._files.stdout.write_bytes(stdout)
             if self._convention.speaks_on_stdout:
                 ending = ending._replace(stderr=ending.stderr or stdout[-8 * KIB :])
             try:
                 self._hear(checker, ending, spec)
             except WrongAnswer as said:
-                match.concluded = False
-                mute = not match.output.strip() and not self._referee.interactor
-                raise with_reason(said, interactive=False, saw_end=False, mute=mute) from None
+                raise rejection(said, match, interactive=False) from None
+
+    def _checker_call(self) -> tuple[tuple[Path | str, ...], bytes]:
+        files, match, call = self._files, self._match, self._referee.call
+        if not call:
+            return self._convention.checker_call(files, match)
+        files.input.write_bytes(match.input)  # that of the first pass
+        files.output.write_bytes(match.output)
+        paths = {"{input}": files.input, "{output}": files.output, "{answer}": files.answer}
+        arguments = [_PATH.sub(lambda found: str(paths[found[0]]), word) for word in call]
+        stdin = b"" if any("{output}" in word for word in call) else match.output
+        return tuple(paths.get(word, it) for word, it in zip(call, arguments, strict=True)), stdin
 
     def _spec(self, program: JuryProgram, arguments: tuple[Path | str, ...]) -> Spec:
         spec = program.spec(*map(str, arguments), *self._arguments, room=self._room)
+        test = self._match.test
+        values = as_environment(parameters_of(self._referee.parameters, test.group))
+        spec = spec._replace(env={**spec.env, **values, **test.judge_environment})
         return self._convention.staged(spec, self._files, self._match)
 
     def _hear(self, program: JuryProgram, ending: Ending, spec: Spec) -> None:
+        self.exit_status = ending.usage.status
         match, code = self._match, program.exit_code(ending, spec)
         self._stderr = ending.stderr.decode(errors="replace").replace(f"{self._room}/", "")
-        convention, match.words = self._convention, self._stderr
+        convention, match.words = self._convention, match.words or self._stderr
         is_interactor = program is self._referee.interactor
         opinion_of = convention.interactor_opinion if is_interactor else convention.opinion
         try:
@@ -161,7 +229,10 @@ class _Passes:
             if self._referee.raw_points and match.points == 0:
                 self._opinion, match.points = Opinion(0), None  # no failure, and perhaps the best
                 return
-            if "\n" in (remarks := match.feedback or self._stderr).strip():
+            if (
+                "\n"
+                in (remarks := match.feedback or match.words.replace(f"{self._room}/", "")).strip()
+            ):
                 match.remarks = match.remarks or printable(remarks[-2000:], multiline=True)
             raise
         except Malfunction as error:
@@ -169,7 +240,5 @@ class _Passes:
             if supplied and error.refuses_test and is_interactor:
                 raise UsageError(f"{supplied}: {program.source.path.name} {cause}") from None
             raise program.fault(cause, ending.stderr) from None
-        if opinion.doubt:
-            match.remarks = printable(self._stderr[-2000:], multiline=True)
-        if opinion.points is not None or opinion.doubt:
+        if opinion.points is not None:
             self._opinion = opinion

@@ -23,26 +23,41 @@ class Unanswered(Referee):
         try:
             opinion = self._referee.judge(match)
         except (WrongAnswer, Fault):
-            # If the output passes as its own answer, all that was wrong is the empty one.
-            if not (match.output.strip() and accepts(self._referee, match, answer=match.output)):
+            if not (match.output.strip() and self._passes_as_own_answer(match)):
                 raise
         else:
-            if opinion.points is not None or not self._is_hollow(match):
+            if opinion.doubt or opinion.points is not None or not self._is_hollow(match):
                 return opinion
-        match.remarks, match.feedback, match.points = "", "", None
+        match.remarks, match.feedback, match.points, match.deciding_line = "", "", None, ""
         return Opinion(doubt="the checker needs an answer, and there is none")
+
+    def _passes_as_own_answer(self, match: Match) -> bool:
+        """Then all that was wrong is the empty one."""
+        again = _again(match, match.output, match.output)
+        if any(run_test(self._referee.uncontrolled(), again).facts):
+            return False
+        return not (match.deciding_line and match.deciding_line in again.words)
 
     def _is_hollow(self, match: Match) -> bool:
         """Whether a program may have accepted only because it had nothing to compare."""
-        return bool(self._referee.programs) and (
-            not match.output.strip() or accepts(self._referee, match, output=NONSENSE)
-        )
+        referee = self._referee
+        if not referee.programs:
+            return False
+        if not match.output.strip():
+            return True
+        if referee.is_seen_to_reject or not accepts(referee, match, output=NONSENSE):
+            return False
+        return not accepts(referee, match, output=NONSENSE, answer=match.output)
 
 
 def accepts(
     referee: Referee, match: Match, *, output: bytes | None = None, answer: bytes | None = None
 ) -> bool:
     """Asks about the output of a batch match, or another, without running the solution again."""
-    script = Scripted(Script([match.output if output is None else output]))
-    again = Match(match.test, match.input, match.answer if answer is None else answer, script)
+    output = match.output if output is None else output
+    again = _again(match, output, match.answer if answer is None else answer)
     return not any(run_test(referee, again).facts)
+
+
+def _again(match: Match, output: bytes, answer: bytes) -> Match:
+    return Match(match.test, match.input, answer, Scripted(Script([output])))

@@ -189,7 +189,7 @@ def test_testlib_is_found_on_the_configured_path(here):
     write_all(here, "task", {"interactor.cpp": source, "t.txt": "1\n"})
     here.write("lib/testlib.h", "void registerInteraction() {}\n")
     here.write("judge.toml", 'testlib = "lib"\n')
-    assert judged(here, "task/interactor.cpp", "", "--input", "task/t.txt")["verdict"] == "AC"
+    assert judged(here, "task/interactor.cpp", "", "--input", "task/t.txt")["verdict"] == "RAN"
 
 
 @pytest.mark.parametrize(

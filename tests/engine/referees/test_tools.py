@@ -2,8 +2,6 @@
 
 import pytest
 
-from judge.engine.referees.conventions import tool_words
-from judge.protocol.recording import Recorder, Recording
 from tests.support import ruling
 
 # As most are: it echoes, hands the command to a shell, and exits with 0 whatever happens.
@@ -60,7 +58,7 @@ value = "1\\n"
 for player in (first, second) * 2:
     print(value, end="", file=player.stdin, flush=True)
     value = player.stdout.readline()
-print("Score =", int(value), file=sys.stderr)
+print("Score =", int(value) if int(value) < 100 else 0, file=sys.stderr)
 """
 CROWD = """
 import subprocess, sys
@@ -112,7 +110,8 @@ def test_verdicts(here, code, expected, message):
 
 
 def test_a_tool_that_only_counts_is_not_taken_to_accept(here):
-    run = judged(here, GUESS + "print('!', x)", praise="Used 8 queries")
+    counts = TOOL.replace("Program printed incorrect solution", "Used 8 queries")
+    run = judged(here, GUESS + "print('!', x)", tool=counts, praise="Used 8 queries")
     assert ruling(run) == "RAN unchecked"
     shown = here.judge("run", "testing_tool.py", "my.py")
     assert shown.returncode == 0 and "Used 8 queries" in shown.stdout
@@ -162,7 +161,8 @@ def test_copies_that_start_together_each_get_their_own_pipes(here):
     here.write("my.c", "#include <stdio.h>\nint main() { putchar(getchar()); }")
     for number in range(10):  # since two of them only now and then read at the same moment
         here.write(f"tests/{number}.in", f"{number}\n")
-    run = here.json("run", "testing_tool.py", "my.c", "--input", "tests", "--jobs", "1")
+    options = "--input", "tests", "--jobs", "1", "--accept", "OK"
+    run = here.json("run", "testing_tool.py", "my.c", *options)
     assert [ruling(test) for test in run["tests"]] == ["AC"] * 10
 
 
@@ -177,7 +177,7 @@ def test_the_stand_in_puts_no_words_in_the_tools_mouth(here):
         print("OK")
     """
     run = judged(here, "print(input())", tool=stops_reading)
-    assert (ruling(run), run["message"]) == ("AC", "")
+    assert run["tests"][0]["last_words"] == "OK"
 
 
 @pytest.mark.parametrize(("lines", "last"), [(5, "< line 5"), (6, "(more lines are left out)")])
@@ -206,36 +206,3 @@ def test_play(here):
     here.write("testing_tool.py", TOOL.replace("PRAISE", "'Success.'"))
     played = here.judge("play", "testing_tool.py", stdin="? 1\n? 7\n! 7\n")
     assert played.returncode == 0 and "wrong guess" in played.stdout and "AC" in played.stdout
-
-
-@pytest.mark.parametrize(
-    ("output", "expected"),
-    [
-        ("Read: error\nWrite: Wrong answer\nOk, success.", "AC"),
-        ("Read: 'error\\n'\n[*] Correctly solved test case using 3 queries", "AC"),
-        ("Warning: failed to grow a pipe\nCongratulations! All cases passed", "AC"),
-        ("t.py:3: SyntaxWarning: invalid escape\n  error('\\d')\nOK: K = 1", "AC"),
-        ("Number of wrong answers = 2\nScore = 500", "AC"),
-        ("error\nSuccess\n5\nScore = 12", "AC"),
-        ("Read: Success\nGuessed 3 times, exit code: 0", "RAN"),
-        ("Program started successfully", "RAN"),
-        ("Guess 1: incorrect\nCorrect!", "RAN"),
-        ("Case 1: correct\nCase 2: nope", "RAN"),
-        ("Score = 0", "RAN"),
-        ("Wrong answer", "WA"),
-        ("Wrong answer: 5", "WA"),
-        ("Case #1: Wrong answer\nCase #2: correct", "WA"),
-        ("That is not the correct number\nExit code: 0", "WA"),
-        ("The correct answer is 5", "WA"),
-        ("No luck\nProgram exit code: -9", "WA"),
-        ("Path leaves the grid\nScore = 0", "WA"),
-        ("Error: bad move\nScore = 0\nScore = 31", "WA"),
-    ],
-)
-def test_the_tools_own_words_decide_and_never_its_echo(output, expected):
-    recorder = Recorder(Recording())
-    recorder.heard(b"error\nSuccess\n5\n")
-    recorder.said(b"Wrong answer\n")
-    words = tool_words.own(output.encode(), b"", recorder.recording)
-    got = "WA" if tool_words.rejection(words) else "AC" if tool_words.accepts(words) else "RAN"
-    assert got == expected

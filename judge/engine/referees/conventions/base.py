@@ -1,13 +1,16 @@
 """How a jury's program is started, is joined to the solution, and gives its verdict."""
 
+import contextlib
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.referees.base import Match, Opinion
 from judge.engine.referees.conventions import NAMES
+from judge.engine.referees.words import Words
 from judge.engine.solutions import Line
 from judge.process.connection import Ending
 from judge.process.peer import Peer
@@ -25,6 +28,11 @@ class Files(NamedTuple):
     input: Path  # of this pass
     answer: Path
     out: Path  # the folder that a program may write to
+
+    @property
+    def output(self) -> Path:
+        """The solution's, for a checker."""
+        return self.input.with_name("output")
 
     @property
     def stdout(self) -> Path:
@@ -49,6 +57,9 @@ class Convention(ABC):
     takes_checker = False  # a testlib checker can be put after its interactor
     optional_input = False  # it may have a test of its own
     speaks_on_stdout = True  # a checker's stdout stands in for an empty stderr
+    accepts_with_zero = False  # as any program does by default, so that a control is needed
+    echoes = False  # it starts the solution itself, and may print the dialogue
+    out_of: float | None = None  # the points that mean full marks, where a problem says
     own_tests = ""  # if it takes no input: what such a program is called
 
     @abstractmethod
@@ -71,7 +82,7 @@ class Convention(ABC):
 
     def converse(self, spec: Spec, files: Files, match: Match, recorder: Recorder) -> Ending:
         """Runs the interactor for one pass. Here its standard streams lead to one copy."""
-        with Peer(spec, Pipes()) as interactor:
+        with kept_words(match) as words, Peer(spec, Pipes(), words.add) as interactor:
             # Its start-up comes first, so that it is neither charged to the solution nor overtaken.
             opening = interactor.listen(0.02, most=1)
             copy = match.solutions.start()
@@ -80,7 +91,7 @@ class Convention(ABC):
                 copy.unsent = opening
             match.solutions.relay([Line(copy, interactor, recorder)])
             if not interactor.is_over:
-                match.words = interactor.stop().stderr.decode(errors="replace")
+                interactor.stop()
                 raise Halted
             return interactor.stop()
 
@@ -96,9 +107,15 @@ class Convention(ABC):
         """For an interactor that gave up before its first word: what is wrong with the command."""
         return ""
 
-    def warnings(self, path: Path, source: bytes) -> tuple[str, ...]:
-        """About an interactor that is run without the rest of its package."""
-        return ()
+
+@contextlib.contextmanager
+def kept_words(match: Match) -> Iterator[Words]:
+    """They reach the match however the dialogue ends."""
+    words = Words()
+    try:
+        yield words
+    finally:
+        match.words = words.decode(errors="replace")
 
 
 def conventions() -> dict[str, Convention]:

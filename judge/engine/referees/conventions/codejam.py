@@ -19,6 +19,7 @@ class CodeJam(Convention):
         rb"(?=.*(?:interactive_runner|\bRunCases?\s*\(|int\(sys\.argv\[1\]\)|Case #))"
         rb"(?=.*(?:flush|interactive_runner))"
     )
+    accepts_with_zero = True
     own_tests = "Code Jam tool"
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:

@@ -10,16 +10,11 @@ from judge.engine.workroom import written
 from judge.protocol.rejections import BadQuery, WrongAnswer
 from judge.protocol.testlib import CRASH, FULL_PARTIAL, REJECTIONS, verdict_in
 
-NO_CHECKER = (
-    "writes to tout for a checker to judge, and no checker is run, so a wrong answer may pass. "
-    "Name it with --checker FILE, or run the whole package."
-)
-
 
 class Testlib(Convention):
     name, summary = "testlib", "exit code 0 accepts"
     signature = rb"\bregisterInteraction\b"
-    takes_checker = True
+    takes_checker = accepts_with_zero = True
 
     def __init__(
         self, out_of: float | None = None, *, bounded: bool = False, testset: str = ""
@@ -28,7 +23,7 @@ class Testlib(Convention):
 
         With a `testset`, the checker is told that and the test's group.
         """
-        self._out_of, self._bounded, self._testset = out_of, bounded, testset
+        self.out_of, self._bounded, self._testset = out_of, bounded, testset
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
         return files.input, files.out / "tout", files.answer
@@ -63,10 +58,12 @@ class Testlib(Convention):
         if not found["points"]:
             return Opinion()  # `quitpi` names a text, and no number
         points = float(found["points"])
-        most = self._out_of if self._bounded and self._out_of else sys.float_info.max
+        most = self.out_of if self._bounded and self.out_of else sys.float_info.max
+        if not points >= 0:
+            raise Malfunction(f"gave {points:g} points; they must be 0 or more")
         if points > most:
             raise Malfunction(f"gave {points:g} points; they must be from 0 to {most:g}")
-        return Opinion(points, self._out_of)
+        return Opinion(points, self.out_of)
 
     def log(self, files: Files) -> bytes:
         return written(files.out / "tout") or b""
@@ -77,10 +74,6 @@ class Testlib(Convention):
         log = self.log(files)
         (files.out / "tout").unlink(missing_ok=True)
         return log
-
-    def warnings(self, path: Path, source: bytes) -> tuple[str, ...]:
-        warning = f"{path.name} {NO_CHECKER}"
-        return (warning,) if re.search(rb"\btout\s*<<", source) else ()
 
 
 def group_arguments(testset: str, group: str) -> tuple[str, ...]:

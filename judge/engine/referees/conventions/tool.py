@@ -5,11 +5,13 @@ It is given a stand-in to start, which carries its input and output to the judge
 
 import contextlib
 import os
+import re
+import shlex
 from pathlib import Path
 
+from judge.engine.referees import words
 from judge.engine.referees.base import Match, Opinion
-from judge.engine.referees.conventions import tool_words
-from judge.engine.referees.conventions.base import Convention, Files, Malfunction
+from judge.engine.referees.conventions.base import Convention, Files, Malfunction, kept_words
 from judge.engine.solutions import Line
 from judge.engine.workroom import written
 from judge.errors import UsageError
@@ -17,11 +19,17 @@ from judge.process.connection import Ending
 from judge.process.fifos import Fifos
 from judge.process.peer import Peer
 from judge.process.spawn import Spec
+from judge.protocol.copies import MOST_COPIES
 from judge.protocol.interleaving import Interleaving
 from judge.protocol.recording import Recorder
 from judge.protocol.rejections import Halted, WrongAnswer
+from judge.protocol.text import printable, shorten
 
 INPUT = "{input}"
+# No output of a solution causes these.
+_OWN_FAULT = re.compile(
+    r"(?:Name|Import|ModuleNotFound|Syntax|Permission|FileNotFound|IsADirectory|OS)Error\b"
+)
 # It knocks, and is told which pair of pipes is its own. That name is taken in one read: the shell's
 # `read` goes byte by byte, so two that wait together would each get a part. A failed copy's end is
 # never shown to the tool, so the exit code is always 0. Its stderr would pass for the tool's words.
@@ -41,7 +49,7 @@ class Tool(Convention):
         rb"|\bexec[lv]p?e?\s*\(|\bposix_spawnp?\s*\(|Command::new|exec\.Command|child_process"
         rb"|failed to execute the command"  # in the binaries of AtCoder's testers
     )
-    optional_input = True
+    optional_input = accepts_with_zero = echoes = True
 
     def interactor_arguments(self, files: Files) -> tuple[Path | str, ...]:
         return ()
@@ -50,46 +58,58 @@ class Tool(Convention):
         by_name = any(INPUT in word for word in spec.argv)
         if by_name and not (match.input or match.test.supplied_as):
             raise UsageError(f"{INPUT} stands for a test, so give one with --input FILE")
-        (files.out / "solution").write_text(_STAND_IN)
-        (files.out / "solution").chmod(0o700)
-        # The name is short and plain, since many tools paste it into a shell command.
-        argv = (*(word.replace(INPUT, str(files.input)) for word in spec.argv), "./solution")
         # An exported tool then sets no timer, which would hide a deadlock from the judge.
         env = {**spec.env, "PYTHONUNBUFFERED": "1", "JUDGE_WATCHES_THE_SOLUTION": "1"}
+        stand_in = _stand_in(files.out, env)
+        argv = (*(word.replace(INPUT, str(files.input)) for word in spec.argv), stand_in)
         spec = spec._replace(argv=argv, cwd=str(files.out), env=env)
+        spec = spec._replace(tasks=spec.tasks + 4 * MOST_COPIES)  # for the stand-ins
         door = Fifos(files.out / "door", lasting=True)
         door.with_files(b"" if by_name else match.input, files.stdout)
-        with open(os.dup(door.theirs[0]), "rb") as stdin, Peer(spec, door) as tool:
-            halted = not _serve(tool, files.out, match, recorder)
-            ending, ignored = tool.stop(), not by_name and match.input and not stdin.tell()
+        with kept_words(match) as said, open(os.dup(door.theirs[0]), "rb") as stdin:
+            try:
+                with Peer(spec, door, said.add) as tool:
+                    halted = not _serve(tool, files.out, match, recorder)
+                    ending, ignored = tool.stop(), not by_name and match.input and not stdin.tell()
+            finally:
+                said[:0] = (written(files.stdout) or b"") + b"\n"
         if ignored and match.solutions.copies:
             raise UsageError(
                 "the tool did not read the test from its stdin. Put the tool's own arguments "
                 f"after --, with {INPUT} for the test's path, as in: -- -f {INPUT}"
             )
-        words = tool_words.own(written(files.stdout) or b"", ending.stderr, match.recording)
-        match.words = "\n".join(words)
         if halted:
-            # Some tools reject a query, and then wait for the solution, which waits for a reply.
-            if not tool_words.rejection(words, certain=True):
+            # Some catch an exception, and then wait for the solution, which waits for a reply.
+            if not words.has_crashed(match.words):
                 raise Halted
             ending = ending._replace(usage=ending.usage._replace(status=0, stopped_for=""))
-        return ending._replace(stderr="\n".join(words).encode())
+        return ending
 
     def opinion(self, code: int, stderr: str, files: Files, match: Match) -> Opinion:
-        words = stderr.split("\n")
-        copies, rejection = match.solutions.copies, tool_words.rejection(words)
+        copies = match.solutions.copies
+        if copies and not (code or words.has_crashed(match.words)):
+            return Opinion()
+        lines = words.lines_of(match.words)
         if not copies:
-            raise UsageError(_explain_misuse(words))
-        if rejection or code:
-            cause = rejection or tool_words.last_word(words)
-            if not (len(match.recording.solution) or copies[-1].saw_end):
-                raise Malfunction(f"gave up before the solution wrote: {cause}", refuses_test=True)
-            raise WrongAnswer(cause)
-        points = tool_words.score(words)
-        if tool_words.accepts(words):
-            return Opinion(points)
-        return Opinion(points, doubt="the tool reported no fault, but did not say that it is right")
+            raise UsageError(_explain_misuse(lines))
+        cause = words.complaint(lines, words.spoken_last(match.recording))
+        if _OWN_FAULT.match(cause):
+            raise Malfunction(f"failed: {cause}")
+        if not (len(match.recording.solution) or copies[-1].saw_end):
+            raise Malfunction(f"gave up before the solution wrote: {cause}", refuses_test=True)
+        match.deciding_line = printable(shorten(cause, 200))
+        raise WrongAnswer(cause)
+
+
+def _stand_in(folder: Path, env: dict[str, str]) -> str:
+    """Its name holds in any folder, and is plain, since many tools paste it into a command."""
+    path = folder / "judge-solution"
+    path.write_text(_STAND_IN)
+    path.chmod(0o700)
+    if shlex.quote(str(path)) == str(path):
+        return str(path)
+    env["PATH"] = f"{folder}:{env.get('PATH', os.defpath)}"
+    return path.name
 
 
 def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
@@ -100,6 +120,8 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
     with contextlib.ExitStack() as stack:
         while knocks := tool.listen(None, most=1):
             for _ in knocks:
+                if len(live) == MOST_COPIES:
+                    raise UsageError(f"the tool starts over {MOST_COPIES} copies at once")
                 name = f"{len(solutions.copies):08}"  # as many bytes as the stand-in reads
                 streams = stack.enter_context(contextlib.closing(Fifos(folder / name)))
                 if len(live) == 1:
@@ -130,10 +152,12 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
     return True
 
 
-def _explain_misuse(words: list[str]) -> str:
-    said = "".join(f"\n  {line[:200]}" for line in words[-4:] if line)
+def _explain_misuse(lines: list[str]) -> str:
+    said = "".join(f"\n  {line[:200]}" for line in lines[-4:])
+    if said:
+        said = f"It said:{said}"
     return (
-        f"the tool ended without starting the solution. {'It said:' * bool(said)}{said}\n"
+        f"the tool ended without starting the solution. {said}\n"
         f"Its own arguments follow --, and judge adds the program last. Give a test with --input "
         f"FILE: it is the tool's stdin, or the path {INPUT} among them, as in: -- -f {INPUT}"
     )

@@ -1,0 +1,206 @@
+"""Small changes to the last answer in a solution's output."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+NONSENSE = b"?nonsense?"
+_ABSURD = b"987654321"  # out of most ranges, and still an int
+_WINDOW = 1 << 16  # bytes at the end, so that a large output is never split
+_TOKEN = re.compile(rb"\S+")
+_INTEGER = re.compile(rb"-?(?:0|[1-9][0-9]{0,17})")
+_REAL = re.compile(rb"-?[0-9]{1,18}\.[0-9]{1,40}(?:e[-+]?[0-9]{1,2})?")
+_BITS = re.compile(rb"[01]{3,}")
+_PAIRS = (
+    *((b"yes", b"no"), (b"true", b"false"), (b"possible", b"impossible")),
+    *((b"first", b"second"), (b"alice", b"bob"), (b"even", b"odd"), (b"left", b"right")),
+)
+_OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: bytes
+
+
+Change = tuple[Edit, ...]  # in the order of the output
+
+
+def changed(output: bytes, change: Change) -> bytes:
+    view, pieces, done = memoryview(output), [], 0
+    for start, end, text in change:
+        pieces += [view[done:start], memoryview(text)]
+        done = end
+    return b"".join((*pieces, view[done:]))
+
+
+class Alterations:
+    """The last answer is the output from `start` on: what was written since the last reply."""
+
+    def __init__(self, output: bytes, start: int, test: bytes) -> None:
+        self._output, self._start, self._test = output, start, test
+        self._all = _tokens(output)
+        tokens = [token for token in self._all if token.start >= start]
+        if tokens and self._is_keyword(tokens[-1]):
+            # The answer to "done" is all that came before it.
+            numbers = (token for token in reversed(self._all) if _is_number(token))
+            tokens = list(islice(numbers, 1)) or tokens
+        self._tokens = tokens
+        self._numbers = [token for token in tokens if _is_number(token)]
+        self._last = tokens[-1] if tokens else None
+
+    def neighbours(self) -> list[Change]:
+        """Well-formed answers next to this one. A wrong answer nearly always has a wrong one."""
+        if self._last is None:
+            return []
+        changes: list[Change] = []
+        if not _is_number(self._last) or _BITS.fullmatch(self._last.text):
+            changes += _each(self._last, _other_words(self._last.text))
+        if self._numbers:
+            changes += self._other_numbers()
+        return changes
+
+    def either_side(self) -> list[Change]:
+        """The two neighbours that a mere check of the range cannot both refuse."""
+        if not self._numbers:
+            return []
+        last = self._numbers[-1]
+        sides = _each(last, (_moved(last.text, 1), _moved(last.text, -1)))
+        return sides if set(sides) <= set(self.neighbours()) else []
+
+    def swaps(self) -> list[Change]:
+        """The same values in another order, which a check of the format alone lets pass."""
+        numbers = self._numbers
+        if len(numbers) < 3:
+            return _each(self._last, _swapped(self._last.text)) if self._last else []
+        others = [token for token in numbers if token.text != numbers[-1].text]
+        places = (-1, len(others) // 2, len(others) // 3) if others else ()
+        chosen = dict.fromkeys(others[at] for at in places)
+        last = numbers[-1]
+        return [(it._replace(text=last.text), last._replace(text=it.text)) for it in chosen]
+
+    def elsewhere(self) -> list[Change]:
+        """Changes to earlier parts, for a last answer that leaves much choice."""
+        earlier = [token for token in self._all[:-1] if token.text[:1].isalnum()]
+        if not earlier:
+            return []
+        changes: list[Change] = []
+        places = (0, len(earlier) // 2, len(earlier) * 3 // 4, -1)
+        for token in dict.fromkeys(earlier[at] for at in places):
+            if _is_number(token):
+                changes += _each(token, (_moved(token.text, 1), _moved(token.text, -1)))
+            else:
+                changes += _each(token, _other_words(token.text)[:2])
+        return changes
+
+    def absurd(self) -> Change:
+        """Wrong for certain, though it may have the right form."""
+        if self._last is None:
+            return self.nonsense()
+        word = self._last.text
+        text = _ABSURD if _is_number(self._last) else bytes(b"zq"[it == ord("z")] for it in word)
+        return (self._last._replace(text=text),)
+
+    def nonsense(self) -> Change:
+        size = len(self._output)
+        return ((self._last or Edit(size, size, b""))._replace(text=NONSENSE),)
+
+    def fewer_queries(self) -> Change:
+        """The same answers after two queries at most, and so within any limit."""
+        lines = list(re.finditer(rb"(\S+).*\n", self._output[: self._start]))
+        if lines and not lines[-1][1][:1].isdigit():
+            lines = [line for line in lines if line[1] == lines[-1][1]]
+        kept = min(2, len(lines) - 1)
+        return tuple(Edit(line.start(), line.end(), b"") for line in lines[kept:])
+
+    def guesses(self, remarks: Sequence[str]) -> list[Change]:
+        """Answers that may be right: the secret is often in the test, or in the complaint."""
+        if self._last is None:
+            return []
+        last, is_number = self._last, _is_number(self._last)
+        sources = (*(line.encode() for line in reversed(remarks)), self._test[:200])
+        found = (word for text in sources for word in re.findall(rb"-?\w+", text)[::-1])
+        alike = (word for word in found if bool(_INTEGER.fullmatch(word)) == is_number)
+        texts = [word for word in dict.fromkeys(alike) if word != last.text]
+        if not is_number:
+            texts = [word for word in texts if word in self._test]
+        changes = _each(last, texts[:6])
+        secret = self._test[-_WINDOW:].rstrip().rpartition(b"\n")[2]
+        if 1 < (count := len(secret.split())) <= len(self._tokens):
+            changes.append((Edit(self._tokens[-count].start, last.end, secret),))
+        return changes
+
+    def _other_numbers(self) -> list[Change]:
+        numbers, last = self._numbers, self._numbers[-1]
+        texts = [_moved(last.text, step) for step in (1, -1, 2, -2)]
+        if _INTEGER.fullmatch(last.text) and abs(int(last.text)) > 2:
+            texts.append(b"%d" % (2 * int(last.text)))
+        # A value that comes twice may be refused before the answer is looked at.
+        taken = {token.text for token in numbers[1:]} if len(numbers) > 2 else set()
+        if len(taken) == len(numbers) - 1:
+            texts = [text for text in texts if text not in taken]
+        changes = _each(last, texts)
+        if len(numbers) == 2:
+            changes.append(tuple(it._replace(text=_moved(it.text, 1)) for it in numbers))
+        return changes
+
+    def _is_keyword(self, token: Edit) -> bool:
+        """A word that is alone on its line, and that the test does not hold."""
+        if not self._start or _is_number(token) or token.text[:1].isdigit():
+            return False
+        before = self._output[self._output.rfind(b"\n", 0, token.start) + 1 : token.start]
+        return not (before.strip() or token.text.lower() in _OPPOSITES or token.text in self._test)
+
+
+def _tokens(output: bytes) -> list[Edit]:
+    found = _TOKEN.finditer(output, max(0, len(output) - _WINDOW))
+    return [Edit(*token.span(), token[0]) for token in found]
+
+
+def _each(token: Edit, texts: Iterable[bytes]) -> list[Change]:
+    return [(token._replace(text=text),) for text in dict.fromkeys(texts) if text != token.text]
+
+
+def _is_number(token: Edit) -> bool:
+    return bool(_INTEGER.fullmatch(token.text) or _REAL.fullmatch(token.text))
+
+
+def _moved(number: bytes, steps: int) -> bytes:
+    """A real number moves by more than any tolerance."""
+    if _INTEGER.fullmatch(number):
+        return b"%d" % (int(number) + steps)
+    value, digits = float(number), len(number.partition(b".")[2])
+    return b"%.*f" % (digits, value + steps * max(abs(value) / 10, 1))
+
+
+def _other_words(word: bytes) -> list[bytes]:
+    if opposite := _OPPOSITES.get(word.lower()):
+        if word.isupper():
+            return [opposite.upper()]
+        return [opposite.title() if word.istitle() else opposite]
+    # One place for each of its first letters, and both ends.
+    places = (len(word) - 1, 0, *(word.index(letter) for letter in sorted(set(word))[:2]))
+    found = [
+        word[:at] + bytes([letter]) + word[at + 1 :]
+        for at in dict.fromkeys(places)
+        for letter in islice(_other_letters(word, word[at]), 2)
+    ]
+    return found[:5]
+
+
+def _other_letters(word: bytes, letter: int) -> Iterator[int]:
+    """Those of the word are surely allowed."""
+    if others := sorted(set(word) - {letter}):
+        yield from others
+    elif letter in b"01":
+        yield letter ^ 1
+    else:
+        yield from (each for each in (letter + 1, letter - 1) if 32 < each < 127)
+
+
+def _swapped(word: bytes) -> list[bytes]:
+    if _INTEGER.fullmatch(word) or _REAL.fullmatch(word) or word.lower() in _OPPOSITES:
+        return []
+    return [word[1:] + word[:1]]

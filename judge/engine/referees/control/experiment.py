@@ -1,0 +1,199 @@
+"""The rule by which a referee's responses to altered answers show that it accepted the real one.
+
+Right answers are rare, and a wrong answer nearly always has a neighbour that is wrong in the same
+way. So a response that the neighbours share is no acceptance, whatever it says.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from judge.engine.referees.control.alterations import Alterations, Change
+from judge.engine.referees.control.responses import NO_POINTS, Response, Shapes, Status
+from judge.engine.referees.words import has_reservation
+
+
+class Lesson(NamedTuple):
+    accepted: Shapes
+    rejected: tuple[Shapes, ...] = ()  # where the exit code does not say so
+    praise: Shapes = frozenset()  # the accepted lines that no rejection has
+
+
+class Experiment:
+    """Alters the answer that got the `base` response. `known_right` says that it is the jury's."""
+
+    def __init__(
+        self,
+        respond: Callable[[Change], Response],
+        alterations: Alterations,
+        base: Response,
+        *,
+        known_right: bool = False,
+    ) -> None:
+        self._respond, self.alterations, self.base = respond, alterations, base
+        self._known_right = known_right
+        self._responses: dict[Change, Response] = {}
+
+    def response(self, change: Change) -> Response:
+        if change not in self._responses:
+            self._responses[change] = self._respond(change)
+        return self._responses[change]
+
+    @property
+    def absurd(self) -> Response:
+        return self.response(self.alterations.absurd())
+
+    def lesson(self) -> Lesson | None:
+        """None unless it is shown that the referee accepted."""
+        base = self.base
+        if not base.passed or NO_POINTS in base.shapes:
+            return None
+        if base.is_explicit:
+            return self._of_explicit_verdict()
+        if base.score and (lesson := self._of_score()):
+            return lesson
+        # Words that are absent, or that the jury's answer gets, are no rejection. A figure may be.
+        is_plain = not base.shapes and (base.ignores_words or not base.lines)
+        is_plain |= self._known_right and not re.search(r"\d", base.text)
+        if is_plain and any(self.response(change).refused for change in self._well_formed()):
+            return Lesson(base.shapes, self._assertions())
+        return self._of_jury_answer() if self._known_right else self._of_words()
+
+    def objects(self, response: Response) -> bool:
+        """It exits with a rejection, or says something new. A crash is neither."""
+        return response.refused or (response.passed and bool(response.shapes - self.base.shapes))
+
+    def is_same(self, response: Response) -> bool:
+        return response.passed and not self.objects(response)
+
+    @cached_property
+    def is_random(self) -> bool:
+        """Whether the same output gets other replies, or another verdict."""
+        again = self.response(())
+        return again.replies != self.base.replies or not self._is_like_base(again)
+
+    def _is_like_base(self, response: Response) -> bool:
+        return (response.status, response.shapes) == (self.base.status, self.base.shapes)
+
+    def _well_formed(self) -> list[Change]:
+        alterations = self.alterations
+        return [*alterations.neighbours(), *alterations.swaps(), *alterations.elsewhere()]
+
+    def _certainly_wrong(self) -> list[Response]:
+        return [self.absurd, self.response(self.alterations.nonsense())]
+
+    def _of_explicit_verdict(self) -> Lesson | None:
+        """Only the order of its arguments is in doubt, so any effect of the output will do."""
+        alterations = self.alterations
+        for change in (*self._well_formed(), alterations.absurd(), alterations.nonsense()):
+            response = self.response(change)
+            if response.refused or (response.passed and response.points != self.base.points):
+                return Lesson(self.base.shapes)
+        return None
+
+    def _of_score(self) -> Lesson | None:
+        """A scorer judges only whether an output is valid, and gives an invalid one no points."""
+        assert self.base.score is not None
+        if self.base.score[0] <= 0:
+            return None
+        alterations = self.alterations
+        for change in (alterations.absurd(), *alterations.neighbours(), alterations.nonsense()):
+            response = self.response(change)
+            gets_nothing = response.passed and (not response.score or NO_POINTS in response.shapes)
+            if gets_nothing or (response.refused and change != alterations.nonsense()):
+                lesson = self._learned([response], [response])
+                return None if self._has_reservation(lesson.praise) else lesson
+        return None
+
+    def _of_jury_answer(self) -> Lesson | None:
+        near = [self.response(change) for change in self.alterations.neighbours()]
+        others = map(self.response, self._well_formed())
+        objections = list(filter(self.objects, near)) or list(filter(self.objects, others))
+        if not objections or (re.search(r"\d", self.base.text) and not self._is_sharp(objections)):
+            return None
+        # Where some neighbours are right, others may be too, and be told so in other words.
+        certain = list(filter(self.objects, self._certainly_wrong()))
+        wrong = certain if any(map(self.is_same, near)) else certain + objections
+        return self._learned(objections, wrong)
+
+    def _of_words(self) -> Lesson | None:
+        alterations = self.alterations
+        if any(map(self.is_same, self._certainly_wrong())):
+            return None
+        near = [self.response(change) for change in alterations.neighbours()]
+        swapped = [self.response(change) for change in alterations.swaps()]
+        objections = list(filter(self.objects, near + swapped))
+        if any(map(self.is_same, near)) and not any(each.passed for each in objections):
+            objections += filter(self.objects, map(self.response, alterations.elsewhere()))
+        if not objections:
+            return None
+        in_words = [each for each in objections if each.passed]
+        if in_words and (any(map(self.is_same, near)) or not all(map(self._is_common, in_words))):
+            return None
+        if any(map(self.is_same, near + swapped)) and not self._is_sharp(objections, in_words):
+            return None
+        if any(each.score for each in in_words) and not self.base.score:
+            return None
+        lesson = self._learned(objections, objections + self._certainly_wrong())
+        if in_words and self.is_random and not lesson.praise:
+            return None  # what it adds may be mere noise
+        if self._has_reservation(lesson.praise) or self._is_over_a_limit(lesson):
+            return None
+        return lesson
+
+    def _is_common(self, objection: Response) -> bool:
+        """A response that only one altered answer gets may be the praise for the right one."""
+        if any(each.shapes == objection.shapes for each in self._certainly_wrong()):
+            return True
+        if self.is_random:
+            return False  # several may be right by luck
+        responses = map(self.response, self._well_formed())
+        return any(it is not objection and it.shapes == objection.shapes for it in responses)
+
+    def _is_sharp(self, objections: list[Response], in_words: Iterable[Response] = ()) -> bool:
+        """Whether it refused more than a value that is out of range or ill-formed."""
+        malformed = [each.shapes for each in self._certainly_wrong()]
+        if any(each.shapes not in malformed for each in objections):
+            return True
+        sides = list(map(self.response, self.alterations.either_side()))
+        return bool(sides) and all(map(self.objects, sides)) and not any(in_words)
+
+    def _is_over_a_limit(self, lesson: Lesson) -> bool:
+        """A right answer after too many queries gets rare words too, which fewer queries change."""
+        change = self.alterations.fewer_queries()
+        if not (change and self.base.shapes) or self.is_random:
+            return False
+        fewer = self.response(change)
+        if not fewer.passed or is_rejected(fewer.shapes, self.base.shapes, lesson.rejected):
+            return False
+        gone = self.base.shapes - fewer.shapes
+        return bool(gone & lesson.praise) or self._has_reservation(gone)
+
+    def _has_reservation(self, shapes: Shapes) -> bool:
+        """No experiment tells "valid, but not the best" from praise, since both are as rare."""
+        return any(map(has_reservation, self.base.lines_with(shapes)))
+
+    def _assertions(self) -> tuple[Shapes, ...]:
+        return tuple(it.shapes for it in self._responses.values() if it.status is Status.ASSERTED)
+
+    def _learned(self, objections: list[Response], wrong: list[Response]) -> Lesson:
+        praise = self.base.shapes.difference(*(each.shapes for each in objections))
+        lesson = Lesson(self.base.shapes, self._assertions(), praise)
+        for response in wrong:
+            if response.passed:
+                lesson = self.with_rejection(lesson, response)
+        return lesson
+
+    def with_rejection(self, lesson: Lesson, response: Response) -> Lesson:
+        """Not if it only adds to the praise, as in "OK, though unlike the jury's"."""
+        new = response.shapes - self.base.shapes
+        if not new or any(line.startswith(f"{it} ") for line in new for it in lesson.praise):
+            return lesson
+        return lesson._replace(rejected=(*lesson.rejected, response.shapes))
+
+
+def is_rejected(shapes: Shapes, usual: Shapes, rejected: Iterable[Shapes]) -> bool:
+    """Whether it says all that was new in some rejection, and nothing that this did not say."""
+    new = shapes - usual
+    return bool(new) and any(shapes <= each and each - usual == new for each in rejected)

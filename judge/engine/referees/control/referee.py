@@ -1,0 +1,286 @@
+"""The referee of programs from outside a package, where nothing declares how they reject."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from judge.engine.faults import Fault
+from judge.engine.referees import words
+from judge.engine.referees.base import Match, Opinion, Referee
+from judge.engine.referees.control.memory import Doubt, Memory, memory_of
+from judge.engine.referees.control.responses import NO_POINTS, Response, Status, respond
+from judge.engine.referees.program import ProgramReferee, rejection
+from judge.keys import Content, key
+from judge.protocol.rejections import WrongAnswer
+from judge.protocol.text import printable, shorten
+
+if TYPE_CHECKING:
+    from judge.engine.referees.control.study import Study
+
+_HOW_TO_REJECT = (
+    "A failed assert is the {role}'s own fault, unless it is seen to accept a right answer. To "
+    "reject, it must exit with 1. If it rejects in this way, declare that with --accept '.*'."
+)
+
+
+@dataclass
+class ControlledReferee(ProgramReferee):
+    accept: str | None = None  # a declared pattern, which takes the control's place
+    has_declared_passes: bool = False
+    modules: tuple[Path, ...] = ()  # that its programs import, and that their builds leave out
+    is_controlled: bool = True
+    shown_as: str = ""  # the program that has the last word, as its user would name it
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.is_seen_to_reject = self.is_controlled and self.accept is None
+
+    def answering(self) -> Referee:
+        return ProgramReferee.answering(replace(self, accept=None, is_controlled=False))
+
+    def uncontrolled(self) -> Referee:
+        return replace(self, is_controlled=False)
+
+    def play(self, match: Match) -> Opinion:
+        needs_control = self.convention.accepts_with_zero or not self.interactive
+        if self.accept is None and not (self.is_controlled and needs_control):
+            return super().play(match)
+        return _Hearing(self, match).decide()
+
+    @cached_property
+    def name_in_cache(self) -> str:
+        builds = [(each.build().fingerprint, each.arguments) for each in self.programs]
+        settings = self.convention.name, self.passes, self.arguments, self.call, self.accept
+        return key(builds, settings, dict(self.parameters), [*map(Content, self.modules)])
+
+
+class _Hearing:
+    """One test."""
+
+    def __init__(self, referee: ControlledReferee, match: Match) -> None:
+        self._referee, self._match = referee, match
+        self._response = respond(referee, match)
+        self._program = referee.programs[-1]
+
+    def decide(self) -> Opinion:
+        referee, response = self._referee, self._response
+        outcome = response.outcome
+        if isinstance(outcome, BaseException) and not self._match.solutions.copies:
+            raise outcome
+        if response.status is Status.HALTED:
+            self._after_halt()
+        if isinstance(outcome, Fault) and (outcome.overran or response.exit_status is None):
+            raise outcome
+        if referee.accept is not None:
+            return self._by_declaration(referee.accept)
+        if isinstance(outcome, WrongAnswer):
+            return self._confirmed(outcome)
+        if isinstance(outcome, Fault) and response.status is not Status.ASSERTED:
+            self._after_crash(outcome)
+        if response.points is not None and referee.convention.accepts_with_zero:
+            assert isinstance(outcome, Opinion)
+            return outcome  # quitp has an exit code of its own
+        return self._by_control()
+
+    def _by_control(self) -> Opinion:
+        if self._response.unread_log and not self._referee.has_declared_passes:
+            return self._with_unread_log()
+        if opinion := self._recalled():
+            return opinion
+        with self._memory.learning():
+            doubt = None if self._is_known() else self._tried("of_acceptance")
+        if opinion := self._recalled():
+            return opinion
+        if isinstance(fault := self._response.outcome, Fault):
+            fault.hint = _HOW_TO_REJECT.format(role=fault.finding.reason)
+            raise fault
+        return self._unchecked(doubt)
+
+    def _by_declaration(self, pattern: str) -> Opinion:
+        from judge.engine.referees.control.declared import accepting_line
+
+        response = self._response
+        line = accepting_line(pattern, self._referee, self._match, response)
+        if response.exit_status == 0 and line is not None:
+            return self._accepted(line)
+        said = words.complaint(response.lines, response.spoken) or response.closing
+        if response.exit_status:
+            return self._confirmed(
+                self._rejection(said or f"it exited with {response.exit_status}")
+            )
+        return self._confirmed(
+            self._rejection(said or "it said nothing", "no line matches --accept")
+        )
+
+    def _confirmed(self, error: WrongAnswer) -> Opinion:
+        """Raises the rejection, unless the program has judged nothing."""
+        referee, memory = self._referee, self._memory
+        # A tool has started the solution, and testlib has checked its arguments.
+        is_plain = referee.convention.echoes or referee.uses_testlib or not referee.is_controlled
+        if is_plain or memory.judges or memory.lessons:
+            raise error
+        with memory.learning():
+            doubt = None if memory.judges else self._tried("of_rejection")
+        if memory.judges:
+            raise error
+        if referee.interactive:
+            cause = f"{doubt.cause}: {self._last_words}" if doubt else "failed"
+            raise self._program.fault(cause.removesuffix(": "), self._response.text.encode())
+        self._match.points = None
+        return self._unchecked(doubt)
+
+    def _after_crash(self, fault: Fault) -> NoReturn:
+        if not (self._referee.interactive or self._memory.lessons or self._memory.judges):
+            with self._memory.learning():
+                doubt = self._tried("of_crash")
+            if doubt and doubt.call:
+                option = shlex.join(self._option_for(doubt))
+                fault.hint = f"It judges the output when it is called as: {option}"
+        raise fault
+
+    def _after_halt(self) -> NoReturn:
+        """Some reject a query, and then wait for the solution, which waits for a reply."""
+        response, copies = self._response, self._match.solutions.copies
+        assert isinstance(response.outcome, BaseException)
+        if not (self._referee.interactive and response.own_lines):
+            raise response.outcome
+        self._keep_words()
+        if self._referee.convention.echoes and response.own_lines[-1:] == response.lines[-1:]:
+            copies[-1].stop()
+            ending = self._study().last_response() if copies[-1].facts.stall else None
+            if ending and self._rejects(ending):
+                raise self._rejection(words.complaint(response.lines, response.spoken))
+        raise response.outcome
+
+    def _rejects(self, response: Response) -> bool:
+        if (pattern := self._referee.accept) is None:
+            return response.refused or bool(self._memory.complaint_in(response))
+        return response.refused or not any(re.fullmatch(pattern, it) for it in response.lines)
+
+    def _recalled(self) -> Opinion | None:
+        """Raises WrongAnswer for a response that is known to reject."""
+        response = self._response
+        if (praise := self._memory.praise_for(response)) is not None:
+            said = words.first(response.lines_with(praise)) or words.first(response.own_lines[-1:])
+            return self._accepted("" if response.ignores_words else said)
+        if complaint := self._complaint():
+            if NO_POINTS in response.shapes:
+                self._match.points = 0
+                raise self._rejection(complaint, "Score = 0")
+            raise self._rejection(complaint)
+        return None
+
+    def _is_known(self) -> bool:
+        return self._memory.praise_for(self._response) is not None or bool(self._complaint())
+
+    def _complaint(self) -> str:
+        response, memory = self._response, self._memory
+        if NO_POINTS in response.shapes:  # by itself, that may be a valid output's score
+            usual = memory.usual()
+            lines = (it for it in response.own_lines if response.shape_of(it) not in {"", *usual})
+            remarks = [it for it in lines if not words.is_figure(it)] if memory.zero_rejects else []
+            return words.first(remarks)
+        if shapes := memory.complaint_in(response):
+            return words.exception_in(response.lines) or response.lines_with(shapes)[0]
+        return ""
+
+    def _tried(self, method: str) -> Doubt | None:
+        match, response, memory = self._match, self._response, self._memory
+        said = key(method, response.shapes)
+        output = key(match.input, response.written)
+        if earlier := memory.earlier_try(said, output):
+            return earlier.doubt
+        if not isinstance(response.outcome, BaseException):
+            for copy in match.solutions.copies:
+                copy.wait()  # so that it is not timed while the experiments run
+        doubt: Doubt = getattr(self._study(), method)()
+        memory.note_try(said, output, doubt)
+        return doubt
+
+    def _study(self) -> "Study":
+        from judge.engine.referees.control.study import Study
+
+        is_declared = self._referee.accept is not None
+        return Study(self._referee, self._match, self._response, self._memory, is_declared)
+
+    @cached_property
+    def _memory(self) -> Memory:
+        # With an empty answer, a checker may compare nothing.
+        suffix = "" if self._referee.interactive or self._match.answer else "-unanswered"
+        return memory_of(self._referee.name_in_cache + suffix)
+
+    def _accepted(self, line: str) -> Opinion:
+        response = self._response
+        self._match.deciding_line = printable(shorten(line, 200))
+        if isinstance(response.outcome, Opinion) and response.is_explicit:
+            return response.outcome
+        if not response.score:
+            return Opinion()
+        points, line = response.score
+        self._match.deciding_line = printable(line)
+        most = None if self._referee.raw_points else self._referee.convention.out_of
+        if most and not 0 <= points <= most:
+            cause = f'said "{printable(line)}", but a score is from 0 to {most:g}'
+            raise self._program.fault(f"{cause}. Open-ended points need [score] or --goal")
+        return Opinion(points, most)
+
+    def _rejection(self, line: str, reason: str = "") -> WrongAnswer:
+        if len(self._response.lines) > 1:
+            self._keep_words()
+        self._match.deciding_line = printable(shorten(line, 200))
+        said = WrongAnswer(f"{line} ({reason})" if reason else line)
+        return rejection(said, self._match, interactive=self._referee.interactive)
+
+    def _with_unread_log(self) -> Opinion:
+        from judge.engine.referees.control.study import pattern_for
+
+        if complaint := self._complaint():
+            raise self._rejection(complaint)
+        accept = ("--accept", pattern_for(self._response))
+        is_long = len(self._response.unread_log.split(maxsplit=2)) > 2
+        self._match.advice = ("--passes", "2") if is_long else accept
+        self._keep_words()
+        return Opinion(
+            doubt=f"{self._name} wrote to tout, and nothing read that. If it is the input of a "
+            f"second pass, add --passes 2. If a checker judges it, add --checker FILE. If it is "
+            f"only a log, add {printable(shlex.join(accept))}"
+        )
+
+    def _unchecked(self, doubt: Doubt | None) -> Opinion:
+        from judge.engine.referees.control.study import UNPROVEN, pattern_for
+
+        response, doubt = self._response, doubt or Doubt(UNPROVEN)
+        lines = (*response.lines[-50:], response.closing)
+        fits = doubt.accept and any(re.fullmatch(doubt.accept, line) for line in lines)
+        if response.passed and not (fits or doubt.call or doubt.is_certain or self._referee.accept):
+            doubt = doubt._replace(accept=pattern_for(response))  # the doubt is another test's
+        self._keep_words()
+        self._match.advice = option = self._option_for(doubt)
+        said = f'It said "{self._last_words}"' if self._last_words else "It said nothing"
+        if doubt.call or doubt.is_certain:
+            advice = f"Add {shlex.join(option)}" if option else ""
+        elif option:
+            advice = f"If that is how it accepts, add {shlex.join(option)}"
+        else:
+            advice = "Give its arguments, as in --checker 'FILE {input} {output} {answer}'"
+        text = f"{self._name} {doubt.cause}. {said}. {printable(advice)}".removesuffix(". ")
+        return Opinion(response.score[0] if response.score else None, doubt=text)
+
+    def _option_for(self, doubt: Doubt) -> tuple[str, ...]:
+        if doubt.call:
+            return "--checker", f"{shlex.quote(self._name)} {' '.join(doubt.call)}"
+        return ("--accept", doubt.accept) if doubt.accept else ()
+
+    def _keep_words(self) -> None:
+        self._match.remarks = printable("\n".join(self._response.lines[-12:]), multiline=True)
+
+    @property
+    def _last_words(self) -> str:
+        return printable(shorten(" / ".join(self._response.own_lines[-3:]), 240))
+
+    @property
+    def _name(self) -> str:
+        return self._referee.shown_as

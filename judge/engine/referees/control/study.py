@@ -1,0 +1,170 @@
+"""The experiments for a response that is not known yet. What they show goes into the memory."""
+
+import re
+
+from judge.engine.referees import words
+from judge.engine.referees.base import Match
+from judge.engine.referees.control import calls
+from judge.engine.referees.control.alterations import NONSENSE, changed
+from judge.engine.referees.control.experiment import Experiment
+from judge.engine.referees.control.memory import Doubt, Memory
+from judge.engine.referees.control.replays import Replays
+from judge.engine.referees.control.responses import NO_POINTS, Response, Status
+from judge.engine.referees.program import ProgramReferee
+from judge.protocol.testlib import verdict_in
+
+UNPROVEN = "exited as if it accepted, but no altered answer showed what it does otherwise"
+_MISCALLED = "does not judge the output with these arguments"
+_MOST_CANDIDATES = 2
+
+
+class Study:
+    """Each method returns the doubt that is left if the memory still gives no verdict."""
+
+    def __init__(
+        self,
+        referee: ProgramReferee,
+        match: Match,
+        response: Response,
+        memory: Memory,
+        has_pattern: bool,
+    ) -> None:
+        self._has_pattern = has_pattern
+        self._referee, self._response, self._memory = referee, response, memory
+        self._replays = Replays(referee, match)
+        self._answer = b"" if referee.interactive else match.answer
+        self._has_answer = bool(self._answer) and not self._answer.isspace()
+
+    def of_acceptance(self) -> Doubt:
+        """For an exit that may be an acceptance, or an assert that may be a rejection."""
+        response = self._response
+        if self._has_answer and not response.score:
+            right = self._replays.response(self._answer)
+            if right.passed:
+                return self._by_jury_answer(right)
+        experiment = self._replays.experiment(self._replays.output, response)
+        if NO_POINTS in response.shapes:
+            nonsense = experiment.response(experiment.alterations.nonsense())
+            self._memory.zero_rejects = NO_POINTS in experiment.absurd.shapes | nonsense.shapes
+        elif lesson := experiment.lesson():
+            self._memory.lessons.append(lesson)
+        elif not self._finds_a_right_answer(experiment):
+            return self._unproven(experiment)
+        return Doubt(UNPROVEN, pattern_for(response, experiment.absurd))
+
+    def of_rejection(self) -> Doubt:
+        """A program that prints its usage and exits with 1 has judged nothing."""
+        replays, response, memory = self._replays, self._response, self._memory
+        if self._referee.interactive:
+            memory.judges = replays.response(replays.output).has_read
+            return Doubt("ended before it read anything from the solution")
+        if self._has_answer and not self._has_pattern:
+            right = replays.response(self._answer)
+            memory.judges = right.passed
+            if right.passed:
+                return Doubt("")
+            if call := self._working_call(self._answer, right):
+                return Doubt(_MISCALLED, call=call)
+            if not verdict_in(response.text, response.exit_status or 0):
+                return Doubt("rejects the test's own answer too, so it may take other arguments")
+        memory.judges = calls.reads_output(replays, response)
+        if memory.judges:
+            return Doubt("")
+        return Doubt(_MISCALLED, call=self._working_call(self._good, response))
+
+    def of_crash(self) -> Doubt:
+        return Doubt(_MISCALLED, call=self._working_call(self._good, self._response))
+
+    def last_response(self) -> Response | None:
+        """After a deadlock: how it would have ended, if it had stopped reading at the last line."""
+        replays, said = self._replays, self._response.own_lines[-1:]
+        ending = replays.response(replays.output)
+        if replays.response(replays.output + NONSENSE + b"\n").text != ending.text:
+            return None
+        earlier = b"".join(replays.output.splitlines(keepends=True)[:-1])
+        return None if {*said} <= {*replays.response(earlier).lines} else ending
+
+    @property
+    def _good(self) -> bytes:
+        return self._answer if self._has_answer else self._replays.output
+
+    def _by_jury_answer(self, right: Response) -> Doubt:
+        replays, response = self._replays, self._response
+        experiment = replays.experiment(self._answer, right, known_right=True)
+        if not (lesson := experiment.lesson()):
+            return self._unproven(experiment)
+        if not self._referee.call and calls.swaps_files(replays, self._answer, right):
+            return Doubt("takes the answer before the output", call=calls.SWAPPED)
+        if response.shapes - right.shapes:
+            absurd = replays.experiment(replays.output, response).absurd
+            if (absurd.status, absurd.shapes) == (response.status, response.shapes):
+                lesson = experiment.with_rejection(lesson, response)
+        self._memory.lessons.append(lesson)
+        cause = "exited as if it accepted, but gives the test's own answer other words"
+        return Doubt(cause, pattern_for(right, response), is_certain=True)
+
+    def _finds_a_right_answer(self, experiment: Experiment) -> bool:
+        """If an absurd answer gets the same words, a right one would show that they reject."""
+        response, replays, found = self._response, self._replays, 0
+        is_assert = response.status is Status.ASSERTED
+        if not (is_assert or experiment.absurd.shapes == response.shapes) or experiment.is_random:
+            return False
+        alterations = experiment.alterations
+        for change in (*alterations.neighbours(), *alterations.guesses(response.own_lines[-4:])):
+            other = experiment.response(change)
+            if not other.passed or other.shapes == response.shapes:
+                continue
+            if lesson := replays.experiment(changed(replays.output, change), other).lesson():
+                if is_assert:
+                    lesson = lesson._replace(rejected=(*lesson.rejected, response.shapes))
+                self._memory.lessons.append(lesson)
+                return True
+            if (found := found + 1) == _MOST_CANDIDATES:
+                break
+        return False
+
+    def _unproven(self, experiment: Experiment) -> Doubt:
+        base, absurd = experiment.base, experiment.absurd
+        if (absurd.exit_status, absurd.text) != (base.exit_status, base.text):
+            return Doubt(UNPROVEN, pattern_for(base, absurd))
+        if not (self._has_answer or self._referee.interactive):
+            output = self._replays.output
+            answered = self._replays.response(NONSENSE, answer=output)
+            if answered.refused or (answered.passed and answered.shapes != base.shapes):
+                return Doubt("needs an answer, and there is none", is_certain=True)
+        if call := self._working_call(self._good, base):
+            return Doubt(_MISCALLED, call=call)
+        cause = "exited as if it accepted, but does just the same for an absurd answer"
+        return Doubt(cause, pattern_for(base, absurd))
+
+    def _working_call(self, good: bytes, usual: Response) -> tuple[str, ...]:
+        if self._referee.interactive:
+            return ()
+        call = calls.working_call(self._replays, good, usual)
+        return () if call == (self._referee.call or calls.USUAL) else call
+
+
+def pattern_for(response: Response, wrong: Response | None = None) -> str:
+    """For --accept: the line of the response that a wrong answer is least likely to get."""
+    if response.score and response.score[0] > 0 and response.score[1].startswith("Score = "):
+        return r"Score = [0-9.]*[1-9].*"
+    lines, others = response.own_lines, wrong.lines if wrong else []
+    shapes = wrong.shapes if wrong else frozenset()
+    new = [line for line in lines if response.shape_of(line) not in {"", *shapes}]
+    if not new and (differing := [line for line in lines if line not in others]) and wrong:
+        return _literal(differing[-1])  # its verdict is a number
+    if not lines:
+        return ".*"
+
+    def general(found: re.Match[str]) -> str:
+        if found[0] in response.echoed or any(map(str.isdigit, found[0])):
+            return r"\S+"
+        return _literal(found[0])
+
+    line = words.first(new) or lines[-1]
+    pattern = re.sub(r"-?\d[\w.]*\w|-?\d|\w+|\W", general, line)
+    return pattern if re.search(r"(?<!\\)[^\W\d]", pattern) else _literal(line)
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
