@@ -1,8 +1,8 @@
 """Turns the measurements of a run into the facts that the verdict rule takes."""
 
-import re
 import signal
 
+from judge.engine.last_words import fatal_error, ran_out_of_memory
 from judge.engine.limits import NEAR_MISS, Limits
 from judge.errors import UsageError
 from judge.process import shortages
@@ -14,18 +14,6 @@ from judge.protocol.text import shorten
 from judge.protocol.verdict import Facts, Finding, decide
 from judge.units import format_duration, format_size
 
-# A runtime that is refused memory dies before the memory is resident.
-_OUT_OF_MEMORY = re.compile(
-    rb"(?m)^MemoryError|_ArrayMemoryError|java\.lang\.OutOfMemoryError|std::bad_alloc"
-    rb"|^memory allocation of \d+ bytes failed|JavaScript heap out of memory|runtime: out of memory"
-)
-_EXCEPTION = re.compile(
-    rb"(?m)^(?:Exception in thread \S+ )?((?!Exception in thread)[\w.$]*(?:Error|Exception)\b.*)$"
-    rb"|^(panic:.*)$|^ +what\(\): +(.*)$|^SUMMARY: (\w+Sanitizer: (?!undefined-behavior).*)$"
-    rb"|([^\s/]{1,200}:\d+:\d+: runtime error: .*)$|(Assertion .* failed)\.$"
-    rb"|^thread .{1,80} panicked at .*:\n(.*)$"
-)
-
 
 def gather(ending: Ending, spec: Spec, limits: Limits, who: str = "the solution") -> Facts:
     if ending.usage.error:
@@ -33,7 +21,7 @@ def gather(ending: Ending, spec: Spec, limits: Limits, who: str = "the solution"
     if ending.usage.status or ending.stderr:
         shortages.require_none(spec, ending.usage, ending.stderr)
     excess, crash = _excess(ending, spec, limits, who), _crash(ending, spec, who)
-    if crash and not excess and _OUT_OF_MEMORY.search(ending.stderr):
+    if crash and not excess and ran_out_of_memory(ending.stderr, ending.usage.status):
         allowed = format_size(limits.memory)
         crash = Finding("memory-limit", f"{who} asked for more memory than the {allowed} allowed")
     return Facts(excess=excess, crash=crash, stall=_stall(ending, spec, who))
@@ -56,12 +44,6 @@ def merged(*facts: Facts) -> Facts:
 def describe_failure(ending: Ending, spec: Spec, who: str) -> str:
     """How a program that is no solution failed, or nothing."""
     return decide(gather(ending, spec, Limits(spec.cpu, spec.memory, spec.output), who)).message
-
-
-def last_error(stderr: bytes) -> str:
-    """The line in which a runtime names what ended the program."""
-    named = _EXCEPTION.findall(stderr)
-    return shorten(b"".join(named[-1]).strip(), 160) if named else ""
 
 
 def _excess(ending: Ending, spec: Spec, limits: Limits, who: str) -> Finding | None:
@@ -90,7 +72,7 @@ def _crash(ending: Ending, spec: Spec, who: str) -> Finding | None:
         return Finding("process-limit", message)
     if usage.status == 0 or (usage.stopped_for and usage.status == -signal.SIGKILL):
         return None
-    cause = f": {named}" if (named := last_error(ending.stderr)) else ""
+    cause = f": {named}" if (named := fatal_error(ending.stderr, usage.status)) else ""
     if usage.status < 0:
         return Finding("signal", f"{who} was killed by {_signal_name(-usage.status)}{cause}")
     return Finding("exit-code", f"{who} exited with code {usage.status}{cause}")

@@ -12,9 +12,9 @@ from typing import NamedTuple, Self
 from judge.process.idle import IdleClock, WaitTimer
 from judge.process.polling import ready_descriptors as ready_descriptors
 from judge.process.spawn import Process, Spec, Usage
-from judge.process.stall import GLANCE, Pace, StallWatch
+from judge.process.stall import Pace, StallWatch
 from judge.process.streams import BRIMFUL, CHUNK, HeadAndTail, Pipes
-from judge.process.ticker import TICK, ticking
+from judge.process.ticker import ticking
 from judge.protocol.rejections import Halted
 from judge.protocol.text import without_colours
 from judge.units import MIB
@@ -170,7 +170,7 @@ class Connection:
     def _start_waiting(self) -> None:
         self._stall.resume()
         self._timer.restart()
-        self._pace.restart(TICK if self.clock.is_running else GLANCE)  # a look makes the judge late
+        self._pace.restart(self.clock.first_look)
 
     def _deliver(self, chunk: bytes) -> bytes:
         streams = self._streams

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from time import monotonic
 
 from judge.process.spawn import Process
-from judge.process.ticker import Stopwatch, seconds_queued
+from judge.process.stall import GLANCE
+from judge.process.ticker import TICK, Stopwatch, seconds_queued
 
 SHARED_LIMIT = 3  # live copies may together sleep this many times as long as one
 
@@ -51,6 +52,12 @@ class IdleClock:
         self._awake = 0.0  # as the launcher last said
         self._waited = self._late = 0.0
         self._replies = 0
+        self._is_exact = False
+
+    @property
+    def first_look(self) -> float:
+        """Seconds of silence before a look, which makes the judge late and so hides a short nap."""
+        return TICK if self.is_running and self._is_exact else GLANCE
 
     def waited(self, seconds: float, late: float = 0.0) -> None:
         """The `late` part counts only if the program did not need the judge to go on."""
@@ -74,11 +81,11 @@ class IdleClock:
         if (asked := monotonic()) < self._due:
             return ""
         awake, is_exact = self._process.time_awake()
-        now = monotonic()
+        now, self._is_exact = monotonic(), is_exact and self._over_pipes
         if self.is_running:
             # A terminal, or a second core, adds wake-ups that nobody counts. The question to the
             # launcher has just shown how long two of them take.
-            handover = _HANDOVER if is_exact and self._over_pipes else 2 * (now - asked)
+            handover = _HANDOVER if self._is_exact else 2 * (now - asked)
             slept = self._waited - (awake - self._awake) - self._replies * handover
             # It can fall, since the kernel counts a wait for a core only once that is over.
             self.idle = max(self.idle + slept, 0.0)

@@ -5,8 +5,10 @@ dies. Here both are everyday events: a test after a failure, an interactor that 
 """
 
 import contextlib
+import gc
 import os
 import pickle
+import resource
 import select
 import signal
 import socket
@@ -180,10 +182,18 @@ def _work(connection: socket.socket, lifeline: int, parent: int, pool: str) -> N
             with ticker.ticking(leave_if_orphaned):
                 reply = _attempt(job), False
             wire.send(connection, pickle.dumps(reply))
+            _drop_garbage()
     except MemoryError as error:  # a job or its result is too large to pass
         wire.send(connection, pickle.dumps((shortages.explained(error), False)))
     finally:
         leave()
+
+
+def _drop_garbage() -> None:
+    """An exception's frames form cycles, which would keep a large test alive during the next."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    if peak > (64 << 20 if sys.platform == "darwin" else 64 << 10):
+        gc.collect(1)
 
 
 def _attempt(job: Callable[[], object]) -> object:

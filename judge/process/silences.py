@@ -10,7 +10,7 @@ from judge.process.idle import WaitTimer
 from judge.process.peer import Peer
 from judge.process.polling import Poller
 from judge.process.spawn import Process
-from judge.process.stall import GLANCE, Pace
+from judge.process.stall import Pace
 from judge.process.ticker import TICK
 from judge.process.tree import BUSY, READING, is_portable
 from judge.process.wiring import Wiring
@@ -54,8 +54,7 @@ class Silences:
         self.latest, self._uncharged, self._suspect = link, 0.0, None
         for peer in (link.solution, link.interactor):
             peer.check_clock()
-        is_timed = link.solution.clock.is_running
-        self._pace.restart(max(GLANCE, TICK * (self._crowd + is_timed)))
+        self._pace.restart(link.solution.clock.first_look + TICK * self._crowd)
         self._timer.restart()
 
     def charge_interactor(self) -> None:
