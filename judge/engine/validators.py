@@ -17,7 +17,6 @@ from judge.engine.sources import Given, Test
 from judge.engine.workroom import WorkingFiles, workroom
 from judge.errors import JudgeError, UsageError
 from judge.keys import key
-from judge.languages.folders import built_files
 from judge.process.connection import run_to_end
 from judge.protocol.text import shorten
 from judge.protocol.validation import validate
@@ -108,8 +107,8 @@ class InputCheck(NamedTuple):
             first = test.name.partition("/")[0]
             testset = first if first in self.other_testsets else self.testset
             arguments += group_arguments(testset, test.group)
-        copy = self.program.build().copy  # in which the package's constants are filled in
-        files = built_files(copy) if copy and self.files else self.files
+        filled = self.program.build().working_files  # with the package's constants
+        files = filled if filled and self.files else self.files
         with workroom() as room:
             WorkingFiles(copied={**files, **test.files}).lay_out(room / "out", None)
             spec = self.program.spec(*arguments, room=room)._replace(cwd=str(room / "out"))
