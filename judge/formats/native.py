@@ -29,6 +29,7 @@ from judge.units import parse_duration, parse_size
 FORMAT = 3
 _KEYS = (
     *("format", "title", "source", "tidy_input", "file_io", "limits", "checker"),
+    *("accept", "passes"),
     *("parameters", "groups", "score", "tests"),
 )
 _LIMIT_KEYS = ("time", "memory", "output")
@@ -175,7 +176,12 @@ def _read_referee(
         if path := parts.of("checker"):
             settings.reject("checker", f"there is also a {path.name}; keep only one of the two")
     referee = parts.referee(languages, seconds, out_of=None if "score" in settings.values else 1)
-    return referee or Comparer(_read_comparison(settings.table("checker")))
+    referee = referee or Comparer(_read_comparison(settings.table("checker")))
+    if settings.values.keys() & {"accept", "passes"}:
+        from judge.formats.declared_keys import with_declared_keys
+
+        return with_declared_keys(referee, settings)
+    return referee
 
 
 def _unused(

@@ -40,7 +40,7 @@ def _score(submission: Submission, run: RunResult) -> str:
     root, raw = submission.problem.grading, with_raw_points(run.tests)
     if root is None and run.is_partial:
         return f"score {plain_number(run.score)} of {plain_number(run.max_score)}"
-    if root is None or run.verdict == Verdict.RAN:
+    if root is None or any(test.verdict == Verdict.RAN for test in run.tests):
         return _raw_points(run)
     groups = {group.name: group for group in root.groups()}
     parts = ", ".join(_group(it, groups[it.name], root, raw) for it in run.groups if it.complete)

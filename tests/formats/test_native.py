@@ -107,6 +107,10 @@ RECIPE = '{ generator = "g", size = 1 }'
         ("[groups.a]\npoints = inf", "", '2: group "a" needs points'),
         ("[groups.a]\npionts = 1", "", '2: unknown key "pionts"'),
         ("\n[groups.a]\npoints = 1", "", '2: group "a" has no tests'),
+        ("\naccept = '('", "", "2: accept: "),
+        ("\naccept = 'ok'", "", "2: accept does not apply: there is no checker"),
+        ("\npasses = 0", "", "2: passes must be from 1 to 64, got 0"),
+        ("groups.a = { points = 1, limits.output = 1 }", "tests/a/1.in", '1: unknown key "output"'),
         ("[tests]\na = 3", "", "2: a must be a table"),
         ("[tests]\na = { size = 1 }", "", '2: test "a" needs a generator and a size'),
         (f"[tests]\na = {RECIPE}", "", '2: test "a" is generated, but there is no generator.py'),
@@ -142,7 +146,7 @@ def test_an_answer_method_cannot_reject_by_returning_false():
             return None if x == 1 else False
 
     assert judge.simulate(Naive, "", ["! 1"]).query_limit == 4
-    with pytest.raises(Exception, match="guess: returned False, .* raise WrongAnswer"):
+    with pytest.raises(Exception, match=r"guess: returned False, .* raise WrongAnswer"):
         judge.simulate(Naive, "", ["! 2"])
 
 
@@ -265,3 +269,13 @@ def test_a_mistake_that_shows_in_a_run_is_je_and_names_its_line(
     result = judge.run(here.path, solution)
     assert (result.verdict, result.reason) == ("JE", reason)
     assert f"{here.path / name}{cause}" in result.message
+
+
+def test_problem_toml_may_declare_how_a_program_accepts(here):
+    checker = "import sys\nprint('fine' if open(sys.argv[2]).read() == '4\\n' else 'off')"
+    for name, text in {"checker.py": checker, "tests/1.in": "", "tests/1.ans": ""}.items():
+        here.write(f"p/{name}", text)
+    here.write("p/problem.toml", "format = 3\naccept = 'fine'")
+    runs = (here.json("run", "./p", here.write("sol.py", f"print({n})")) for n in (4, 5))
+    assert [run["verdict"] for run in runs] == ["AC", "WA"]
+    assert "accept cannot be kept" in here.judge("export", "./p", "--output", "out").stderr

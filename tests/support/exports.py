@@ -60,8 +60,9 @@ PINGS = {
 PINGS_PROGRAM = """
 import os, sys
 assert len(sys.argv) == 4  # as testlib's registerInteraction insists
-if sys.stdin.read().count("ping") > int(os.environ["JUDGE_PARAM_limit"]):
-    sys.exit("wrong answer too many")
+*pings, last = sys.stdin.read().split() or [""]
+if last != "!" or set(pings) - {"ping"} or len(pings) > int(os.environ["JUDGE_PARAM_limit"]):
+    sys.exit("wrong answer not a few pings")
 print("ok", file=sys.stderr)
 """
 PINGER = "print('ping\\n' * {} + '!')"

@@ -27,6 +27,12 @@ def require_packable(problem: Problem) -> None:
     if problem.referee.programs and any(group.points_by_queries for group in problem.groups):
         cause = "a package can count the queries only of an interactor that is written for judge"
         raise UsageError(f"{problem.path}: points_by_queries cannot be kept: {cause}")
+    if problem.referee.programs and problem.referee.passes > 1:
+        cause = "a package can restart the solution only for an interactor written for judge"
+        raise UsageError(f"{problem.path}: passes cannot be kept: {cause}")
+    if getattr(problem.referee, "accept", None) is not None:
+        cause = "in a package, a program must give its verdict by its exit code"
+        raise UsageError(f"{problem.path}: accept cannot be kept: {cause}")
     for test in (it for it in problem.tests if it.time_limit or it.memory_limit):
         cause = "a package has one time limit and one memory limit for all of its tests"
         raise UsageError(f'{problem.path}: the limits of "{test.group}" cannot be kept: {cause}')
