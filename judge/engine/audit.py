@@ -12,6 +12,7 @@ import judge
 from judge import reads
 from judge.reads import Reads
 
+_FIRST_PROCESS = os.getpid()
 _OWN_FOLDER = os.path.dirname(judge.__file__)
 _STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.forkpty")
 _LISTS = ("os.listdir", "os.scandir")
@@ -34,6 +35,8 @@ def charge(target: Reads) -> None:
     reads.depend_on(target)
     if reads.is_recording():  # which only a worker is
         _install(_WATCHED)
+    elif os.getpid() != _FIRST_PROCESS:
+        _install(_SETTINGS)  # its code may remember one, and use it later for a test that is kept
 
 
 @contextlib.contextmanager
@@ -172,9 +175,12 @@ def _install(functions: list[tuple[object, str, Callable[..., Any]]]) -> None:
 
 # These raise no audit event. `Path.exists`, `Path.resolve` and `os.getenv` are built on them.
 _Environ = type(os.environ)
-_WATCHED: list[tuple[object, str, Callable[..., Any]]] = [
-    *((os, name, _watching_paths(getattr(os, name))) for name in ("stat", "lstat", "access")),
+_SETTINGS: list[tuple[object, str, Callable[..., Any]]] = [
     (os, "getcwd", _watching_settings(os.getcwd, lambda: reads.CURRENT_FOLDER)),
     (_Environ, "__getitem__", _watching_settings(_Environ.__getitem__, _variable)),
     (_Environ, "__iter__", _watching_settings(_Environ.__iter__, lambda _: reads.ENVIRONMENT)),
+]
+_WATCHED = [
+    *_SETTINGS,
+    *((os, name, _watching_paths(getattr(os, name))) for name in ("stat", "lstat", "access")),
 ]

@@ -107,7 +107,8 @@ def remarks(check: ProblemCheck | SolutionCheck) -> Iterator[Remark]:
         cause = check.message.removeprefix(f"{os.path.abspath(path)}: ")
         yield Remark("warning", "Skipped", nearby(path), None, f"skipped: {cause}")
     elif check.status != Status.OK:
-        yield Remark("error", "Cannot be judged", *_placed(path, check.message))
+        cause = check.message.removeprefix(f"{os.path.abspath(path)}: ")
+        yield Remark("error", "Cannot be judged", *_placed(path, cause))
     for warning in check.warnings:
         yield Remark("warning", "Warning", nearby(path), None, warning)
 

@@ -65,7 +65,7 @@ def submission_key(submission: Submission, problem: CacheKey, toolchain: str) ->
     fields = submission._replace(source=source._replace(snapshot=None))._asdict()
     shared = "problem", "tests", "failures_to_locate"
     own = Inputs({name: value for name, value in fields.items() if name not in shared})
-    name = key(problem.name, toolchain, code, own.values)
+    name = key(problem.name, toolchain, code, ascii(own.values))
     return CacheKey(name, lambda: digest(source) == code and problem.is_current())
 
 

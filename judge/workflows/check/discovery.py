@@ -49,6 +49,7 @@ class Checklist(NamedTuple):
 def discover(paths: Sequence[Path], languages: Languages) -> Checklist:
     """Raises UsageError for a path that holds nothing to check."""
     finder = _Finder(languages)
+    paths = [path for path in paths if not is_litter(path)] or paths
     given = [each for path in paths or [Path()] for each in _expanded(path)]
     if not paths and given == [Path()] and not (is_problem(Path()) or solutions_root(Path())):
         raise UsageError(f"found nothing to check: there is no {PROBLEMS}/ or {SOLUTIONS}/ here")
@@ -94,10 +95,15 @@ def source_of(entry: Entry, languages: Languages, chosen: str | None = None) -> 
     return entry.jury.source
 
 
+def is_litter(path: Path) -> bool:
+    """What archivers and file managers leave behind. A shell's `*` may name it too."""
+    return path.name.lower() in _LITTER or path.name.startswith("._")
+
+
 def is_no_solution(path: Path, languages: Languages) -> bool:
-    """What editors, archivers and other tools leave behind, and a README and its kin."""
+    """Litter, what editors hide, and a README and its kin."""
     name = path.name.lower()
-    if name in _LITTER or name.startswith("._"):
+    if is_litter(path):
         return True
     if name.startswith("."):
         return path.is_dir() or not by_extension(path, languages)
@@ -184,7 +190,7 @@ class _Finder:
         except JudgeError:
             self.problems.append(package.resolve())  # its check reports it
             return
-        for each in solutions:
+        for each in (each for each in solutions if not is_litter(each.path)):
             path = each.path
             if path.is_relative_to(problem.path):
                 path = package / path.relative_to(problem.path)

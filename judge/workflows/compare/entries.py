@@ -13,6 +13,7 @@ from judge.workflows.check.discovery import (
     Entry,
     children_of,
     files_of,
+    is_litter,
     is_no_solution,
     require_a_solution,
     require_plain,
@@ -28,11 +29,13 @@ def find_entries(
 ) -> list[Entry]:
     """In the order given. `outputs` are this command's own. Raises UsageError for a mistyping."""
     finder, entries = _Finder(problem, languages, outputs), dict[str, Entry]()
-    for path in paths:
+    for path in [path for path in paths if not is_litter(path)] or paths:
         if not os.path.lexists(path):
             raise UsageError(f"{path}: no such file or folder")
         if not (found := list(finder.walk(path, 0))):
-            raise UsageError(f"{path}: it holds no solution")
+            if not paths[1:]:
+                raise UsageError(f"{path}: it holds no solution")
+            found = [finder.empty(path)]
         for entry in found:
             entries.setdefault(os.path.abspath(entry.path), entry)
     shared = os.path.commonpath([os.path.dirname(path) for path in entries])
@@ -47,7 +50,7 @@ class _Finder:
         self._not_solutions = {os.path.abspath(path) for path in known if path}
         self._jury = {}
         with contextlib.suppress(JudgeError):  # `judge check` reports it
-            self._jury = {each.path: each for each in problem.jury(languages)}
+            self._jury = {it.path: it for it in problem.jury(languages) if not is_litter(it.path)}
 
     def walk(self, path: Path, depth: int) -> Iterator[Entry]:
         entry = Entry(path, self._problem.name, self._problem.path, "")
@@ -74,8 +77,12 @@ class _Finder:
         else:
             found = [each for child in children for each in self.walk(child, depth + 1)]
             if depth and not found and self._is_an_upload(path):
-                found = [entry._replace(error=f"{path}: it holds no solution")]
+                found = [self.empty(path)]
             yield from found
+
+    def empty(self, folder: Path) -> Entry:
+        error = f"{folder}: it holds no solution"
+        return Entry(folder, self._problem.name, self._problem.path, "", error=error)
 
     def _is_an_upload(self, folder: Path) -> bool:
         """A problem's own folders may be empty, or hold only its tests."""

@@ -88,3 +88,23 @@ def test_the_interval_holds_the_true_mean_19_times_in_20():
 )
 def test_an_advised_limit_is_round_and_has_a_margin_on_both_sides(right, slow, limit):
     assert between(right, slow) == limit
+
+
+def test_points_with_no_direction_are_added_up_and_not_ranked(repo):
+    scorer = "import sys\nprint('Score =', n := int(input()))\nsys.exit(n < 1)"
+    files = {"p/1.in": "1", "in/1.txt": "2", "in/2.txt": "4", "score.py": scorer}
+    write_all(repo, ".", OPEN | files | {"p/1.out": "1"})
+    (repo.path / "p/checker.py").unlink()
+    words = "compare", "./p", "first.py", "more.py", "fails.py", "--input", "in"
+    words += "--checker", "score.py {input}"
+    pairing = repo.json(*words)["seeds"]
+    assert pairing["lower_is_better"] is None
+    assert [(it["mean"], it["total"], it["wins"]) for it in pairing["solutions"]] == [
+        (30, 60, None), (33, 66, None), (2, None, None),
+    ]  # fmt: skip
+    shown = repo.judge(*words).stdout
+    assert "Nothing is ranked" in shown and "better" not in shown.lower()
+    for goal, wins in (("min", 0), ("max", 2)):
+        document = repo.json(*words, "--goal", goal)
+        assert [run["score"] for run in document["solutions"][:2]] == [60, 66]
+        assert document["seeds"]["solutions"][1]["wins"] == wins

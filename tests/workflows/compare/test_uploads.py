@@ -20,6 +20,8 @@ def test_what_cannot_be_judged_has_its_reason_in_every_report(repo):
     unjudged = ["up/bea.pdf", "up/cy.txt", "up/dee/scan.png", "up/eli"]
     assert list(rows) == ["up/ann.py", *unjudged, "up/fay.py"]
     assert [each["path"] for each in repo.json(*words)["errors"]] == unjudged
+    each = repo.json("compare", "double", "up/__MACOSX", "up/ann.py", "up/eli", "--test", "small")
+    assert [error["path"] for error in each["errors"]] == ["up/eli"] and len(each["solutions"]) == 1
     assert done.returncode == 2 and done.stdout.count("not judged") == 4
     reports = done.stdout + done.stderr, str(rows), (repo.path / "all.html").read_text()
     for reason in ("unknown language", "it holds no solution", "SyntaxError"):
