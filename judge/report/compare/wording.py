@@ -196,8 +196,7 @@ def pairing_conclusion(pairing: Pairing) -> str:
 
 
 def _is_unchecked(contender: Contender) -> bool:
-    """Points are the referee's word on a case, even where it gives no verdict."""
-    return any(it.verdict == Verdict.RAN and it.points is None for it in contender.results)
+    return any(result.verdict == Verdict.RAN for result in contender.results)
 
 
 def _without_empty_columns(rows: list[Cells]) -> list[Cells]:

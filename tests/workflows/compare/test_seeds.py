@@ -97,6 +97,9 @@ def test_points_with_no_direction_are_added_up_and_not_ranked(repo):
     (repo.path / "p/checker.py").unlink()
     words = "compare", "./p", "first.py", "more.py", "fails.py", "--input", "in"
     words += "--checker", "score.py {input}"
+    unchecked = repo.judge(*words, "--goal", "min").stdout
+    assert "Because of unchecked cases, not ranked against first.py: more.py" in unchecked
+    words += "--accept", "Score = [1-9].*"
     pairing = repo.json(*words)["seeds"]
     assert pairing["lower_is_better"] is None
     assert [(it["mean"], it["total"], it["wins"]) for it in pairing["solutions"]] == [
