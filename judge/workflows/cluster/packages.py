@@ -46,10 +46,8 @@ class _Spread(NamedTuple):
 class PackageCensus:
     """Which machines have which packages."""
 
-    def __init__(
-        self, on_each: Callable[[Callable[[], object]], list[object]], warn: Callable[[str], None]
-    ) -> None:
-        self._on_each, self._warn = on_each, cache(warn)
+    def __init__(self, on_each: Callable[[Callable[[], object]], list[object]]) -> None:
+        self._on_each = on_each
         self._known: dict[Package, _Spread] = {}
 
     def imported_by(self, submission: Submission) -> tuple[Package, ...]:
@@ -59,24 +57,20 @@ class PackageCensus:
 
     def missed_in(self, run: RunResult, submission: Submission) -> set[Package]:
         """Those that the run may have failed to import, though some machine has them."""
-        missed, failures = set(), [test for test in run.tests if test.verdict not in CLEAN]
+        failures = [test for test in run.tests if test.verdict not in CLEAN]
+        # A solution may have caught the error, and failed in another way for want of the package.
+        spreads = self._spreads(_imports_of(submission.source) if failures else ())
         for test in failures:
             text = "\n".join((test.message, test.evidence.stderr, test.evidence.traceback))
             names = _NOT_FOUND.findall(text)
             is_problems = test.verdict == Verdict.JE
             suspects = map(Package, names) if is_problems else _packages(names, submission.source)
-            for package, spread in self._spreads(suspects).items():
-                if False in spread.on_workers and (True in spread.on_workers or spread.on_caller):
-                    missed.add(package)
-        if failures and not missed:
-            self._warn_of_fallbacks(submission)
-        return missed
-
-    def _warn_of_fallbacks(self, submission: Submission) -> None:
-        for package, spread in self._spreads(_imports_of(submission.source)).items():
-            if spread == _Spread({False}, on_caller=True):
-                cause = f"imports {package.name}, which this machine has and no worker has"
-                self._warn(f"{submission.name} {cause}; it may fare otherwise here")
+            spreads |= self._spreads(suspects)
+        return {
+            package
+            for package, spread in spreads.items()
+            if False in spread.on_workers and (True in spread.on_workers or spread.on_caller)
+        }
 
     def _spreads(self, packages: Iterable[Package]) -> dict[Package, _Spread]:
         """All of one language."""

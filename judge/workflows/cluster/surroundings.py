@@ -6,8 +6,6 @@ variable, and the solution is judged again.
 
 import os
 import time
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from judge import reads
@@ -19,16 +17,15 @@ _MACHINES_OWN = ("HOME", "PATH", "PWD", "TMPDIR", "TEMP", "TMP", "JUDGE_CACHE_DI
 
 
 class Surroundings:
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self) -> None:
         self.paths: list[Path] = []
         self.variables: dict[str, str | None] = {}
-        self._warn, self._began = cache(warn), time.time_ns()
+        self._began = time.time_ns()
 
     def learn(self, errand: Errand, read: reads.Reads) -> bool:
         """Whether the errand lacked something. Later ones get it."""
         if reads.ENVIRONMENT in read:
-            self._warn("the problem reads the whole environment, and gets each worker's own")
-            read = {name: it for name, it in read.items() if not name.startswith(reads.ENVIRONMENT)}
+            return False  # `mismatch` refuses it
         lacked = False
         for name in (name for name, state in read.items() if self._differs(name, state)):
             variable, path = name.removeprefix(reads.ENVIRONMENT), Path(os.path.abspath(name))
@@ -40,6 +37,11 @@ class Surroundings:
 
     def mismatch(self, read: reads.Reads) -> UsageError | None:
         """For an errand that lacked nothing."""
+        if reads.ENVIRONMENT in read:
+            return UsageError(
+                "the problem reads the whole environment, which is not sent to workers; "
+                "read each variable by its name"
+            )
         for name, state in read.items():
             if os.path.isfile(name) and self._differs(name, state):
                 return UsageError(
@@ -50,7 +52,7 @@ class Surroundings:
 
     def states(self, read: reads.Reads) -> reads.Reads:
         """Of the caller's own files. What is installed on a worker counts in its toolchain."""
-        if "" in read or reads.ENVIRONMENT in read:
+        if "" in read:
             return {"": reads.UNKNOWN}
         return reads.note((name for name in read if not reads.is_installed(name)), self._began)
 

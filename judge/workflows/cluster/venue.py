@@ -32,8 +32,8 @@ class OnCluster(Venue):
         super().__init__()
         examination = partial(examine, code_key(), sys.version_info[:2], needs_sandbox)
         self._cluster = Cluster(address, examination, warn)
-        self._packages = PackageCensus(self._cluster.on_each, warn)
-        self._surroundings = Surroundings(warn)
+        self._packages = PackageCensus(self._cluster.on_each)
+        self._surroundings = Surroundings()
 
     def judge(
         self, submissions: Iterable[Submission], note: NoteReads

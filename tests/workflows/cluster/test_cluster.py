@@ -197,12 +197,13 @@ def test_the_callers_end_ends_the_programs_on_the_workers(repo, cluster, number,
 def test_a_package_that_a_worker_lacks_is_no_fault_of_the_solution(repo, cluster):
     repo.env["PATH"] = f"{python_with(repo.path.parent / 'python', 'mine')}:{os.environ['PATH']}"
     starts = "import rare", "import rare", "__import__('ra' + 're')", "import typo", "import mine"
+    starts += ("try: import mine\nexcept ImportError: raise SystemExit(1)",)
     for number, start in enumerate(starts):
         repo.write(f"all/{number}.py", f"{start}\n{RIGHT}")
     document = repo.json("compare", "echo", "all", "--cluster", cluster.ready())
     assert [each["verdict"] for each in document["solutions"]] == ["AC", "AC", "AC", "RTE"]
-    (error,) = document["errors"]
-    assert error["message"] == "the package mine is not installed for Python (on workers a, b)"
+    cause = "the package mine is not installed for Python (on workers a, b)"
+    assert [error["message"] for error in document["errors"]] == [cause, cause]
 
 
 def test_a_problem_gets_the_callers_variables_and_files(repo, cluster):
@@ -214,6 +215,9 @@ def test_a_problem_gets_the_callers_variables_and_files(repo, cluster):
     repo.env["BASE"] = "10"
     repo.solution("a.py", "print('is 19')")
     assert repo.check("--cluster", cluster.ready())["ok"]
+    repo.write("problems/echo/interactor.py", f"{start}dict(os.environ)\n{code}")
+    (error,) = repo.check("--cluster", cluster.ready())["errors"]
+    assert "the whole environment" in error["message"]
 
 
 def test_a_scheduler_of_another_version_is_refused(repo, cluster):
