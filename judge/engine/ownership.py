@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from judge.engine.problem import Problem
-from judge.engine.sources import Test
+from judge.engine.sources import Generated, Test
 
 _ROLES = ("interactor", "checker", "validator", "generator", "gen", "reference")
 
@@ -34,5 +34,7 @@ def owned_files(problem: Problem, tests: Iterable[Test] = ()) -> Iterator[Path]:
         yield from filter(os.path.isfile, (problem.root / name for name in named))
     for test in chain(problem.tests, tests):
         yield from (each.path for each in (test.input, test.answer) if each and each.path)
+        if isinstance(test.input, Generated):
+            yield test.input.program.source.path
         if test.supplied_as:
             yield Path(test.supplied_as)

@@ -11,6 +11,7 @@ from judge.keys import key
 from judge.languages import jvm, layout, messages, numba, precompiled
 from judge.languages.dependencies import dependencies
 from judge.languages.folders import is_intact, seal
+from judge.languages.pinning import with_pinned_snapshot
 from judge.languages.program import (
     CLEAN_ENVIRONMENT,
     CompileFailure,
@@ -21,7 +22,6 @@ from judge.languages.program import (
 )
 from judge.languages.program import LARGEST_SOURCE as LARGEST_SOURCE
 from judge.languages.reach.bounds import lineage
-from judge.languages.snapshot import with_snapshot
 from judge.languages.table import EXECUTABLE, Language
 from judge.languages.toolchain import find_toolchain, interpreter_of
 from judge.process import shortages
@@ -52,7 +52,7 @@ def build(source: Source, package: Path | None = None) -> Program | CompileFailu
     A source with no snapshot is taken to be the jury's, which may read its `package`.
     """
     if source.snapshot is None:
-        source = with_snapshot(source, package=package)
+        source = with_pinned_snapshot(source, package)
     if source.refusal:
         return CompileFailure(source.refusal, "")
     assert source.snapshot is not None
@@ -61,13 +61,14 @@ def build(source: Source, package: Path | None = None) -> Program | CompileFailu
         return _Build(source).result()
     from judge.languages import overlay
 
-    files = {name: snapshot.path(f"{snapshot.home}/{name}") for name in source.overlay.files}
+    inside = (name for name in snapshot.files if name.is_relative_to(snapshot.home))
+    files = {name.relative_to(snapshot.home).as_posix(): snapshot.path(name) for name in inside}
     if source.language == overlay.SCRIPTS:
         return overlay.build_by_script(source, files)
     built = _Build(source).result()
     if isinstance(built, CompileFailure):
         return built
-    files = {name: path for name, path in files.items() if path.exists()}  # or it was renamed
+    files = {name: path for name, path in files.items() if name in source.overlay.files}
     copy = snapshot.path(snapshot.home)
     return built._replace(copy=copy, working_files={**built.working_files, **files})
 

@@ -72,17 +72,23 @@ def without(folders: Iterable[str], private: Iterable[str]) -> tuple[list[str], 
     private, parts, passed = tuple(private), list[str](), list[str]()
     pending = [os.path.realpath(folder) for folder in folders]
     for path in pending:
-        if any(is_within(each, path) and each != path for each in private):
+        holds = [each for each in private if is_within(each, path)]
+        is_prefix = bool(holds) and os.path.isdir(
+            f"{path}/bin"
+        )  # its other parts may be the user's
+        if is_prefix or set(holds) - {path}:
             passed.append(path)
-            with contextlib.suppress(OSError), os.scandir(path) as entries:
-                inner = [it.path for it in entries if not it.is_symlink() and it.name[0] != "."]
-                pending += (each for each in inner if each not in private)
-        elif path in private and os.path.isdir(f"{path}/bin"):  # the tool lies with the solution
-            passed.append(path)
-            parts += (f"{path}/{name}" for name in PARTS_OF_A_SHARED_PREFIX)
+            names = PARTS_OF_A_SHARED_PREFIX if is_prefix else _entries(path)
+            pending += (inner for name in names if (inner := f"{path}/{name}") not in private)
         elif os.path.dirname(path) in passed:
             parts.append(path)
     return parts, passed
+
+
+def _entries(folder: str) -> list[str]:
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        return [each.name for each in entries if not each.is_symlink() and each.name[0] != "."]
+    return []
 
 
 def _holds(root: Path, files: Mapping[Path, SourceFile]) -> bool:

@@ -25,6 +25,7 @@ _GLOBAL_VERSION_FILES = (
 )  # fmt: skip
 _VERSION_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "VOLTA_", "GOROOT", "HOME")
 PARTS_OF_A_SHARED_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
+_INTERPRETERS = r"(?:python|pypy|node|ruby|perl|php|lua|luajit|julia|(?:ba|da|z)?sh)[\d.]*"
 _OF_DOTNET = ("host/fxr", "shared")
 
 
@@ -79,6 +80,10 @@ def interpreter_of(script: Path) -> Toolchain:
     if words[1:] and os.path.basename(words[0]) == "env":
         words = [word for word in words[1:] if not word.startswith("-")]
     tool = words[0] if words else ""
+    # The line is a stranger's, and must not open the folder of any program that it names.
+    folder, name = os.path.split(tool)
+    if folder and folder not in os.get_exec_path() and not re.fullmatch(_INTERPRETERS, name):
+        tool = ""
     return find_toolchain(Language("script", script.name, tool=tool, install=tool))
 
 

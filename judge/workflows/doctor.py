@@ -67,7 +67,7 @@ def examine(language: Language, folder: Path) -> Health:
         trouble = _try(Source(path, language))
         is_c = "c" in language.build  # as in `-x c`; its family is that of C++
         if not trouble and not is_c and (habit := _HABITS.get(language.family)):
-            path.write_text(habit.program)
+            (path := path.with_stem(f"{path.stem}_habit")).write_text(habit.program)
             if isinstance(build(Source(path, language)), CompileFailure):
                 remedy = installing.advice(language.install) + habit.then
                 return Health(language, "limited", f"{where}\n{habit.lack}; {remedy}")

@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from functools import partial
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from judge import cache
@@ -29,13 +30,19 @@ def prepare(
     tests: tuple[Test, ...],
     languages: Languages,
     options: RunOptions,
+    jury: tuple[Path, ...] = (),
 ) -> Submission:
-    """For the user's own solution, which finds the user's libraries."""
+    """For the user's own solution, which finds the user's libraries.
+
+    `jury` are programs that the command adds to the problem, such as a brute force.
+    """
     source = source_for(problem, solution, languages, options)._replace(takes_options=True)
     overrides = Overrides(options)
     problem = overrides.problem(problem, solution, languages)
     tests = tuple(overrides.test(test, problem) for test in tests)
-    return prepare_source(problem, source, solution, tests, options, finds_libraries=True)
+    return prepare_source(
+        problem, source, solution, tests, options, finds_libraries=True, jury=jury
+    )
 
 
 def source_for(
@@ -60,6 +67,7 @@ def prepare_source(
     rivals: tuple[Path, ...] = (),
     *,
     finds_libraries: bool = False,
+    jury: tuple[Path, ...] = (),
 ) -> Submission:
     """Takes the solution's snapshot. `rivals` are the command's solutions, which it never gets."""
     if source.path.resolve() in referee_files(problem):
@@ -72,7 +80,7 @@ def prepare_source(
     ):
         cause = "builds solutions with its own script, so -D, -I and --sanitize cannot apply"
         raise UsageError(f"{problem.name} {cause}")
-    source = with_snapshot(source, _others(problem, tests, rivals))
+    source = with_snapshot(source, _others(problem, tests, rivals, jury))
     limits = limits_for(
         problem,
         language,
@@ -113,9 +121,14 @@ def _fitted(own: Source, problem: Problem, solution: Path, grader: Path | None) 
     return problem.rules.applied(source, own) if problem.rules else source
 
 
-def _others(problem: Problem, tests: tuple[Test, ...], rivals: tuple[Path, ...]) -> Others:
+def _others(
+    problem: Problem, tests: tuple[Test, ...], rivals: tuple[Path, ...], jury: tuple[Path, ...]
+) -> Others:
     folders = owned_folders(problem)
     if folders:  # the problems of one repository share code
         folders += filter(problem.path.is_relative_to, problem_folders())
-    files = partial(owned_files, problem, tests)
+
+    def files() -> Iterator[Path]:
+        return chain(owned_files(problem, tests), jury)
+
     return Others((*folders, cache.root()), files, referee_files(problem), rivals)

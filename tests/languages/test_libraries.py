@@ -80,6 +80,10 @@ FOUND = {
         "a/s.py": "print(__import__(f'ways.m{input()}', fromlist='*').twice(21))\n",
         "a/ways/m21.py": PY_LIB,
     },
+    "script by its path": {
+        "a/s.py": "exec(open(__file__.replace('s.py', '../lib/x.py')).read())\nprint(twice(21))",
+        "lib/x.py": PY_LIB,
+    },
     "computed header": {
         "a/s.cpp": CPP % ('#define LIB "../lib/x.h"\n#include LIB', "twice(n)"),
         "lib/x.h": TWICE,

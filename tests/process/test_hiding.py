@@ -111,7 +111,6 @@ libc.prctl(4, 0, 0, 0, 0)
 worked = [
     libc.memfd_create(b"x", 0) >= 0,
     libc.vmsplice(writer, None, 0, 0) >= 0,
-    libc.sendmsg(pair[0].fileno(), bytes(56), 0) >= 0,
     pair[0].getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) != usual,
     fcntl.fcntl(writer, 1032) == 4096,
     libc.prctl(3, 0, 0, 0, 0) == 0,

@@ -21,7 +21,8 @@ _UNREAD = re.compile(
     r"""|(?:error: (?:couldn't read )?|open |Exception: )`?([^:`\n]+?)`?(?:: | \()"""
     r"""(?:[Pp]ermission denied|[Nn]o such file)"""
     r"""|Cannot find module '([./][^'\n]+)'|Error: file not found: (.+)"""
-    r"|pattern (\S+): no matching"
+    r"|pattern (\S+): no matching|(?:No such file|Permission denied)[^/\n]* - (/.+?)(?: \(|$)"
+    r"|(?<![\w./])(/[^\s:]+): (?:cannot open[^:\n]*: )?(?:No such file|Permission denied)"
 )
 # What a tool says of a name that it cannot find, and the files that would bear that name.
 _MISSING = {
@@ -143,8 +144,7 @@ def _objection(source: Source, path: Path, trial: Trial | None) -> str:
     homes = {os.path.realpath(source.path.parent), str(source.path.resolve().parent)}
     if any(is_within(real, each) for each in snapshot.private if each not in homes):
         return OF_THE_PROBLEM
-    owned = owned_files(trial.problem, [trial.test]) if trial else ()
-    if any(each.exists() and each.samefile(path) for each in owned):
+    if trial and _is_the_problems(path, trial):
         return OF_THE_PROBLEM
     is_dotted = all(is_hidden(real, home) for home in homes)
     return HIDDEN if is_dotted else ""
@@ -177,6 +177,18 @@ def _folders_near(source: Source) -> Iterator[Path]:
         yield folder
         for pattern in ("*/", "*/include/", "*/src/", "lib*/*/"):
             yield from (folder / name for name in sorted(glob.glob(pattern, root_dir=folder))[:500])
+
+
+def _is_the_problems(path: Path, trial: Trial) -> bool:
+    """A worker knows only its own test. The others have such names, with other numbers."""
+    return any(
+        each.exists() and (each.samefile(path) or _without_numbers(each) == _without_numbers(path))
+        for each in owned_files(trial.problem, [trial.test])
+    )
+
+
+def _without_numbers(path: Path) -> str:
+    return re.sub(r"\d+", "0", os.path.realpath(path))
 
 
 def _shown(path: Path) -> str:

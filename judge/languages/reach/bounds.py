@@ -63,17 +63,17 @@ class Bounds:
         if not self.shared.keys().isdisjoint(lineage(real)):
             return ""
         named = [each for each in (*self._named, *self._own) if is_within(real, each)]
-        start = max(named, key=len, default="/")
+        near = [each for each in self._homes if self._finds_libraries and is_within(real, each)]
+        start = max((*named, *near), key=len, default="/")
         if owner := self._owner(real, start):
             return owner
         if all(is_hidden(real, each) for each in (*self._homes, *self._named, *self._own)):
             return HIDDEN
         is_header = real.endswith(HEADERS) or not os.path.splitext(real)[1]
-        if not is_code:
-            return NOT_SHARED
-        if start in self._own or (named and is_header):
+        if is_code and (not self._own.isdisjoint(named) or (named and is_header)):
             return ""
-        if not self._finds_libraries or any(is_within(real, each) for each in self._folders):
+        is_in_problem = not near and any(is_within(real, each) for each in self._folders)
+        if not is_code or not self._finds_libraries or is_in_problem:
             return NOT_SHARED
         return NOT_SHARED if self._may_be_a_rivals(real, is_header) else ""
 

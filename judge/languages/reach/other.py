@@ -45,7 +45,10 @@ class OtherScanner(Scanner):
                         self.bring(base.at(os.path.join(folder, name)))
 
     def _kinds(self) -> tuple[str, ...]:
-        return _SCRIPTS if self.source.language.id == EXECUTABLE else self.suffixes
+        language, suffix = self.source.language, self.source.path.suffix
+        if language.id == EXECUTABLE:
+            return _SCRIPTS
+        return self.suffixes if language.extensions or not suffix else (*self.suffixes, suffix)
 
     def _bring_libraries(self, file: Reached) -> None:
         """Those that an executable looks for from its own folder."""

@@ -44,6 +44,8 @@ class PythonScanner(Scanner):
                     self._bring_module(file.folder.at("../" * (len(dots) - 1)), module)
                 else:
                     self._import(module)
+        if re.search(r"""\.(?:py|so)["']""", text):
+            self._bring_files(file)
         if loaders := [each for each in _LOADERS if each in text]:
             self._follow_loaders(file, loaders)
         if "__all__" in text and file.name.endswith("/__init__.py"):
@@ -103,12 +105,15 @@ class PythonScanner(Scanner):
                 for module in list(self._modules):
                     self._try_guess(root, module)
 
-    def _follow_loaders(self, file: Reached, loaders: list[str]) -> None:
-        strings = literals(file.text)[:_MOST_LITERALS]
-        for path in _paths_in(file.text):
-            if path.endswith(".py"):
+    def _bring_files(self, file: Reached) -> None:
+        """Those that it runs or loads by their paths."""
+        for path in dict.fromkeys(_paths_in(file.text)):
+            if path.endswith((".py", ".so")):
                 for level in range(_LEVELS + 1):
                     self.bring(file.folder.at("../" * level + path.lstrip("/")))
+
+    def _follow_loaders(self, file: Reached, loaders: list[str]) -> None:
+        strings = literals(file.text)[:_MOST_LITERALS]
         for module in (each for each in strings if re.fullmatch(r"\w[\w.]*", each)):
             self._import(module)
         calls = "|".join(map(re.escape, loaders))

@@ -112,7 +112,7 @@ class Scanner:
             if not cause and self.is_referees(real):
                 cause = NOT_SHARED
             if cause:
-                self.refused[real] = cause
+                self.refused |= dict.fromkeys((real, place.name), cause)
             elif os.path.getsize(real) <= LARGEST_SOURCE:
                 return path
         return None
@@ -148,7 +148,7 @@ class Scanner:
 
     def _is_transcoded(self, data: bytes) -> bool:
         encoding, family = json.detect_encoding(data), self.source.language.family
-        if family == "executable":
+        if family in ("executable", "scripts"):
             return False
         return not encoding.startswith("utf-8") or (family == "java" and encoding != "utf-8")
 

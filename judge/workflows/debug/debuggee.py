@@ -16,7 +16,7 @@ from pathlib import Path
 from judge.engine.solutions import ONE_COPY_ONLY, Copy, Solutions
 from judge.engine.workroom import WorkingFiles
 from judge.errors import UsageError
-from judge.process.connection import ready_descriptors
+from judge.process.polling import ready_descriptors
 from judge.process.streams import CHUNK, Pipes
 from judge.process.tree import is_portable
 from judge.protocol.exchanges import Row

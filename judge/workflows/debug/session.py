@@ -11,12 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
+from judge.engine.grading import share_of
 from judge.engine.materials import answer_of, input_of, referee_for
 from judge.engine.referees.base import Match
 from judge.engine.run import run_test
 from judge.engine.solutions import Scripted
 from judge.engine.trial import Trial
 from judge.process import pool
+from judge.protocol.scoring import with_share
 from judge.protocol.script import Script
 from judge.protocol.verdict import Ruling, decide
 from judge.workflows.debug.debuggee import Debuggee, Describe
@@ -106,6 +108,7 @@ def _host(request: DebugRequest, data: bytes, answer: bytes, link: int, folder: 
             outcome = run_test(referee_for(trial.problem, trial.test), match)
         is_settled = debuggee.status is not None or any(outcome.facts._replace(ending=None))
         if is_settled and (any(outcome.facts) or not outcome.halted):  # else it was started afresh
-            debuggee.ruling = decide(outcome.facts)
+            share = share_of(outcome.opinion, trial.test) if outcome.opinion else 1
+            debuggee.ruling = with_share(decide(outcome.facts), share)
             pool.note(LastRun(debuggee.ruling, debuggee.written))
         debuggee.follow(interrupt=True)

@@ -28,6 +28,7 @@ _BRUTE_TIME = 2.0
 _FORKED_TIME = 1.0  # past this, the start of a real process no longer matters
 
 _fork_agrees: dict[Path, bool] = {}
+_copies: dict[Path, Path] = {}
 
 
 class TooSlow(UsageError):
@@ -54,7 +55,7 @@ def reference_answer(problem: Problem, data: bytes, *, doubt: bool) -> bytes:
     source, quick = problem.reference, None
     assert source is not None
     if may_fork(source) and _fork_agrees.get(source.path, True):
-        quick = _run_forked(source.path, data, problem.limits.output)
+        quick = _run_forked(_copy_of(source), data, problem.limits.output)
         if quick is not None and source.path in _fork_agrees and not doubt:
             return quick
     reference = JuryProgram(source, "reference").build()
@@ -67,6 +68,14 @@ def reference_answer(problem: Problem, data: bytes, *, doubt: bool) -> bytes:
 def may_fork(reference: Source) -> bool:
     """Never a package's, which must stay in its sandbox."""
     return reference.language.id == "python" and reference.sandbox is None
+
+
+def _copy_of(reference: Source) -> Path:
+    """The text that its real process runs too, whatever is saved meanwhile."""
+    if reference.path not in _copies:
+        snapshot = JuryProgram(reference, "reference").build().snapshot
+        _copies[reference.path] = snapshot.path(snapshot.sources[0])
+    return _copies[reference.path]
 
 
 @cache
