@@ -167,6 +167,12 @@ HINTS = {
         "solution read /etc/passwd",
         name="sol.c",
     ),
+    "a refused file in place of stdin": batch(
+        C.format('freopen("/", "r", stdin); puts("0");'),
+        "WA wrong-answer",
+        "The sandbox refused to let the solution read",
+        name="sol.c",
+    ),
     "a refused socket": batch("import socket\nsocket.socket()", "RTE exit-code", "a socket"),
     "a runtime that complains of a refusal on stdout": batch(
         "import os, socket\ntry: socket.socket()\n"

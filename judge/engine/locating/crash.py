@@ -18,7 +18,6 @@ from judge.units import KIB, format_size
 
 _DEEP = 60  # frames; a stack is cut off at not many more
 _REPEATS = 8  # of one frame, in a stack that has overflowed
-_QUICK = 1000  # milliseconds
 _CRASHED = "it crashed here"
 _SHOWED_NONE = "No line is given, because a rerun that ended in the same way showed none."
 
@@ -72,7 +71,7 @@ def _reported(inquiry: Inquiry) -> _Site | None:
         return None
     if not (frames := inquiry.code.frames(inspector.crash(stderr, inquiry.trial.program))):
         return None
-    is_doubtful = not inspector.is_final(stderr) and result.wall_ms < _QUICK and not is_memory
+    is_doubtful = not inspector.is_final(stderr) and not is_memory
     if is_doubtful or not inspector.crash_has_callers:
         with contextlib.suppress(NoLine):
             run = _run(inquiry)

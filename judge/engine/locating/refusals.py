@@ -34,6 +34,7 @@ class _Call(NamedTuple):
     path: str
     writing: bool
     printed: bytes  # to stdout, straight after it
+    closed_input: bool  # straight after it, as `freopen` does
     was_last: bool  # the program ended straight after it
     read_input: bool  # at any time
 
@@ -112,11 +113,13 @@ def _is_pointed_to(call: _Call, inquiry: Inquiry) -> bool:
         return True
     if call.read_input or call.writing or not call.path or call.path.startswith(_SYSTEM):
         return False
-    # It has read no input, so it wanted this file in place of that, or could not start without it.
-    if is_crash and call.error == errno.EACCES and not inquiry.result.evidence.where.frames:
-        return not inquiry.transcript.exchanges.solution and os.path.isfile(call.path)
-    source = inquiry.code.lines(str(inquiry.trial.program.source.path))
-    return any(f'{call.path}"' in line or f"{call.path}'" in line for line in source)
+    if call.closed_input:
+        return True
+    # A runtime that gives up before any line of the solution has run could not start without it.
+    never_began = not (
+        inquiry.result.evidence.where.frames or inquiry.transcript.exchanges.solution
+    )
+    return is_crash and never_began and call.error == errno.EACCES and os.path.isfile(call.path)
 
 
 def _is_named(call: _Call, report: str) -> bool:

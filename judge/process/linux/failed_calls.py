@@ -17,9 +17,12 @@ _SOON = 6  # calls; a library makes a few of its own before it prints or gives u
 _MOST_KEPT = 200
 _SYSTEM = (b"/usr/", b"/lib", b"/etc/", b"/proc/", b"/sys/")
 _MORE_NAMES = {
-    "x86_64": {59: "execve", 82: "rename", 83: "mkdir", 85: "creat", 231: "exit", 258: "mkdirat"},
-    "aarch64": {34: "mkdirat", 94: "exit", 221: "execve"},
-}
+    "x86_64": {
+        3: "close", 59: "execve", 82: "rename", 83: "mkdir", 85: "creat", 231: "exit",
+        258: "mkdirat",
+    },
+    "aarch64": {34: "mkdirat", 57: "close", 94: "exit", 221: "execve"},
+}  # fmt: skip
 _NAMES = {number: name for name, number in libc.NUMBERS.items()} | _MORE_NAMES.get(libc.MACHINE, {})
 _PATH_AT = {
     "open": 0, "openat": 1, "creat": 0, "execve": 0, "mkdir": 0, "mkdirat": 1, "rename": 0,
@@ -33,6 +36,7 @@ class _Failure:
         self.call = name, error, path, writing
         self.calls_since = 0
         self.printed = b""  # to stdout, straight after it
+        self.closed_input = False  # straight after it, as `freopen` does
         self.was_last = False  # the program exited or crashed straight after it
 
 
@@ -47,9 +51,9 @@ class FailedCallsTree(TracedTree):
         self._read_input = False
 
     def failed_calls(self) -> tuple[tuple[object, ...], ...]:
-        """Oldest first: name, errno, path, writing, printed, was_last, and if stdin was read."""
+        """Oldest first, each with the fields of a `_Failure`, and whether stdin was ever read."""
         return tuple(
-            (*each.call, each.printed, each.was_last, self._read_input)
+            (*each.call, each.printed, each.closed_input, each.was_last, self._read_input)
             for each in self._failures.values()
         )
 
@@ -82,6 +86,7 @@ class FailedCallsTree(TracedTree):
         latest.calls_since += 1
         if name == "write" and arguments[0] == 1 and not latest.printed:
             latest.printed = _memory(task, arguments[1], min(arguments[2], 400))
+        latest.closed_input |= name == "close" and arguments[0] == 0
         latest.was_last |= name == "exit"
         if latest.calls_since >= _SOON:
             del self._latest[task]
