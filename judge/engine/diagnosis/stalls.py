@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from judge.engine.diagnosis import idioms
 from judge.engine.diagnosis.failure import Failure
+from judge.protocol.rejections import ExtraOutput
 from judge.protocol.verdict import Verdict
 
 
@@ -35,7 +36,7 @@ def _outstayed(failure: Failure) -> bool:
     if not failure.match.concluded:
         return False
     if verdict == Verdict.WA:
-        return outcome.rejection is not None and not outcome.rejection.cut_short
+        return isinstance(outcome.rejection, ExtraOutput) and not outcome.rejection.cut_short
     # A solution that was merely slow did exit.
     spun = failure.ending.usage.stopped_for == "cpu"
     return verdict == Verdict.ILE or (verdict == Verdict.TLE and spun)

@@ -36,7 +36,7 @@ def rejected_line(inquiry: Inquiry) -> int | None:
     if transcript.exchanges.has_copies:
         return None  # a script cannot keep several copies in step with a program
     index = _line_that_ends_it(trial, result, transcript) if inquiry.scene.rejected_a_line else None
-    if index is None and inquiry.scene.complaint and not inquiry.scene.concluded:
+    if index is None and inquiry.scene.complaint:
         return _line_that_it_complains_of(trial, transcript, inquiry.scene.complaint)
     return index
 

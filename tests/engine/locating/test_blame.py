@@ -113,3 +113,17 @@ def test_the_last_exchanges_are_the_last(here):
     run = against(here, interactor, "print('go', flush=True)\nwhile True: input()")
     texts = [row["text"] for row in run["tests"][0]["exchanges"] if row["text"]]
     assert (ruling(run), texts) == ("ILE deadlock", ["go", "496", "497", "498", "499"])
+
+
+def test_a_tool_that_complains_and_then_waits_for_the_exit(here):
+    tool = """
+import subprocess
+child = subprocess.Popen(sys.argv[1:], stdin=-1, stdout=-1, text=True)
+if child.stdout.readline() != "3\\n":
+    print("Wrong: the number is 3", flush=True)
+    child.stdout.read()
+    sys.exit(1)
+"""
+    here.write("tool.py", "import sys" + tool), here.write("my.py", "n = 5\nprint(n)")
+    test = here.json("run", "tool.py", "my.py")["tests"][0]
+    assert (test["verdict"], test["marked_query"], test["where"][0]["line"]) == ("WA", 1, 2)

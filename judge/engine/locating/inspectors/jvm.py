@@ -31,6 +31,7 @@ _FRAME = re.compile(
 _ANSWER = re.compile(r"(?m)^judge-stack\n((?:\tat .*\n)*)")
 _UNCAUGHT = re.compile(r'Exception in thread ".*\n(?:(?!Exception in thread ").*\n?)*')
 _IN_MAIN = 'Exception in thread "main"'
+_EXIT = "java.lang.Runtime.exit("
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.]+)")
 _CALL_SITES = re.compile(rb"\*S KotlinDebug\n[^\0]*?\*L\n([\d#,:\n]*)")
 _CALL_SITE = re.compile(rb"(\d+)(?:#\d+)?(?:,(\d+))?:(\d+)(?:,(\d+))?")
@@ -79,14 +80,15 @@ class Jvm(Inspector):
         return reading(spec, agent, **eagerness(eager))
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
-        found, names = map(_ANSWER.search, answers), _Names(program)
-        return [tuple(names.frames(each[1])) if each else () for each in found]
+        # A thread that died has answered too, but a call of `exit` is what ends the program.
+        found = (max(["", *_ANSWER.findall(each)], key=_rank) for each in answers)
+        return list(map(tuple, map(_Names(program).frames, found)))
 
     def is_final(self, stderr: str) -> bool:
         return _IN_MAIN in stderr
 
     def chose_to_exit(self, stderr: str) -> bool:
-        return bool(_ANSWER.search(stderr))
+        return any(_EXIT in answer for answer in _ANSWER.findall(stderr))
 
     def crash(self, stderr: str, program: Program) -> Stack:
         # That of the first thread ends the program. Another's death may have been harmless.
@@ -102,6 +104,10 @@ class Jvm(Inspector):
                 lines = trace[1].splitlines() + (lines[-int(trace[2]) :] if trace[2] else [])
                 stack = tuple(names.frames("\n".join(lines))) or stack
         return stack
+
+
+def _rank(answer: str) -> tuple[bool, bool]:
+    return _EXIT in answer, bool(answer)
 
 
 class _Names:
