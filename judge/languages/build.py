@@ -93,6 +93,8 @@ class _Build:
             )
         tools = (*self._toolchain.readable, *system_paths())
         rest, self._listable = layout.without(tools, (*snapshot.private, str(cache.root())))
+        whole = set(map(os.path.realpath, self._toolchain.readable)) if snapshot.listable else ()
+        self._listable += (folder for folder in snapshot.listable if folder not in whole)
         own = (str(snapshot.root or source.path), *snapshot.shared)
         self._readable = (*self._toolchain.readable, *rest, *own)
         reach = source.sandbox and source.sandbox.readable

@@ -54,6 +54,7 @@ def with_snapshot(
         {Path(name): file for name, file in sorted(scanner.files.items())},
         tuple(map(Path, sources)),
         shared=tuple(path for path in bounds.shared if path != "/"),
+        listable=tuple(bounds.listable),
         linked=tuple(linked),
         private=() if is_open else (*map(os.path.realpath, others.folders), *homes),
         refused=scanner.refused,

@@ -277,3 +277,10 @@ def test_the_first_line_of_a_script_opens_no_folder(home):
     home.write("a/s", f"{first}\ncat {home.path}/work/notes >&2").chmod(0o755)
     assert SECRET not in str(home.json("run", ".", "a/s"))
     assert SECRET in str(home.json("run", ".", "a/s", "--no-sandbox"))
+
+
+def test_a_library_with_a_dot_file_can_still_be_listed(home):
+    home.write("kit/versions/8/.version", SECRET)
+    home.write("kit/versions/8/part", "")
+    said = peek(home, [f"{home.path}/kit/versions/{it}" for it in ("", "8/.version")], "-I", "kit")
+    assert set(said.splitlines()) == {"['8']"}

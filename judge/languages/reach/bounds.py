@@ -30,6 +30,8 @@ class Bounds:
     def __init__(self, others: Others, homes: Iterable[str], *, finds_libraries: bool) -> None:
         """`homes` are the folders in which the solution lies, as a link and as its target."""
         self.shared: dict[str, None] = {}  # what it may read in place
+        self.listable: list[str] = []  # folders of which it may read only a part
+        self._closed_folders = 0
         self._others, self._finds_libraries = others, finds_libraries
         self._homes = list(homes)
         self._named: list[str] = []  # folders that the user or the problem has pointed at
@@ -119,7 +121,10 @@ class Bounds:
             return []
         real = {name: _target(entry) for name, entry in entries.items() if name[0] != "."}
         taken = {name for name, path in real.items() if self._owner(path, start)}
-        parts, is_whole = [], whole and len(real) == len(entries)
+        parts, is_whole, closed = [], whole and len(real) == len(entries), self._closed_folders
+        self._closed_folders += sum(
+            entry.is_dir() for name, entry in entries.items() if name not in real or name in taken
+        )
         for name, path in sorted(real.items()):
             entry = entries[name]
             if name in taken or _is_copy(name, taken) or (name == "__pycache__" and not whole):
@@ -134,6 +139,9 @@ class Bounds:
                 parts.append(path)
             else:
                 is_whole = False
+        # Toolchains list their folders. The right to do so would show the names far below, too.
+        if whole and not is_whole and closed == self._closed_folders:
+            self.listable.append(folder)
         return [folder] if is_whole else parts
 
 
