@@ -125,3 +125,13 @@ def test_a_full_or_read_only_cache_stops_no_run(private, spoil):
     script = f'mkdir cache; {spoil} && "$@" run t a.c --json'
     done = shell(private, f"unshare -rm bash -c '{script}' bash \"$@\"")
     assert json.loads(done.stdout)["verdict"] == "AC", done.stderr
+
+
+def test_a_build_stays_until_each_of_its_users_has_let_go(small_cache):
+    folder = add_folder("shared")
+    cache.touch(folder)
+    for is_kept in (True, False):
+        os.utime(folder, (0, 0))
+        cache.let_go(folder)
+        cache.prune(0)
+        assert folder.exists() == is_kept

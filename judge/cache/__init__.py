@@ -145,6 +145,11 @@ def touch(path: Path) -> None:
         os.utime(path)
 
 
+def let_go(path: Path) -> None:
+    """Undoes the hold of one `touch`."""
+    _hold(f"{room.LET_GO}{path}")
+
+
 def prune_if_due() -> None:
     """Lets go of what is held. That happens at the exit too, so this is for those that go on."""
     _place().release()
@@ -159,7 +164,7 @@ def _place() -> Place:
     return place_for(configured_root())
 
 
-def _hold(path: Path) -> None:
+def _hold(path: Path | str) -> None:
     with contextlib.suppress(OSError), _place().mark.open("ab", buffering=0) as mark:
         mark.write(os.fsencode(path) + b"\0")
 

@@ -9,6 +9,7 @@ import fcntl
 import os
 import stat
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from judge.units import GIB, MIB
 LARGEST_CACHE = 1 * GIB
 LEAST_FREE = 64 * MIB  # on its disk, for a build or a test's files
 DRAFT = ".draft-"
+LET_GO = "-"  # before a path in a command's file
 _FULL = LARGEST_CACHE * 3 // 4  # the rest is for what is being made, and so is not yet counted
 _PRUNED = _FULL * 7 // 8
 _SMALL = 1 * MIB  # such entries are never refused
@@ -141,7 +143,8 @@ def _held(top: Path) -> set[str]:
         with contextlib.suppress(OSError):
             if _is_abandoned(mark, after=0.5):
                 mark.unlink()
-            held.update(os.fsdecode(mark.read_bytes()).split("\0"))
+            counts = Counter(os.fsdecode(mark.read_bytes()).split("\0"))
+            held.update(path for path, count in counts.items() if count > counts[LET_GO + path])
     return held
 
 

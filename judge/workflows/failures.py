@@ -14,8 +14,8 @@ from judge.errors import UsageError
 from judge.languages.build import build
 from judge.languages.program import CompileFailure, Source
 from judge.languages.table import load_languages
+from judge.workflows.brute import brute_force
 from judge.workflows.options import RunOptions
-from judge.workflows.prepare import prepare
 from judge.workflows.supplied import supplied_tests
 
 Warn = Callable[[str], None]
@@ -69,10 +69,7 @@ def _from_copy(
     stored = history.load_transcript(Path(failure.transcript))
     test = Test(failure.name, Given(stored.input, failure.file))
     if os.path.exists(failure.against):
-        shared = RunOptions(
-            no_sandbox=options.no_sandbox, libraries=options.libraries, grader=options.grader
-        )
-        brute = prepare(problem, Path(failure.against), (), load_languages(), shared).source
+        brute = brute_force(problem, Path(failure.against), load_languages(), options)
         return test._replace(answer=_BruteAnswer(problem.without_tests(), brute, stored.input))
     if gone := failure.file or failure.against:
         warn(f"{gone} is gone, so the test and its answer are copies from the last run")

@@ -136,6 +136,7 @@ def _sampled(inquiry: Inquiry, budget: float) -> Where:
     """The line at which most samples of a rerun find it, over this many seconds."""
     result, interactive = inquiry.result, inquiry.trial.problem.referee.interactive
     is_stuck = inquiry.scene.silent_share > 0.5
+    most = min(result.cpu_ms / 1000, _SAMPLED_FOR[1]) / inquiry.inspector.sample_every
 
     def plan(again: Rerun) -> list[str] | None:
         state, answers, deadline = "runs", [], time.monotonic() + inquiry.patience
@@ -146,11 +147,14 @@ def _sampled(inquiry: Inquiry, budget: float) -> Where:
             state, answer = again.sample(inquiry.inspector.sample_every)
             if answer:
                 answers.append(answer)
-                spent += inquiry.inspector.sample_every
+                # A slow start must not pass for the whole run.
+                is_starting = inquiry.inspector.is_starting(answer) and len(answers) < most
+                spent += 0 if is_starting else inquiry.inspector.sample_every
         return answers if again.agrees and state != "differs" else None
 
     if (answers := inquiry.rerun(plan)[0]) is None:
         raise inquiry.not_repeated()
+    inquiry.hints += filter(None, [inquiry.inspector.hint_from(answers)])
     if len(stacks := [stack for stack in inquiry.stacks(answers) if stack]) < 3:
         raise NoLine("No line is given, because a rerun was too quick to be sampled.")
     (top, seen), *others = Counter(stack[0] for stack in stacks).most_common(3)

@@ -13,9 +13,10 @@ from judge.engine.processes import Processes
 from judge.engine.referees.base import Match, Opinion, Referee
 from judge.engine.run import run_test
 from judge.engine.trial import Trial
-from judge.process.connection import Ending, ready_descriptors
+from judge.process.connection import Ending
 from judge.process.gate import Gate
 from judge.process.peer import Peer
+from judge.process.polling import ready_descriptors
 from judge.process.spawn import Spec
 from judge.process.streams import Pipes
 from judge.process.tree import BUSY, WRITING, is_portable

@@ -127,3 +127,9 @@ if child.stdout.readline() != "3\\n":
     here.write("tool.py", "import sys" + tool), here.write("my.py", "n = 5\nprint(n)")
     test = here.json("run", "tool.py", "my.py")["tests"][0]
     assert (test["verdict"], test["marked_query"], test["where"][0]["line"]) == ("WA", 1, 2)
+
+
+def test_time_that_goes_to_numbas_compiler(here):
+    here.write("numba/core/compiler.py", "while True: pass")  # it stands in for the real one
+    test = batch(here, "a.py", "import numba.core.compiler", "--time-limit", "0.3")
+    assert test["verdict"] == "TLE" and "numba was compiling" in test["hints"][0]

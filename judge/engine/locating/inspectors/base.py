@@ -68,6 +68,14 @@ class Inspector:
         """From what the runtime itself wrote as it died, which saves a rerun."""
         return ()
 
+    def is_starting(self, answer: str) -> bool:
+        """Whether a sample found it still loading or compiling its libraries."""
+        return False
+
+    def hint_from(self, answers: Sequence[str]) -> str:
+        """What the samples of a slow run show besides its own lines."""
+        return ""
+
     def is_final(self, stderr: str) -> bool:
         """Whether the program cannot have survived the error that `crash` finds."""
         return True

@@ -28,7 +28,8 @@ from judge.protocol.places import Frame
 from judge.units import GIB
 
 # Above -O1, equal pieces of code are merged and tail calls vanish, which gives wrong lines.
-_DEBUG = ("-g1", "-O1")
+# Some versions of addr2line name the wrong file for a line of DWARF 5.
+_DEBUG = ("-gdwarf-4", "-g1", "-O1")
 _NAMES_THE_INDEX = "-include", str(AGENTS / "bounds.h")
 # Only what can crash a program: an overflow in a hash, say, is no cause of this failure.
 _CHECKS = (

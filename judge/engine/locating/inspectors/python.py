@@ -11,6 +11,7 @@ from judge.process.spawn import Spec
 from judge.protocol.places import Frame
 
 _FRAME = re.compile(r'(?m)^ +File "(.+)", line (\d+),? in (.+)$')
+_IN_NUMBA = re.compile(r'/numba/core/(?:compiler\w*\.py"|dispatcher\.py", line \d+ in _?compile)')
 _ESCAPE = re.compile(r"\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|\\U000[0-9a-f]{5}")
 
 
@@ -31,6 +32,19 @@ class Python(Inspector):
         return [
             _frames(dump.partition("(most recent call first")[0], escaped=True) for dump in dumps
         ]
+
+    def is_starting(self, answer: str) -> bool:
+        return "importlib._bootstrap" in answer or bool(_IN_NUMBA.search(answer))
+
+    def hint_from(self, answers: Sequence[str]) -> str:
+        compiling = sum(bool(_IN_NUMBA.search(answer)) for answer in answers)
+        if compiling * 4 <= len(answers):
+            return ""
+        return (
+            f"numba was compiling in {compiling} of {len(answers)} samples, and the sandbox keeps "
+            "nothing from one test for the next. judge uses what cache=True has saved in "
+            "__pycache__, so run the solution once by hand after each edit."
+        )
 
     def is_final(self, stderr: str) -> bool:
         return False  # `traceback.print_exc` writes the same
