@@ -200,7 +200,7 @@ class Connection:
         """One round of everything. Returns a chunk of output if there is one."""
         self.waits += 1
         if excess := self.clock.check():
-            self._halt(excess)
+            self._halt(self._stall.explained(excess))
         self._flush()
         ready = self._poll(self._pace.timeout_ms)
         if self._errors in ready:

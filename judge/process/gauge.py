@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from judge.process.tree import Tree
 
-_MEASURE_FILES_EVERY = 0.06
+_FILES_EVERY = 0.06
 _HARDLY_ANY = 0.004  # seconds of CPU time between two samples
 
 
@@ -23,7 +23,7 @@ class Gauge:
         self._tree, self._request, self._writable = tree, request, writable
         self._last_signal: int = request["last_signal"]
         self._next_sample = time.monotonic() + self._pause()
-        self._next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
+        self._next_file_check = time.monotonic() + _FILES_EVERY
         self._cpu = 0.0  # at the last sample
         self._doze = 0.0
 
@@ -45,7 +45,8 @@ class Gauge:
         """Takes a sample. Returns the limit for which the program must be killed, or nothing."""
         tree, request = self._tree, self._request
         tree.sample()
-        is_quiet = may_doze and not request["last_signal"] and tree.cpu - self._cpu < _HARDLY_ANY
+        may_doze = may_doze and not (request["last_signal"] or tree.crowding)
+        is_quiet = may_doze and tree.cpu - self._cpu < _HARDLY_ANY
         self._cpu, self._next_sample = tree.cpu, time.monotonic() + self._pause()
         if tree.cpu > request["cpu"]:
             return "cpu"
@@ -53,7 +54,7 @@ class Gauge:
             buffers = tree.buffers_kib
             if file_bytes(tree, self._writable) > request["file_bytes"]:
                 return "files"
-            self._next_file_check = time.monotonic() + _MEASURE_FILES_EVERY
+            self._next_file_check = time.monotonic() + _FILES_EVERY * (1 + 3 * tree.crowding)
             if tree.buffers_kib > buffers:
                 tree.sample()  # they count as memory
         if self._is_over_memory():
@@ -75,6 +76,7 @@ class Gauge:
 
     def _pause(self) -> float:
         pause: float = max(self._tree.sample_every, self._request["watch_every"])
+        pause *= 1 + self._tree.crowding
         # A quick program fills its memory and ends between two usual samples.
         return pause / 20 if self._request["last_signal"] else pause
 

@@ -130,7 +130,9 @@ class Peer(Connection):
 
     def stall(self, is_quiet: Callable[[], bool], *, input_may_come: bool = False) -> str:
         """Call this about once a tick while it is to blame for the silence."""
-        return self._stall.look(is_quiet, input_may_come=input_may_come)
+        if stall := self._stall.look(is_quiet, input_may_come=input_may_come):
+            return stall
+        return self._stall.explained(self.clock.check()) if input_may_come else self.clock.check()
 
     def check_clock(self) -> None:
         if excess := self.clock.check():
@@ -172,16 +174,20 @@ class Peer(Connection):
         output, timeout_ms = bytearray(), 0.0
         self._seen = None
         self._start_waiting()
+        idle_times = self.idle_times()
         while not self.is_over and len(output) < most:
             draining = self.process.usage is not None
             self.check_clock()
             ready = self._poll(timeout_ms)
-            output += self.serve(ready)
-            if self._pace.is_due() and self.stall(self.is_quiet):
-                self.give_up("idle")
+            if chunk := self.serve(ready):
+                output += chunk
+                idle_times = self.idle_times()
+            if self._pace.is_due() and (stall := self.stall(self.is_quiet)):
+                self.give_up(stall)
             if ready or draining:
                 continue
             if patience is not None and self.is_waiting(patience):
+                self.rewind(idle_times)  # it may be waiting for a person, turn after turn
                 break
             timeout_ms = min(timeout_ms + 1, TICK * 1000)
         return bytes(output)

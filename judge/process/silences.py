@@ -59,6 +59,7 @@ class Silences:
 
     def charge_interactor(self) -> None:
         self._charge(self._interactor)
+        self._interactor.check_clock()
 
     def is_due(self) -> bool:
         return self._pace.is_due()
@@ -99,23 +100,27 @@ class Silences:
             peer.excuse()
         peer.clock.waited(self._uncharged)
         self._uncharged, self._suspect = 0.0, peer
-        peer.check_clock()
 
     def _look_at_solution(self, link: Wiring, before: tuple[str, int]) -> None:
         solution, interactor = link.solution, link.interactor
         # Where a blocked read cannot be seen, each side is offered a byte in turn.
-        is_reading = before[0] == READING
-        stall = solution.stall(self._is_quiet, input_may_come=is_reading or is_portable())
+        stall = solution.stall(self._is_quiet, input_may_come=before[0] == READING or is_portable())
         if stall != "deadlock":
             if stall:
                 solution.give_up(stall)
-        elif interactor.process.activity() == before and (is_reading or interactor.takes_input()):
+        elif self._is_reading_still(interactor, before):
             solution.give_up(stall)
         else:  # the solution does wait for the interactor, so the time was not its own
             times = self._charged.pop(solution.process)[1]
             self._uncharged = max(solution.idle_times()[0] - times[0], 0.0)
             solution.rewind(times)
-            self._charge(self._interactor)
+            self.charge_interactor()
+
+    def _is_reading_still(self, interactor: Peer, before: tuple[str, int]) -> bool:
+        if interactor.process.activity() != before:
+            return False
+        # It may wake up, speak and read while the byte is on offer.
+        return before[0] == READING or (interactor.takes_input() and self._is_quiet())
 
     def _is_quiet(self) -> bool:
         return not self._poller.ready(0)

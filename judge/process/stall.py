@@ -10,7 +10,7 @@ from judge.process.tree import ASLEEP, BUSY, READING
 
 GLANCE = 0.002  # a program that answers this quickly is not worth inspecting
 _START = 0.008  # nor is one that is only now being started
-_FIRST_PROBE = 1.15  # seconds asleep; not a round number, which is when a sleep would end
+_MAY_BE_READING = 0.5  # seconds asleep at a stretch
 
 
 class Pace:
@@ -48,7 +48,6 @@ class StallWatch:
         self._stopwatch.lap()
         self._last = BUSY, 0
         self._asleep_for = self._stuck_for = 0.0
-        self._next_probe = _FIRST_PROBE
 
     def look(self, is_quiet: Callable[[], bool], *, input_may_come: bool = True) -> str:
         """Returns "deadlock", "idle" or nothing. `is_quiet`: the judge has nothing to attend to."""
@@ -63,12 +62,17 @@ class StallWatch:
         self._asleep_for += slept
         # Two looks with no run between them, since threads are not all inspected at one instant.
         self._stuck_for = self._stuck_for + elapsed if now[0] == READING and now == before else 0.0
-        if input_may_come and self._streams.input is not None and self._is_stuck() and is_quiet():
+        is_stuck = self._stuck_for >= self._streams.patience
+        if is_stuck and input_may_come and self._streams.input is not None and is_quiet():
             return "deadlock"
-        return "idle" if self.idle > self._idle_limit else ""
+        if self.idle <= self._idle_limit:
+            return ""
+        return self.explained("idle") if input_may_come else "idle"
 
-    def _is_stuck(self) -> bool:
-        if self._last[0] == ASLEEP and self._asleep_for >= self._next_probe:
-            self._next_probe *= 2
-            return self._streams.is_being_read()
-        return self._stuck_for >= self._streams.patience
+    def explained(self, stall: str) -> str:
+        """Where a blocked read cannot be seen, tries for one once the program has slept too long.
+
+        No sooner, since it might still wake up, and the trial adds a space to its input.
+        """
+        is_asleep = self._last[0] == ASLEEP and self._asleep_for >= _MAY_BE_READING
+        return "deadlock" if stall and is_asleep and self._streams.is_being_read() else stall

@@ -12,7 +12,7 @@ from judge.process.tree import is_portable
 CHUNK = 1 << 16
 BRIMFUL = 2048  # bytes in one read; a pipe or a terminal that held fewer was not full
 _KEPT = 8 << 10
-_OFFERED_FOR = 0.003  # seconds
+_OFFERED_FOR = 15  # ticks
 
 
 class Pipes:
@@ -59,7 +59,10 @@ class Pipes:
         if spare is None or self.input is None or select.select([spare], [], [], 0)[0]:
             return False
         os.write(self.input, b" ")
-        time.sleep(_OFFERED_FOR)
+        for _ in range(_OFFERED_FOR):
+            time.sleep(TICK)
+            if not select.select([spare], [], [], 0)[0]:
+                return True
         was_blocking = os.get_blocking(spare)
         os.set_blocking(spare, False)
         try:

@@ -9,7 +9,7 @@ WRITING = "writing"  # held up by a full pipe
 ASLEEP = "asleep"
 
 
-_LEAST_CROWDING = 16
+_LEAST_SLOWDOWN = 16
 
 
 def is_portable() -> bool:
@@ -31,6 +31,7 @@ class Tree:
         self.stack_kib = 0
         self.buffers_kib = 0  # the most that its pipes and sockets can hold
         self.tasks = 1  # processes and threads
+        self.crowding = 0  # grows with the cost of a sample, if it has many processes
         self.starved = False  # the machine has refused it one more
         self.folders: tuple[str, ...] = ()  # that nobody else writes to
         self._awake = self._cpu_when_asked = 0.0
@@ -60,8 +61,8 @@ class Tree:
 
         Where waits for a core are not counted, each second of CPU time is taken to need many.
         """
-        crowding = max(_LEAST_CROWDING, 4 * os.getloadavg()[0] / (os.cpu_count() or 1))
-        self._awake += (self.cpu - self._cpu_when_asked) * crowding
+        slowdown = max(_LEAST_SLOWDOWN, 4 * os.getloadavg()[0] / (os.cpu_count() or 1))
+        self._awake += (self.cpu - self._cpu_when_asked) * slowdown
         self._cpu_when_asked = self.cpu
         return self._awake, False
 

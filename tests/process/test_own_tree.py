@@ -233,7 +233,11 @@ def test_an_address_cannot_be_changed_after_its_check(here, servers):
     ("make", "many", "expected"),
     [
         ("socket.socketpair()", 150, "MLE memory-limit"),
-        ("[tempfile.TemporaryFile(buffering=0)]; held[0].write(bytes(9 << 20))", 9, "OLE file-limit"),
+        (
+            "[tempfile.TemporaryFile(buffering=0)]; held[0].write(bytes(9 << 20))",
+            9,
+            "OLE file-limit",
+        ),
     ],
 )
 def test_descriptors_in_flight_still_count(here, make, many, expected):

@@ -8,7 +8,8 @@ import pytest
 
 from judge.process.linux import libc
 from tests.support import CORRECT, SAMPLE, ruling
-from tests.support.cases import CASES
+from tests.support.cases import CASES, judge_case
+from tests.support.game import game_case
 
 
 @pytest.fixture
@@ -54,3 +55,46 @@ def test_linux_without_ptrace_needs_no_psutil(no_psutil, name):
         out, err = process.communicate(SAMPLE, timeout=60)
     assert "process tracking" in err
     assert ruling(json.loads(out)) == case.ruling
+
+
+# What CPython does on macOS. The launcher reads no site file, so it is told in its first line.
+LIKE_A_MAC = '''
+import os, select
+from judge.process import spawn
+
+spawn._BOOT = """
+import resource
+def setrlimit(kind, limits, original=resource.setrlimit):
+    if kind == resource.RLIMIT_STACK:
+        raise ValueError("current limit exceeds maximum limit")
+    original(kind, limits)
+resource.setrlimit = setrlimit
+""" + spawn._BOOT
+
+class Poll:
+    def __init__(self, original=select.poll):
+        self._poll = original()
+        self.poll = self._poll.poll
+    def register(self, fd, events):
+        assert not os.isatty(fd), "poll does not work on a terminal"
+        self._poll.register(fd, events)
+select.poll = Poll
+'''
+
+
+@pytest.fixture
+def mac(here):
+    here.write("site/sitecustomize.py", LIKE_A_MAC)
+    here.env |= {"PYTHONPATH": str(here.path / "site"), "JUDGE_PORTABLE": "1"}
+    return here
+
+
+def test_the_stack_is_set_where_python_cannot_set_it(mac):
+    code = "import resource\nassert resource.getrlimit(resource.RLIMIT_STACK)[0] == 100 << 20\n"
+    assert ruling(mac.solve(code + CORRECT, "--memory-limit", "100MiB")) == "AC"
+
+
+@pytest.mark.parametrize("referee", ["python", "kattis"])
+def test_a_terminal_works_where_it_cannot_be_polled(mac, referee):
+    case = game_case("right", referee)
+    assert ruling(judge_case(mac, case._replace(options=(*case.options, "--tty")))) == "AC"

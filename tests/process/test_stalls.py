@@ -6,6 +6,13 @@ from tests.support import ruling
 from tests.support.cases import judge_case
 from tests.support.game import ECHOES, echo_case, game_case
 
+READS_WHILE_IT_SLEEPS = """
+import threading
+replies = []
+(reader := threading.Thread(target=lambda: replies.append(input()))).start()
+time.sleep(1.6); say('? 37'); reader.join()
+assert replies == ['=']"""
+
 
 @pytest.mark.parametrize("referee", ECHOES)
 @pytest.mark.parametrize(
@@ -23,10 +30,16 @@ def test_naps_add_up_to_what_they_took(here, referee, step, lines, expected):
 @pytest.mark.parametrize("referee", ["python", "kattis"])
 @pytest.mark.parametrize(
     ("code", "expected"),
-    [("print('? 50'); read()", "ILE deadlock"), ("time.sleep(1.6); assert ask(37) == '='", "AC")],
+    [("print('? 50'); read()", "ILE deadlock"), (READS_WHILE_IT_SLEEPS, "AC")],
+    ids=["reads", "sleeps"],
 )
 def test_the_portable_back_end_tells_a_read_from_a_sleep(here, referee, code, expected):
     here.env["JUDGE_PORTABLE"] = "1"
     case = game_case("right", referee)
     code = case.code.replace("ask(50)", code)
-    assert ruling(judge_case(here, case._replace(code=code))) == expected
+    assert (
+        ruling(
+            judge_case(here, case._replace(code=code, options=(*case.options, "--time-limit", 1)))
+        )
+        == expected
+    )

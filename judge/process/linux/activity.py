@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 
-from judge.process.linux import libc
+from judge.process.linux import clocks, libc
 from judge.process.tree import ASLEEP, BUSY, READING, WRITING
 
 _NAMES = {number: name for name, number in libc.NUMBERS.items()}
@@ -23,28 +23,69 @@ _CATCHES_ALL = _ALARM | 1 << 16 - 1 | 1 << 30 - 1  # with SIGSTKFLT and SIGPWR, 
 _DEPENDENT = "dependent"  # waits, with no time-out, for another part of the program
 
 
-def of(process_of: dict[int, int]) -> tuple[str, int]:
-    """`process_of` gives each task's process. One on its way out is busy, and may wake another."""
-    states, runs = set(), 0
+class Activity:
+    """Of one program. What a task waits for is looked up again only once its process has run."""
+
+    def __init__(self) -> None:
+        self._cpu_of: dict[int, float] = {}
+        self._waits: dict[int, dict[int, tuple[str, int]]] = {}  # by process and task
+        self._timers: dict[int, bool] = {}
+
+    def of(self, process_of: dict[int, int]) -> tuple[str, int]:
+        """Given each task's process. One on its way out is busy, and may wake another."""
+        if (blocked := _blocked_tasks(process_of)) is None:
+            return BUSY, 0
+        processes = set(process_of.values())
+        for process in processes:
+            self._forget_if_it_ran(process)
+        states, runs = set(), 0
+        for task, uninterruptible in blocked.items():
+            known = self._waits[process_of[task]]
+            state, count = known.get(task) or _wait_of(task, uninterruptible)
+            if state == BUSY:
+                return BUSY, 0
+            known[task] = state, count
+            states.add(state)
+            runs += count
+        if WRITING in states:
+            return WRITING, runs
+        if states - {_DEPENDENT} != {READING} or any(map(self._has_timer, processes)):
+            return ASLEEP, runs
+        return READING, runs
+
+    def _forget_if_it_ran(self, process: int) -> None:
+        try:
+            cpu = clocks.cpu_time(process)
+        except OSError:
+            cpu = float("nan")
+        if cpu != self._cpu_of.get(process):
+            self._cpu_of[process], self._waits[process] = cpu, {}
+            self._timers.pop(process, None)
+
+    def _has_timer(self, process: int) -> bool:
+        if self._timers.get(process, True):  # a timer may run out by itself
+            self._timers[process] = _has_timer(process)
+        return self._timers[process]
+
+
+def _blocked_tasks(process_of: dict[int, int]) -> dict[int, bool] | None:
+    """Those that matter, each with whether it is uninterruptible. None if any task is busy."""
+    blocked = {}
     for task, process in process_of.items():
         name, _, fields = libc.read_proc(f"{task}/stat").partition(b"(")[2].rpartition(b") ")
         if fields[:1] == b"Z" and task == process and list(process_of.values()).count(task) > 1:
             continue  # a first thread that has ended waits for the others
         if fields[:1] not in (b"S", b"D"):
-            return BUSY, 0
-        if name.startswith(_JVM_HOUSEKEEPERS):
-            continue
-        state = _waiting_for(task, fields[:1] == b"D")
-        if state == BUSY:
-            return BUSY, 0
-        states.add(state)
-        status = libc.read_proc(f"{task}/status")
-        runs += libc.field(status, b"voluntary_ctxt_switches")
-    if WRITING in states:
-        return WRITING, runs
-    if states - {_DEPENDENT} != {READING} or any(map(_has_timer, set(process_of.values()))):
-        return ASLEEP, runs
-    return READING, runs
+            return None
+        if not name.startswith(_JVM_HOUSEKEEPERS):
+            blocked[task] = fields[:1] == b"D"
+    return blocked
+
+
+def _wait_of(task: int, uninterruptible: bool) -> tuple[str, int]:
+    """What it waits for, and how often it has waited."""
+    state = _waiting_for(task, uninterruptible)
+    return state, libc.field(libc.read_proc(f"{task}/status"), b"voluntary_ctxt_switches")
 
 
 def at_work(tasks: list[int]) -> int:

@@ -33,6 +33,8 @@ _MISSING = "clone3 openat2 io_uring_setup io_setup memfd_create vmsplice"
 # Linkers fail if they cannot set a mode or a time, so these succeed and do nothing.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
 _FORKING = "fork vfork clone clone3"
+# So do these, or a program could spend its time waiting for a disk, which is not held against it.
+_SYNCING = "fsync fdatasync sync syncfs"
 # Runtimes set their threads' priorities, and complain if they cannot. These do nothing either.
 _SCHEDULING = "sched_setparam sched_setscheduler sched_setattr"
 _ONLY_ON_ITSELF = "prlimit64 sched_setaffinity"
@@ -140,8 +142,7 @@ def refusing(signals_only_to: int | None, *, traced: bool = False) -> Filter:
         (_REFUSED, [_return(_REFUSE)]),
         (_MISSING, [_return(_ABSENT)]),
         ("fallocate", [_return(_ERROR | errno.EOPNOTSUPP)]),  # it would fill a disk in an instant
-        (_IGNORED, [_return(_ERROR)]),
-        (_SCHEDULING, [_return(_ERROR)]),
+        (f"{_IGNORED} {_SYNCING} {_SCHEDULING}", [_return(_ERROR)]),
     ]
     if signals_only_to is not None:
         rules.append((_SIGNALLING, _by_value(0, (signals_only_to,), _ALLOW, doubtful)))

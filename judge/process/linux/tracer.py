@@ -11,6 +11,7 @@ import resource
 
 from judge.process.linux import activity, calls, clocks, holdings, libc, targets
 from judge.process.linux.delays import Delays
+from judge.process.linux.footprint import Footprint
 from judge.process.tree import Tree
 
 TYPE_CHECKING = False
@@ -32,8 +33,6 @@ _SOCKET_CALLS = ("bind", "listen", "connect", "sendmsg")
 _FEW_PROCESSES = 16  # of more, only the one that exits is sampled then
 _DOZE, _DOZE_CPU = 2.0, 0.01  # seconds, and the CPU time that ends it sooner
 _WITH_THEFT = 1.25  # a hypervisor and interrupts take time from a running task, uncounted
-_SMALL_HELPERS_KIB = 1024  # such as a compiler's driver: not worth a walk through every page
-_FREE_KERNEL_KIB = 4096  # of page tables and buffers: more than an ordinary program has
 
 
 def can_trace() -> bool:
@@ -66,7 +65,7 @@ class TracedTree(Tree):
         self._executed: set[int] = set()
         self._reaped = 0
         self._shared = holdings.SharedPages()
-        self._delays = Delays()
+        self._delays, self._activity = Delays(), activity.Activity()
         self._sockets: Sockets | None = None
         self._timers: list[int] = []
         self._started = False
@@ -98,42 +97,21 @@ class TracedTree(Tree):
     def sample(self) -> None:
         if not self._started:
             return
-        self.sample_every = Tree.sample_every * (1 + len(self._cpu_of) // _FEW_PROCESSES)
-        resident, unshared = {}, {}
-        shared = elsewhere = tables = 0
-        for pid, task in self._live().items():
-            self._read_clock(pid)
-            status = libc.read_proc(f"{task}/status")
-            self.memory_kib = max(self.memory_kib, libc.field(status, b"VmHWM"))
-            self.stack_kib = max(self.stack_kib, libc.field(status, b"VmStk"))
-            if pid in self._executed or pid not in self._vforked:  # else it is its parent's memory
-                resident[task] = libc.field(status, b"VmRSS")
-                unshared[task] = resident[task] - libc.field(status, b"RssFile")
-                shared = max(shared, libc.field(status, b"RssShmem"))
-                elsewhere += libc.field(status, b"VmSwap") + libc.field(status, b"HugetlbPages")
-                tables += libc.field(status, b"VmPTE")
-        elsewhere += max(self._shared.most_kib(self._live()) - shared, 0)
-        elsewhere += max(tables + self.buffers_kib - _FREE_KERNEL_KIB, 0)
-        total = sum(resident.values())
-        largest = max(resident, key=resident.__getitem__, default=0)
-        if (besides := sum(unshared.values()) - unshared.get(largest, 0)) < _SMALL_HELPERS_KIB:
-            total = resident.get(largest, 0) + besides
-        elif total + elsewhere > self.memory_kib:
-            # Forked processes share pages; the proportional size counts each page once.
-            total = sum(
-                libc.field(libc.read_proc(f"{task}/smaps_rollup"), b"Pss") or size
-                for task, size in resident.items()
-            )
-        self.memory_kib = max(self.memory_kib, total + elsewhere)
-        self.cpu = self._settled_cpu + sum(self._cpu_of.values())
+        self.crowding = len(self._cpu_of) // _FEW_PROCESSES
+        live, footprint = self._live(), Footprint()
+        for pid, task in live.items():
+            footprint.add(task, is_borrowed=pid in self._vforked and pid not in self._executed)
+        self.stack_kib = max(self.stack_kib, footprint.stack_kib)
+        self.memory_kib = footprint.peak_kib(
+            self.memory_kib, self._shared.most_kib(live), self.buffers_kib
+        )
+        self._read_clocks()
 
     def activity(self) -> tuple[str, int]:
-        return activity.of(self._process_of)
+        return self._activity.of(self._process_of)
 
     def time_awake(self) -> tuple[float, bool]:
-        for pid in self._live():
-            self._read_clock(pid)
-        self.cpu = self._settled_cpu + sum(self._cpu_of.values())
+        self._read_clocks()
         if not clocks.counts_queue_time():
             return super().time_awake()
         delays = self._delays.total(self._process_of)
@@ -300,6 +278,11 @@ class TracedTree(Tree):
             self.status = os.waitstatus_to_exitcode(status)
             self.sample()
             self.kill()
+
+    def _read_clocks(self) -> None:
+        for pid in self._live():
+            self._read_clock(pid)
+        self.cpu = self._settled_cpu + sum(self._cpu_of.values())
 
     def _read_clock(self, pid: int) -> None:
         try:
