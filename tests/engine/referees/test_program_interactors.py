@@ -202,6 +202,7 @@ def test_testlib_is_found_on_the_configured_path(here):
         (2, "wrong output format Unexpected end of file", BadQuery),
         (3, "FAIL bad test", Malfunction),
         (1, "Traceback (most recent call last):\nValueError", Malfunction),
+        (7, "points -0.5 below the baseline", Malfunction),
         (7, "points 2.5 nearly", (2.5, None)),
         (1, "partially correct (1) hardly", (1, 200)),
     ],

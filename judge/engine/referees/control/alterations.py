@@ -39,14 +39,15 @@ def changed(output: bytes, change: Change) -> bytes:
 class Alterations:
     """The last answer is the output from `start` on: what was written since the last reply."""
 
-    def __init__(self, output: bytes, start: int, test: bytes) -> None:
+    def __init__(self, output: bytes, start: int, test: bytes, source: bytes) -> None:
+        """The `source` is the interactor's."""
         self._output, self._start, self._test = output, start, test
         self._all = _tokens(output)
         tokens = [token for token in self._all if token.start >= start]
-        if tokens and self._is_keyword(tokens[-1]):
+        if tokens and self._is_keyword(tokens[-1], source):
             # The answer to "done" is all that came before it.
             numbers = (token for token in reversed(self._all) if _is_number(token))
-            tokens = list(islice(numbers, 1)) or tokens
+            tokens = list(islice(numbers, 1))
         self._tokens = tokens
         self._numbers = [token for token in tokens if _is_number(token)]
         self._last = tokens[-1] if tokens else None
@@ -146,12 +147,20 @@ class Alterations:
             changes.append(tuple(it._replace(text=_moved(it.text, 1)) for it in numbers))
         return changes
 
-    def _is_keyword(self, token: Edit) -> bool:
-        """A word that is alone on its line, and that the test does not hold."""
-        if not self._start or _is_number(token) or token.text[:1].isdigit():
+    def _is_keyword(self, token: Edit, source: bytes) -> bool:
+        """To alter one tests only the format. It is a lone word that the interactor knows."""
+        word = token.text.lower()
+        if (
+            word[:1].isdigit()
+            or _is_number(token)
+            or word in _OPPOSITES
+            or token.text in self._test
+        ):
             return False
-        before = self._output[self._output.rfind(b"\n", 0, token.start) + 1 : token.start]
-        return not (before.strip() or token.text.lower() in _OPPOSITES or token.text in self._test)
+        lines = self._output[max(token.start - _WINDOW, 0) : token.end].split(b"\n")[-2:]
+        # After another lone word, it is one more guess.
+        is_lone = [len(line.split()) == 1 and not line[:1].isdigit() for line in lines]
+        return is_lone in ([True], [False, True]) and word in source.lower()
 
 
 def _tokens(output: bytes) -> list[Edit]:

@@ -7,9 +7,9 @@ from judge.engine.referees.control.responses import Response
 USUAL = ("{input}", "{output}", "{answer}")
 SWAPPED = ("{input}", "{answer}", "{output}")
 _CALLS = (
+    USUAL,
     ("{input}", "{output}"),
     SWAPPED,
-    USUAL,
     ("{output}", "{answer}"),
     ("{output}",),
     ("{input}", "{answer}"),

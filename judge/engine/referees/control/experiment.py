@@ -7,17 +7,11 @@ way. So a response that the neighbours share is no acceptance, whatever it says.
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 from judge.engine.referees.control.alterations import Alterations, Change
+from judge.engine.referees.control.memory import Lesson, is_rejected
 from judge.engine.referees.control.responses import NO_POINTS, Response, Shapes, Status
 from judge.engine.referees.words import has_reservation
-
-
-class Lesson(NamedTuple):
-    accepted: Shapes
-    rejected: tuple[Shapes, ...] = ()  # where the exit code does not say so
-    praise: Shapes = frozenset()  # the accepted lines that no rejection has
 
 
 class Experiment:
@@ -191,9 +185,3 @@ class Experiment:
         if not new or any(line.startswith(f"{it} ") for line in new for it in lesson.praise):
             return lesson
         return lesson._replace(rejected=(*lesson.rejected, response.shapes))
-
-
-def is_rejected(shapes: Shapes, usual: Shapes, rejected: Iterable[Shapes]) -> bool:
-    """Whether it says all that was new in some rejection, and nothing that this did not say."""
-    new = shapes - usual
-    return bool(new) and any(shapes <= each and each - usual == new for each in rejected)

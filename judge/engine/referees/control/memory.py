@@ -5,17 +5,22 @@ import fcntl
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from judge import cache
-from judge.engine.referees.control.experiment import Lesson, is_rejected
 from judge.engine.referees.control.responses import Response, Shapes
 
 # A control that shows nothing may have met an unlucky test, so a few others are tried.
 _TRIES_FOR_SAME_WORDS = 4
 _TRIES_IN_ALL = 24
 _TRIES_LAST = 3600  # seconds
+
+
+class Lesson(NamedTuple):
+    accepted: Shapes
+    rejected: tuple[Shapes, ...] = ()  # where the exit code does not say so
+    praise: Shapes = frozenset()  # the accepted lines that no rejection has
 
 
 class Doubt(NamedTuple):
@@ -108,6 +113,12 @@ class Memory:
             for when, words, output, doubt in tries
             if 0 <= time.time() - when < _TRIES_LAST
         ]
+
+
+def is_rejected(shapes: Shapes, usual: Shapes, rejected: Iterable[Shapes]) -> bool:
+    """Whether it says all that was new in some rejection, and nothing that this did not say."""
+    new = shapes - usual
+    return bool(new) and any(shapes <= each and each - usual == new for each in rejected)
 
 
 _loaded: dict[str, Memory] = {}

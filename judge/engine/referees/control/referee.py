@@ -87,11 +87,12 @@ class _Hearing:
 
     def _by_control(self) -> Opinion:
         if self._response.unread_log and not self._referee.has_declared_passes:
-            return self._with_unread_log()
+            self._recalled()  # a rejection stands, whatever may follow
+            return self._unchecked(has_unread_log=True)
         if opinion := self._recalled():
             return opinion
         with self._memory.learning():
-            doubt = None if self._is_known() else self._tried("of_acceptance")
+            doubt = None if self._is_known() else self._tried()
         if opinion := self._recalled():
             return opinion
         if isinstance(fault := self._response.outcome, Fault):
@@ -123,21 +124,29 @@ class _Hearing:
         if is_plain or memory.judges or memory.lessons:
             raise error
         with memory.learning():
-            doubt = None if memory.judges else self._tried("of_rejection")
+            doubt = None if memory.judges else self._tried()
         if memory.judges:
             raise error
         if referee.interactive:
-            cause = f"{doubt.cause}: {self._last_words}" if doubt else "failed"
+            said = printable(words.first(self._response.own_lines[-1:]))
+            cause = f"ended before it read anything from the solution: {said}"
             raise self._program.fault(cause.removesuffix(": "), self._response.text.encode())
         self._match.points = None
         return self._unchecked(doubt)
 
     def _after_crash(self, fault: Fault) -> NoReturn:
+        if not (convention := self._referee.convention).accepts_with_zero:
+            fault.hint = (
+                f"Its source suggests the {convention.name} convention. If it accepts by exit "
+                "code 0 instead, add --accept '.*'"
+            )
         if not (self._referee.interactive or self._memory.lessons or self._memory.judges):
             with self._memory.learning():
-                doubt = self._tried("of_crash")
+                doubt = self._tried()
             if doubt and doubt.call:
-                option = shlex.join(self._option_for(doubt))
+                from judge.engine.referees.control.advice import call_option
+
+                option = shlex.join(call_option(self._referee.shown_as, doubt.call))
                 fault.hint = f"It judges the output when it is called as: {option}"
         raise fault
 
@@ -187,16 +196,16 @@ class _Hearing:
             return words.exception_in(response.lines) or response.lines_with(shapes)[0]
         return ""
 
-    def _tried(self, method: str) -> Doubt | None:
+    def _tried(self) -> Doubt | None:
         match, response, memory = self._match, self._response, self._memory
-        said = key(method, response.shapes)
+        said = key(response.status.name, response.shapes)
         output = key(match.input, response.written)
         if earlier := memory.earlier_try(said, output):
             return earlier.doubt
         if not isinstance(response.outcome, BaseException):
             for copy in match.solutions.copies:
                 copy.wait()  # so that it is not timed while the experiments run
-        doubt: Doubt = getattr(self._study(), method)()
+        doubt = self._study().run()
         memory.note_try(said, output, doubt)
         return doubt
 
@@ -234,53 +243,16 @@ class _Hearing:
         said = WrongAnswer(f"{line} ({reason})" if reason else line)
         return rejection(said, self._match, interactive=self._referee.interactive)
 
-    def _with_unread_log(self) -> Opinion:
-        from judge.engine.referees.control.study import pattern_for
+    def _unchecked(self, doubt: Doubt | None = None, *, has_unread_log: bool = False) -> Opinion:
+        from judge.engine.referees.control import advice
 
-        if complaint := self._complaint():
-            raise self._rejection(complaint)
-        accept = ("--accept", pattern_for(self._response))
-        is_long = len(self._response.unread_log.split(maxsplit=2)) > 2
-        self._match.advice = ("--passes", "2") if is_long else accept
-        self._keep_words()
-        return Opinion(
-            doubt=f"{self._name} wrote to tout, and nothing read that. If it is the input of a "
-            f"second pass, add --passes 2. If a checker judges it, add --checker FILE. If it is "
-            f"only a log, add {printable(shlex.join(accept))}"
-        )
-
-    def _unchecked(self, doubt: Doubt | None) -> Opinion:
-        from judge.engine.referees.control.study import UNPROVEN, pattern_for
-
-        response, doubt = self._response, doubt or Doubt(UNPROVEN)
-        lines = (*response.lines[-50:], response.closing)
-        fits = doubt.accept and any(re.fullmatch(doubt.accept, line) for line in lines)
-        if response.passed and not (fits or doubt.call or doubt.is_certain or self._referee.accept):
-            doubt = doubt._replace(accept=pattern_for(response))  # the doubt is another test's
-        self._keep_words()
-        self._match.advice = option = self._option_for(doubt)
-        said = f'It said "{self._last_words}"' if self._last_words else "It said nothing"
-        if doubt.call or doubt.is_certain:
-            advice = f"Add {shlex.join(option)}" if option else ""
-        elif option:
-            advice = f"If that is how it accepts, add {shlex.join(option)}"
+        name, response = self._referee.shown_as, self._response
+        if has_unread_log:
+            message, self._match.advice = advice.on_unread_log(name, response)
         else:
-            advice = "Give its arguments, as in --checker 'FILE {input} {output} {answer}'"
-        text = f"{self._name} {doubt.cause}. {said}. {printable(advice)}".removesuffix(". ")
-        return Opinion(response.score[0] if response.score else None, doubt=text)
-
-    def _option_for(self, doubt: Doubt) -> tuple[str, ...]:
-        if doubt.call:
-            return "--checker", f"{shlex.quote(self._name)} {' '.join(doubt.call)}"
-        return ("--accept", doubt.accept) if doubt.accept else ()
+            message, self._match.advice = advice.on_doubt(name, response, doubt)
+        self._keep_words()
+        return Opinion(response.score[0] if response.score else None, doubt=message)
 
     def _keep_words(self) -> None:
         self._match.remarks = printable("\n".join(self._response.lines[-12:]), multiline=True)
-
-    @property
-    def _last_words(self) -> str:
-        return printable(shorten(" / ".join(self._response.own_lines[-3:]), 240))
-
-    @property
-    def _name(self) -> str:
-        return self._referee.shown_as

@@ -1,6 +1,6 @@
 """Gives a referee the recorded output again, or another, with no solution behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from io import BytesIO
 from itertools import islice
@@ -12,7 +12,8 @@ from judge.engine.referees.control.experiment import Experiment
 from judge.engine.referees.control.responses import Response, respond
 from judge.engine.referees.program import ProgramReferee
 from judge.engine.solutions import Copy, Line, Scripted, Solutions
-from judge.errors import JudgeError
+from judge.errors import JudgeError, ProblemError
+from judge.files import read_bytes
 from judge.process.peer import SHORT_PATIENCE, Peer
 from judge.process.polling import ready_descriptors
 from judge.process.tree import is_portable
@@ -35,7 +36,9 @@ class Replays:
         )
         self._match = match
         self._outputs, self._last, self._answer_start = [match.output], 0, 0
-        if referee.interactive:
+        self._source = b""
+        if referee.interactor:
+            self._source = read_bytes(referee.interactor.source.path, ProblemError)
             exchanges = Exchanges.of(match.recording)
             runs = [exchanges.of_copy(run) for run in range(exchanges.runs)]
             self._outputs = [run.written for run in runs]
@@ -47,33 +50,42 @@ class Replays:
         self.output = self._outputs[self._last]
 
     def response(
-        self, output: bytes, *, answer: bytes | None = None, call: tuple[str, ...] = ()
+        self,
+        output: bytes,
+        *,
+        answer: bytes | None = None,
+        call: tuple[str, ...] = (),
+        masked: Iterable[str] = (),
     ) -> Response:
         """`answer` and `call` replace the test's answer and the checker's arguments."""
         referee = replace(self._referee, call=call) if call else self._referee
         outputs = [*self._outputs[: self._last], output, *self._outputs[self._last + 1 :]]
-        return self._respond(referee, outputs, self._match.answer if answer is None else answer)
+        answer = self._match.answer if answer is None else answer
+        return self._respond(referee, outputs, answer, masked)
 
     def with_text_replaced(self, old: bytes, new: bytes) -> Response:
         outputs = [output.replace(old, new) for output in self._outputs]
-        return self._respond(self._referee, outputs, self._match.answer)
+        return self._respond(self._referee, outputs, self._match.answer, ())
 
-    def _respond(self, referee: ProgramReferee, outputs: list[bytes], answer: bytes) -> Response:
+    def _respond(
+        self, referee: ProgramReferee, outputs: list[bytes], answer: bytes, masked: Iterable[str]
+    ) -> Response:
         solutions = _Replay(outputs) if referee.interactive else Scripted(Script(outputs))
         match = Match(self._match.test, self._match.input, answer, solutions)
         match.recording = Recording()
         response = respond(referee, match, JudgeError)
         if isinstance(solutions, _Replay):
             response.has_read = solutions.was_awaited
-        response.detach()
+        response.detach(masked)
         return response
 
     def alterations(self, output: bytes) -> Alterations:
-        return Alterations(output, self._answer_start, self._match.input)
+        return Alterations(output, self._answer_start, self._match.input, self._source)
 
     def experiment(self, output: bytes, base: Response, *, known_right: bool = False) -> Experiment:
+        # With the same words masked, a line that is the same has the same shape.
         return Experiment(
-            lambda change: self.response(changed(output, change)),
+            lambda change: self.response(changed(output, change), masked=base.echoed),
             self.alterations(output),
             base,
             known_right=known_right,

@@ -70,8 +70,9 @@ class Response:
         is_verdict = not (referee.convention.echoes or self.ignores_words)
         self.closing = self._reply if is_verdict and _CLOSING.fullmatch(self._reply) else ""
 
-    def detach(self) -> None:
-        """Lets go of the dialogue, which may be large."""
+    def detach(self, masked: Iterable[str] = ()) -> None:
+        """Lets go of the dialogue, which may be large. The `masked` words count as echoes too."""
+        self.echoed.update(masked)
         for name in ("shapes", "score", "spoken", "echoed", "replies"):
             getattr(self, name)
         self._match = None

@@ -1,25 +1,24 @@
 """The experiments for a response that is not known yet. What they show goes into the memory."""
 
-import re
-
-from judge.engine.referees import words
+from judge.engine.faults import Fault
 from judge.engine.referees.base import Match
 from judge.engine.referees.control import calls
+from judge.engine.referees.control.advice import UNPROVEN, pattern_for
 from judge.engine.referees.control.alterations import NONSENSE, changed
 from judge.engine.referees.control.experiment import Experiment
 from judge.engine.referees.control.memory import Doubt, Memory
 from judge.engine.referees.control.replays import Replays
 from judge.engine.referees.control.responses import NO_POINTS, Response, Status
 from judge.engine.referees.program import ProgramReferee
+from judge.protocol.rejections import WrongAnswer
 from judge.protocol.testlib import verdict_in
 
-UNPROVEN = "exited as if it accepted, but no altered answer showed what it does otherwise"
 _MISCALLED = "does not judge the output with these arguments"
 _MOST_CANDIDATES = 2
 
 
 class Study:
-    """Each method returns the doubt that is left if the memory still gives no verdict."""
+    """`run` returns the doubt that is left if the memory still gives no verdict."""
 
     def __init__(
         self,
@@ -35,13 +34,23 @@ class Study:
         self._answer = b"" if referee.interactive else match.answer
         self._has_answer = bool(self._answer) and not self._answer.isspace()
 
-    def of_acceptance(self) -> Doubt:
+    def run(self) -> Doubt:
+        response = self._response
+        if self._has_pattern or isinstance(response.outcome, WrongAnswer):
+            return self._of_rejection()
+        if isinstance(response.outcome, Fault) and response.status is not Status.ASSERTED:
+            return Doubt(_MISCALLED, call=self._working_call(self._good, response))
+        return self._of_acceptance()
+
+    def _of_acceptance(self) -> Doubt:
         """For an exit that may be an acceptance, or an assert that may be a rejection."""
         response = self._response
         if self._has_answer and not response.score:
             right = self._replays.response(self._answer)
             if right.passed:
                 return self._by_jury_answer(right)
+            if call := self._working_call(self._answer, right):
+                return Doubt(_MISCALLED, call=call)
         experiment = self._replays.experiment(self._replays.output, response)
         if NO_POINTS in response.shapes:
             nonsense = experiment.response(experiment.alterations.nonsense())
@@ -52,12 +61,12 @@ class Study:
             return self._unproven(experiment)
         return Doubt(UNPROVEN, pattern_for(response, experiment.absurd))
 
-    def of_rejection(self) -> Doubt:
+    def _of_rejection(self) -> Doubt:
         """A program that prints its usage and exits with 1 has judged nothing."""
         replays, response, memory = self._replays, self._response, self._memory
         if self._referee.interactive:
             memory.judges = replays.response(replays.output).has_read
-            return Doubt("ended before it read anything from the solution")
+            return Doubt("")
         if self._has_answer and not self._has_pattern:
             right = replays.response(self._answer)
             memory.judges = right.passed
@@ -71,9 +80,6 @@ class Study:
         if memory.judges:
             return Doubt("")
         return Doubt(_MISCALLED, call=self._working_call(self._good, response))
-
-    def of_crash(self) -> Doubt:
-        return Doubt(_MISCALLED, call=self._working_call(self._good, self._response))
 
     def last_response(self) -> Response | None:
         """After a deadlock: how it would have ended, if it had stopped reading at the last line."""
@@ -141,30 +147,7 @@ class Study:
         if self._referee.interactive:
             return ()
         call = calls.working_call(self._replays, good, usual)
-        return () if call == (self._referee.call or calls.USUAL) else call
-
-
-def pattern_for(response: Response, wrong: Response | None = None) -> str:
-    """For --accept: the line of the response that a wrong answer is least likely to get."""
-    if response.score and response.score[0] > 0 and response.score[1].startswith("Score = "):
-        return r"Score = [0-9.]*[1-9].*"
-    lines, others = response.own_lines, wrong.lines if wrong else []
-    shapes = wrong.shapes if wrong else frozenset()
-    new = [line for line in lines if response.shape_of(line) not in {"", *shapes}]
-    if not new and (differing := [line for line in lines if line not in others]) and wrong:
-        return _literal(differing[-1])  # its verdict is a number
-    if not lines:
-        return ".*"
-
-    def general(found: re.Match[str]) -> str:
-        if found[0] in response.echoed or any(map(str.isdigit, found[0])):
-            return r"\S+"
-        return _literal(found[0])
-
-    line = words.first(new) or lines[-1]
-    pattern = re.sub(r"-?\d[\w.]*\w|-?\d|\w+|\W", general, line)
-    return pattern if re.search(r"(?<!\\)[^\W\d]", pattern) else _literal(line)
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
+        present = self._referee.call or (
+            calls.USUAL if self._referee.convention.takes_checker else ()
+        )
+        return () if call == present else call

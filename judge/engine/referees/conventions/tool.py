@@ -138,7 +138,11 @@ def _serve(tool: Peer, folder: Path, match: Match, recorder: Recorder) -> bool:
                         recorder.restart()
                     live.append(Line(solutions.start(), tool.beside(streams), recorder))
                 tool.send(name.encode())
-            solutions.relay(live, tool)
+            try:
+                solutions.relay(live, tool)
+            except Halted:
+                tool.stop()  # before its pipes close, which it would take for the solution's end
+                raise
             if tool.process.usage is not None:
                 break
             # Asked before the door, since the tool may already have knocked for its next round.
