@@ -46,14 +46,14 @@ class JuryProgram(NamedTuple):
     arguments: tuple[str, ...] = ()
 
     def build(self) -> Program:
-        name = key(self.source)
+        name = key(self.source, self.root)
         if name not in _built:
             with (cache.area("locks") / name).open("w") as lock:
                 with contextlib.suppress(OSError):
                     fcntl.flock(lock, fcntl.LOCK_EX)  # other workers wait, and then find it built
                 try:
                     with reads.recording() as found:
-                        _built[name] = build(self.source), dict(found)
+                        _built[name] = build(self.source, self.root), dict(found)
                 except MissingTool as error:
                     raise UsageError(f"{self.source.path}: {error}") from None  # never skipped
         program, made_from = _built[name]
@@ -90,6 +90,7 @@ class JuryProgram(NamedTuple):
                 paths = set(os.fsdecode(log.read()).removesuffix("\0").split("\0"))
             if "" in paths:
                 reads.note_unknown()
+            paths = set(map(self.build().in_own_names, paths))
             # Its build counts by its fingerprint, and its scratch folder starts empty.
             ours = re.compile(rf"^{re.escape(str(cache.root()))}/|/judge-[0-9a-f]{{16}}(/|$)")
             reads.note((path for path in paths if path and not ours.search(path)), began)

@@ -20,7 +20,6 @@ from judge.errors import ProblemError, UsageError
 from judge.files import read_bytes, read_plain
 from judge.formats import cms
 from judge.formats.declared import controlled
-from judge.formats.imports import modules_beside
 from judge.formats.packages.programs import language_for
 from judge.languages.build import LARGEST_SOURCE
 from judge.languages.config import config_files
@@ -92,14 +91,10 @@ def program_referee(
 
 def from_outside(referee: ProgramReferee) -> ControlledReferee:
     """No package says how these programs reject, so they must be seen to."""
-    paths = [each.source.path for each in referee.programs]
     sources = (each.source for each in referee.programs if each.source.language.id != EXECUTABLE)
     texts = (read_plain(source.path, ProblemError, LARGEST_SOURCE) for source in sources)
-    return replace(
-        controlled(referee),
-        modules=tuple(module for path in paths for module in modules_beside(path)),
-        uses_testlib=sum(bool(_TESTLIB.search(text)) for text in texts) == len(paths),
-    )
+    uses_testlib = sum(bool(_TESTLIB.search(text)) for text in texts) == len(referee.programs)
+    return replace(controlled(referee), uses_testlib=uses_testlib)
 
 
 def _as_cms(interactor: Path | None, checker: Path | None) -> Convention | None:

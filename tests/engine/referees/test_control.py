@@ -119,7 +119,7 @@ def test_an_echo_of_the_praise_is_none(here):
 
 
 def test_a_tool_that_rejects_and_then_waits_is_no_deadlock(here):
-    problem = tool(here, "read(); print('Unbekannt'); p.wait(); sys.exit(1)")
+    problem = tool(here, "read() and print('Unbekannt'); p.wait(); sys.exit(1)")
     run = judged(here, problem, "print('x', flush=True); input()")
     assert (run["verdict"], run["message"]) == ("WA", "Unbekannt")
 
@@ -181,7 +181,7 @@ def test_arguments_without_an_output_put_it_on_stdin(here):
 def test_the_control_runs_once_and_an_unlucky_test_does_not_stick(here):
     # It accepts anything on test 0.
     checker = "import sys\nn, x = (open(it).read() for it in sys.argv[1:3])\n"
-    checker += "sys.exit(n != '0' and int(x) != 2 * int(n))"
+    checker += "sys.exit(int(n) > 0 and int(x) != 2 * int(n))"
     tests = {f"{n}.{end}": str(n * k) for n in range(6) for end, k in (("in", 1), ("ans", 2))}
     write_all(here, "p", tests | {"checker.py": checker})
     counts = "from judge.engine.referees.control import study\nrun = study.Study.run\n"
@@ -222,7 +222,8 @@ def test_a_second_pass_that_never_ran_is_no_acceptance(here):
 def test_check_compare_and_stress_say_that_nothing_was_checked(here):
     generator = "from judge import generator\n@generator(max_size=4)\ndef g(rng, n): return f'{n}'"
     files = {"checker.py": "import sys\nprint('Fertig', len(sys.argv))", "generator.py": generator}
-    write_all(here, "problems/p", files | {"problem.toml": "", "reference.py": DOUBLES})
+    write_all(here, "problems/p", files | {"problem.toml": "", "tests/1.in": "3\n"})
+    here.write("problems/p/reference.py", DOUBLES)
     write_all(here, "solutions/p", {"a.py": DOUBLES, "b.py": DOUBLES})
     checked = here.judge("check")
     assert checked.returncode == 1 and "--accept" in checked.stdout

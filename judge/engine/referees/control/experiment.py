@@ -138,12 +138,14 @@ class Experiment:
 
     def _is_common(self, objection: Response) -> bool:
         """A response that only one altered answer gets may be the praise for the right one."""
-        if any(each.shapes == objection.shapes for each in self._certainly_wrong()):
+        usual = self.base.shapes
+        new = objection.shapes - usual
+        if any(each.shapes - usual == new for each in self._certainly_wrong()):
             return True
         if self.is_random:
             return False  # several may be right by luck
         responses = map(self.response, self._well_formed())
-        return any(it is not objection and it.shapes == objection.shapes for it in responses)
+        return any(it is not objection and it.shapes - usual == new for it in responses)
 
     def _is_sharp(self, objections: list[Response], in_words: Iterable[Response] = ()) -> bool:
         """Whether it refused more than a value that is out of range or ill-formed."""

@@ -4,7 +4,6 @@ import re
 import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from judge.engine.faults import Fault
@@ -13,7 +12,7 @@ from judge.engine.referees.base import Match, Opinion, Referee
 from judge.engine.referees.control.memory import Doubt, Memory, memory_of
 from judge.engine.referees.control.responses import NO_POINTS, Response, Status, respond
 from judge.engine.referees.program import ProgramReferee, rejection
-from judge.keys import Content, key
+from judge.keys import key
 from judge.protocol.rejections import WrongAnswer
 from judge.protocol.text import printable, shorten
 
@@ -30,7 +29,6 @@ _HOW_TO_REJECT = (
 class ControlledReferee(ProgramReferee):
     accept: str | None = None  # a declared pattern, which takes the control's place
     has_declared_passes: bool = False
-    modules: tuple[Path, ...] = ()  # that its programs import, and that their builds leave out
     is_controlled: bool = True
     shown_as: str = ""  # the program that has the last word, as its user would name it
 
@@ -54,7 +52,7 @@ class ControlledReferee(ProgramReferee):
     def name_in_cache(self) -> str:
         builds = [(each.build().fingerprint, each.arguments) for each in self.programs]
         settings = self.convention.name, self.passes, self.arguments, self.call, self.accept
-        return key(builds, settings, dict(self.parameters), [*map(Content, self.modules)])
+        return key(builds, settings, dict(self.parameters))
 
 
 class _Hearing:
