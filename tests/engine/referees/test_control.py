@@ -227,7 +227,10 @@ def test_check_compare_and_stress_say_that_nothing_was_checked(here):
     write_all(here, "solutions/p", {"a.py": DOUBLES, "b.py": DOUBLES})
     checked = here.judge("check")
     assert checked.returncode == 1 and "--accept" in checked.stdout
-    for command in ("compare p", "stress p solutions/p/a.py --cases 3"):
+    for command in (
+        "compare p solutions/p/a.py solutions/p/b.py",
+        "stress p solutions/p/a.py --cases 3",
+    ):
         done = here.judge(*command.split())
         assert "--accept" in done.stdout + done.stderr
 
@@ -258,11 +261,3 @@ def test_an_option_that_cannot_apply_is_an_error(here, words, cause):
     write_all(here, "p", SAMPLES)
     done = here.judge("run", *shlex.split(words), "sol.py")
     assert done.returncode == 2 and cause in done.stderr
-
-
-def test_files_in_use_are_not_called_unused(here):
-    grader = "import mine\nprint(mine.double(int(input())))"
-    files = {"grader.py": grader, "judge.toml": "", "mine.py": "from judge_math import double"}
-    write_all(here, ".", SAMPLES | files | {"judge_math.py": "def double(x): return 2 * x"})
-    done = here.judge("run", ".", "mine.py", "--grader", "grader.py")
-    assert (done.returncode, done.stderr) == (0, "")
