@@ -77,9 +77,14 @@ class Problem(NamedTuple):
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # choices that were made in reading it
 
+    @property
+    def loose_files(self) -> tuple[Path, ...]:
+        return self.secrets
+
     def jury(self, languages: Languages) -> list[JurySolution]:
         return self.read_jury(languages) if self.read_jury else []
 
     def without_tests(self) -> "Problem":
         """Lighter to send with each job."""
-        return self._replace(tests=(), grading=None, read_jury=None, generator_programs=None)
+        light = self._replace(tests=(), secrets=(), grading=None)
+        return light._replace(read_jury=None, generator_programs=None)

@@ -1,10 +1,12 @@
 """What a package demands of a solution's source, and how it has it built."""
 
-import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from judge.languages.program import Source
+from judge.languages.reach.bounds import Others
+from judge.languages.snapshot import with_snapshot
+from judge.process.sandbox import Sandbox
 from judge.units import format_size
 
 
@@ -56,5 +58,6 @@ def _is_c(source: Source) -> bool:
 
 
 def _size_of(own: Source) -> int:
-    paths = own.overlay.files.values() if own.overlay else (own.path, *own.others)
-    return sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    """With the headers and modules that it would have to be submitted with."""
+    snapshot = with_snapshot(own._replace(sandbox=Sandbox()), Others()).snapshot
+    return sum(len(file.data) for file in snapshot.files.values()) if snapshot else 0

@@ -58,6 +58,12 @@ def test_an_output_validator_runs_among_the_solutions_files(here):
     assert judged(here, package, DOUBLES, "--test", "sample")["verdict"] == "WA"
 
 
+def test_a_solutions_own_modules_count_as_code(here):
+    here.write("big.py", "#" * 2000)
+    package = doubling(here, TIMED + "  code: 1")
+    assert judged(here, package, "import big\n" + DOUBLES)["verdict"] == "CE"
+
+
 def test_included_files_do_not_count_as_code(here):
     package = doubling(here, NEW + TIMED + "  code: 1", {"include/python3/lib.py": "#" * 2000})
     assert judged(here, package, "import lib\n" + DOUBLES)["verdict"] == "AC"
