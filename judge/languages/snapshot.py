@@ -108,7 +108,7 @@ def _family_of_script(path: Path) -> str:
 def _add_sources(scanner: Scanner, *, is_open: bool) -> None:
     source = scanner.source
     own = scanner.bounds.own_files(os.path.realpath(source.folder)) if source.folder else []
-    if not is_open and not source.finds_libraries:
+    if not is_open and not source.takes_options:  # it is one of many, and not the user's own
         _require_code_behind_link(scanner)
     if source.overlay:
         files, names = _overlaid(source)

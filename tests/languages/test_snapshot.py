@@ -1,6 +1,7 @@
 """A solution has its own source code, as it was at one moment, and nothing else of the user's."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -284,3 +285,18 @@ def test_a_library_with_a_dot_file_can_still_be_listed(home):
     home.write("kit/versions/8/part", "")
     said = peek(home, [f"{home.path}/kit/versions/{it}" for it in ("", "8/.version")], "-I", "kit")
     assert set(said.splitlines()) == {"['8']"}
+
+
+def test_a_compared_solution_gets_a_library_and_no_other_solution(home):
+    home.write("lib/x.py", "print(42)")
+    home.write(".ssh/id", f"{SECRET} is the word")
+    home.write("up/ann.py", "import sys\nsys.path.append('../lib')\nimport x")
+    home.write("up/bob.py", "print(42)")
+    home.write("up/cat.py", "import bob")
+    (home.path / "up/dan.py").symlink_to("../.ssh/id")
+    for options in ((), ("-I", "up")):
+        done = home.judge("compare", ".", "up", *options)
+        verdicts = dict(re.findall(r"(?m)^(\w+)\.py +([A-Z]+) ", done.stdout))
+        assert [verdicts[name] for name in ("ann", "bob", "cat")] == ["AC", "AC", "RTE"]
+        assert "dan.py: it is a link" in done.stdout + done.stderr
+        assert SECRET not in done.stdout + done.stderr
