@@ -14,7 +14,7 @@ _ROLES = ("interactor", "checker", "validator", "generator", "gen", "reference")
 
 def owned_folders(problem: Problem) -> list[Path]:
     """A package's folder is all its own. Samples and loose programs share theirs with the user."""
-    is_package = not problem.secrets and not os.path.isfile(problem.path)
+    is_package = not problem.loose_files and not os.path.isfile(problem.path)
     return [problem.path] if is_package else []
 
 
@@ -27,7 +27,7 @@ def referee_files(problem: Problem) -> list[Path]:
 
 def owned_files(problem: Problem, tests: Iterable[Test] = ()) -> Iterator[Path]:
     """Its tests and its code, wherever they lie. `tests` are those that the user has added."""
-    yield from (problem.path, *problem.secrets, *referee_files(problem))
+    yield from (problem.path, *problem.loose_files, *referee_files(problem))
     yield from filter(None, (problem.generators, problem.reference and problem.reference.path))
     with contextlib.suppress(OSError):
         named = (name for name in os.listdir(problem.root) if name.partition(".")[0] in _ROLES)

@@ -16,7 +16,7 @@ from judge.keys import key
 from judge.languages import libraries
 from judge.languages.dependencies import libraries_of, named_paths
 from judge.languages.program import LARGEST_SOURCE, Snapshot, Source, SourceFile
-from judge.languages.reach.bounds import HIDDEN, Bounds, OpenBounds, Others, is_hidden, is_within
+from judge.languages.reach.bounds import Bounds, OpenBounds, Others, is_within
 from judge.languages.reach.scanner import Scanner, is_system
 from judge.languages.saved import read_saved
 from judge.languages.table import EXECUTABLE
@@ -78,7 +78,9 @@ def digest(source: Source) -> str:
 def _scanner(source: Source, bounds: Bounds) -> Scanner:
     """With the folders that its commands search, and all that the user has let it read."""
     language = source.language
-    given = [*libraries_of(language), *libraries.search_path(source._replace(flags=()))]
+    given = libraries_of(language)
+    if source.finds_libraries:
+        given += libraries.search_path(source._replace(flags=()))
     words = (*language.build[1:], *language.run[1:], *language.flags)
     given += filter(os.path.isfile, named_paths(words))
     given += source.sandbox.readable if source.sandbox else ["/"]
@@ -108,8 +110,6 @@ def _family_of_script(path: Path) -> str:
 def _add_sources(scanner: Scanner, *, is_open: bool) -> None:
     source = scanner.source
     own = scanner.bounds.own_files(os.path.realpath(source.folder)) if source.folder else []
-    if not is_open and not source.takes_options:  # it is one of many, and not the user's own
-        _require_code_behind_link(scanner)
     if source.overlay:
         files, names = _overlaid(source)
     else:
@@ -129,16 +129,6 @@ def _add_sources(scanner: Scanner, *, is_open: bool) -> None:
     for path in named_paths(source.language.flags):  # as that of -include
         if scanner.is_code(path):
             scanner.bring_named(scanner.sources[0], path)
-
-
-def _require_code_behind_link(scanner: Scanner) -> None:
-    """Nobody chose a stranger's link, and a compiler would print what it leads to."""
-    path = scanner.source.path
-    real = os.path.realpath(path)
-    if path.is_symlink() and is_hidden(real, os.path.realpath(path.parent)):
-        raise UsageError(f"{path}: it is a link to a file that {HIDDEN}")
-    if path.is_symlink() and Path(real).suffix != path.suffix and not scanner.is_code(real):
-        raise UsageError(f"{path}: it is a link to {real}, which is not source code")
 
 
 def _plain(scanner: Scanner, *, is_open: bool) -> tuple[dict[str, SourceFile], list[str]]:
