@@ -10,7 +10,7 @@ from time import monotonic
 from typing import NamedTuple, Self
 
 from judge.process.idle import IdleClock, WaitTimer
-from judge.process.polling import ready_descriptors as ready_descriptors
+from judge.process.polling import ready_descriptors
 from judge.process.spawn import Process, Spec, Usage
 from judge.process.stall import Pace, StallWatch
 from judge.process.streams import BRIMFUL, CHUNK, HeadAndTail, Pipes

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from tests.support import ROOT, Workspace, ruling
+from tests.support import ROOT, Workspace, naps, ruling
 from tests.support.cases import CASES, judge_case
 from tests.support.game import (
     ALARM,
@@ -31,6 +31,8 @@ from tests.support.game import (
 GAMES = {f"{name}, {by}": game_case(name, by) for name in SOLUTIONS for by in REFEREES} | {
     f"logs each line, {by}": echo_case(by, "print(line, file=sys.stderr)", 5000) for by in ECHOES
 }
+
+NAPS = {f"{name}, {by}": naps.nap_case(name, by) for name in naps.SOLUTIONS for by in naps.REFEREES}
 
 # Right solutions that look stalled for a moment. One command judges many tests, to save time.
 LIVELY = {
@@ -116,6 +118,7 @@ def main():
         parts = {
             "verdict cases": partial(cases, CASES, Path(folder, "cases"), rounds),
             "three referees": partial(cases, GAMES, Path(folder, "games"), rounds),
+            "short naps": partial(cases, NAPS, Path(folder, "naps"), 1),
             "lively solutions": partial(cases, many, Path(folder, "lively"), 1),
             "bundled solutions": partial(solutions, arguments.solution_rounds),
         }

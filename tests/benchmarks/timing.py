@@ -4,10 +4,19 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+_PEAK = """
+import resource, subprocess, sys
+code = subprocess.call(sys.argv[2:])
+with open(sys.argv[1], "w") as file:
+    print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
+sys.exit(code)
+"""
 
 
 class Side(NamedTuple):
@@ -16,10 +25,11 @@ class Side(NamedTuple):
     env: dict = {}  # noqa: RUF012
     before: Callable = tuple
     must_print: str = ""
+    exit_code: int = 0
 
 
 def run(side):
-    """Seconds. Every side must accept the solution, or its time means nothing."""
+    """Seconds. Every side must end as expected, or its time means nothing."""
     side.before()
     inherited = {
         k: v for k, v in os.environ.items() if not k.startswith(("PYTHONUN", "PYTHONDONT"))
@@ -36,9 +46,16 @@ def run(side):
         text=True,
     )
     elapsed = time.perf_counter() - began
-    if done.returncode or side.must_print not in done.stdout:
+    if done.returncode != side.exit_code or side.must_print not in done.stdout:
         sys.exit(f"{side.command} failed:\n{done.stdout}")
     return elapsed
+
+
+def peak_memory(side):
+    """Bytes, of the largest process that the command runs."""
+    with tempfile.NamedTemporaryFile("r") as file:
+        run(side._replace(command=[sys.executable, "-Sc", _PEAK, file.name, *side.command]))
+        return int(file.read()) * 1024
 
 
 def medians(sides, rounds, *, warm_up=True):

@@ -55,6 +55,7 @@ SOLUTIONS = {
     "naps in threads": ("pthread_create(&thread, 0, nap, (void *)2); nap(0)", ENDLESS, "ILE idle"),
     "stops itself": ("kill(getpid(), SIGSTOP); nap((void *)-1)", ENDLESS, "ILE idle"),
     "lingers": ("signal(SIGTERM, SIG_IGN); echo(0); nap((void *)2)", "1 0", "ILE idle"),
+    "has a long dialogue": ("echo(0)", "50000 0", "AC"),
     "meets a referee that naps": ("echo(0)", "3000 0.001", "AC"),
     "meets a referee that sleeps": ("echo(0)", "1 3.5", "AC"),
 }
