@@ -173,21 +173,12 @@ def _save_transcript(run: RunResult, target: Path) -> None:
 def _watch(request: Request) -> None:
     from judge.protocol.text import printable
     from judge.report.console import open_console, prose
-    from judge.workflows.watch import Watcher, library_files
+    from judge.workflows.watch import Watcher
 
     console = open_console()
-    problem = request.load(languages := load_languages())
-    # A typo ends it here.
-    source = prepare(problem, request.solution, (), languages, request.run_options).source
-    others = [problem.path, problem.root / "problem.toml", *request.inputs]
-    others += () if problem.secrets else problem.path.glob("*.*")  # samples lie among much else
-    others += filter(None, [request.run_options.checker_file, *problem.secrets])
-    others += filter(None, (it.path for t in problem.tests for it in (t.input, t.answer) if it))
-    others += [each for path in request.inputs for each in path.glob("**/*")]
-    others += [each for path in request.inputs for each in answers_to(path)]
-    others += library_files(source)
-    watcher = Watcher(request.solution, others)
+    files = _watched_files(request)  # a typo ends it here
     while True:
+        watcher = Watcher(request.solution, files)
         console.clear()
         try:
             finished = _judge(request, watcher.has_changed) is not None
@@ -197,3 +188,19 @@ def _watch(request: Request) -> None:
         if finished:
             prose(console, (f"Watching {printable(str(request.solution))}. Ctrl-C ends.", "dim"))
         watcher.wait()
+        with contextlib.suppress(JudgeError):  # the next run reports it
+            files = _watched_files(request)  # the save may have added an import or a test
+
+
+def _watched_files(request: Request) -> list[Path]:
+    from judge.workflows.watch import library_files
+
+    problem = request.load(languages := load_languages())
+    source = prepare(problem, request.solution, (), languages, request.run_options).source
+    files = [problem.path, problem.root / "problem.toml", *request.inputs]
+    files += () if problem.loose_files else problem.path.glob("*.*")  # samples lie among much else
+    files += filter(None, [request.run_options.checker_file, *problem.loose_files])
+    files += filter(None, (it.path for t in problem.tests for it in (t.input, t.answer) if it))
+    files += [each for path in request.inputs for each in path.glob("**/*")]
+    files += [each for path in request.inputs for each in answers_to(path)]
+    return files + library_files(source)
