@@ -62,14 +62,20 @@ def sole_input(
     return tests[0]
 
 
-def settled(problem: Problem, languages: Languages, run_options: RunOptions) -> Problem:
-    """A package with its time limit derived, once its warnings have been printed."""
+def settled(
+    problem: Problem, languages: Languages, run_options: RunOptions, *used: Path
+) -> Problem:
+    """A package with its time limit derived, once its warnings have been printed.
+
+    `used` are the other files that the command names.
+    """
     if not (problem.timing or problem.warnings or problem.notes):
         return problem
     from judge.report.problems import print_note, print_warnings
 
     problem = timed(problem, languages, run_options, print_note)
-    print_warnings(without_outdated_warnings(problem, run_options.checker_file))
+    named = run_options.grader, *map(Path, run_options.checker), *used
+    print_warnings(without_outdated_warnings(problem, *named))
     return problem
 
 

@@ -94,7 +94,7 @@ def command(
     common.warn_if_unseeded(seed, [test])
     if not save_input:  # under a debugger no time limit applies, so none need be derived
         run_options = run_options._replace(time_limit=problem.limits.time)
-    problem = common.settled(problem, languages, run_options)
+    problem = common.settled(problem, languages, run_options, solution)
     submission = prepare(problem, solution, (test,), languages, run_options)
     if save_input:
         data = [part.path for part in (test.input, test.answer) if part and part.path]

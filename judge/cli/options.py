@@ -81,7 +81,7 @@ tool_arguments = click.argument("tool_arguments", nargs=-1, metavar="[-- TOOL_AR
 protocol = click.option(
     "--protocol",
     type=click.Choice(conventions.NAMES),
-    help="The convention of another judge's interactor that is given as PROBLEM.",
+    help="The convention of an interactor or a checker that comes with no package.",
 )
 processes = click.option(
     "--processes",

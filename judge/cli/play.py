@@ -18,6 +18,7 @@ from judge.report.console import open_console
 from judge.report.failure import print_compile_error
 from judge.report.problems import print_warnings
 from judge.workflows.options import RunOptions
+from judge.workflows.overrides import Overrides
 from judge.workflows.play import Game
 from judge.workflows.supplied import STDIN
 
@@ -31,6 +32,8 @@ _OWN_WORDS = (b"help", b"quit", b"exit")
 @options.inputs
 @options.seed
 @options.protocol
+@options.accept
+@options.passes
 @click.option("--jury", is_flag=True, help="Be the judge instead: name a SOLUTION for PROBLEM.")
 @options.time_limit
 @options.memory_limit
@@ -48,6 +51,8 @@ def command(
     inputs: tuple[Path, ...],
     seed: int | None,
     protocol: str | None,
+    accept: str | None,
+    passes: int | None,
     jury: bool,
     **given: Any,
 ) -> int:
@@ -61,8 +66,8 @@ def command(
     """
     run_options = RunOptions(**given)
     if jury:
-        if tool_arguments or globs or inputs or protocol or seed is not None:
-            raise UsageError("--jury takes one solution, and no problem, test, seed or protocol")
+        if any((tool_arguments, globs, inputs, protocol, accept, passes, seed is not None)):
+            raise UsageError("--jury takes one solution, and no problem or option of one")
         return _play_jury(Path(problem_name), run_options)
     if words := common.option_words(run_options):
         raise UsageError(f"{words[0]} is for --jury; without that, no solution is run")
@@ -73,6 +78,9 @@ def command(
     languages = load_languages()
     problem = load_problem(
         problem_name, languages, protocol, tool_arguments, needs_tests=not inputs
+    )
+    problem = Overrides(RunOptions(accept=accept, passes=passes)).problem(
+        problem, problem.path, languages
     )
     if inputs:
         test = common.sole_input(problem, inputs, "play")

@@ -112,7 +112,7 @@ def _submission(request: Request) -> Submission:
     if request.profile and not problem.referee.interactive:
         raise UsageError("--profile counts queries, and this problem is not interactive")
     source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
-    problem = common.settled(problem, languages, request.run_options)
+    problem = common.settled(problem, languages, request.run_options, request.solution)
     submission = prepare(problem, request.solution, tests, languages, request.run_options)
     return submission._replace(
         keep_going=request.keep_going or len(request.inputs) > 1,  # each was asked for by name

@@ -120,8 +120,10 @@ def _prepare(request: _Request) -> tuple[Submission, StressOptions]:
         problem = with_copies(problem, request.processes)
     problem = with_generators(problem, request.gen, languages, request.run_options)
     source_for(problem, request.solution, languages, request.run_options)  # a typo shows at once
-    problem = common.settled(problem._replace(notes=()), languages, request.run_options)
-    submission = prepare(problem, request.solution, (), languages, request.run_options)
+    jury = (*filter(None, [request.against]), *(Path(words[0]) for words in request.gen))
+    problem = problem._replace(notes=())
+    problem = common.settled(problem, languages, request.run_options, request.solution, *jury)
+    submission = prepare(problem, request.solution, (), languages, request.run_options, jury)
     brute = None
     if request.against:
         brute = brute_force(problem, request.against, languages, request.run_options)

@@ -61,8 +61,11 @@ def is_answer_folder(folder: Path) -> bool:
     return bool(re.fullmatch(_ANSWER_FOLDER, folder.name))
 
 
-def looks_like_an_answer(path: Path) -> bool:
-    in_folder = is_answer_folder(path.parent) and path.suffix.lower() in DATA
+def looks_like_an_answer(path: Path, root: Path) -> bool:
+    """The `root` holds inputs, even if it is called "find-the-answer"."""
+    in_folder = (
+        path.parent != root and is_answer_folder(path.parent) and path.suffix.lower() in DATA
+    )
     return in_folder or bool(re.fullmatch(_ANSWER, path.name))
 
 

@@ -153,7 +153,7 @@ class _Scan:
         for path in (it for it in self.files if it not in pairs and it not in used):
             if path.suffix in _UNREAD:
                 self.strays[path] = _UNREAD[path.suffix]
-            elif answers.looks_like_an_answer(path) and answers.existing([path]):
+            elif answers.looks_like_an_answer(path, self._root) and answers.existing([path]):
                 self.strays[path] = "it is named as an answer, and no input goes with it"
             elif answers.may_be_input(path):
                 self.strays[path] = "it has no answer, and may be no input; --input runs it"

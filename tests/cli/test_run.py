@@ -95,7 +95,7 @@ def test_watch_reruns_on_save_with_the_last_failure_first(here):
     terminal.expect_exact("Run-time error on small/1-2-2-0-0")
     terminal.expect_exact("Watching")
     here.write("sol.py", CORRECT)
-    terminal.expect_exact("20 of 20 tests passed")
+    terminal.expect_exact("16 of 16 tests passed")
     assert terminal.before.index("small/1-2-2-0-0") < terminal.before.index("sample/1")
     terminal.expect_exact("Watching")
     terminal.sendintr()
