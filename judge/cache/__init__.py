@@ -13,7 +13,7 @@ from pathlib import Path
 
 from judge import reads, scratch
 from judge.cache import room
-from judge.cache.place import Place, place_for
+from judge.cache.place import CacheFolder, place_for
 from judge.cache.room import LARGEST_CACHE as LARGEST_CACHE
 from judge.cache.room import remove as remove
 from judge.keys import key
@@ -160,7 +160,7 @@ def prune(limit: int) -> bool:
     return room.prune(_place().top, limit) <= limit
 
 
-def _place() -> Place:
+def _place() -> CacheFolder:
     return place_for(configured_root())
 
 

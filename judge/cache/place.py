@@ -12,7 +12,7 @@ from typing import NamedTuple
 from judge.cache import room
 
 
-class Place(NamedTuple):
+class CacheFolder(NamedTuple):
     root: Path
     top: Path  # only this subfolder is ever pruned, in case the root holds other things too
     mark: Path  # lists the entries that this command holds
@@ -24,7 +24,7 @@ class Place(NamedTuple):
 
 
 @cache
-def place_for(configured: Path) -> Place:
+def place_for(configured: Path) -> CacheFolder:
     """The configured folder, or a temporary one where that cannot be written or is full."""
     # Each user has entries of their own, so that one run with sudo spoils nothing.
     for name in ("v1", f"v1-{os.geteuid()}"):
@@ -55,8 +55,8 @@ def _is_own(top: Path) -> bool:
     return is_open and top.stat().st_uid == os.geteuid()
 
 
-def _enter(root: Path, name: str) -> Place:
-    place = Place(root, root / name, root / name / "live" / os.urandom(6).hex())
+def _enter(root: Path, name: str) -> CacheFolder:
+    place = CacheFolder(root, root / name, root / name / "live" / os.urandom(6).hex())
     place.mark.parent.mkdir(parents=True, exist_ok=True)
     lock = os.open(place.mark, os.O_WRONLY | os.O_CREAT, 0o600)  # open until the command ends
     atexit.register(_leave, place, os.getpid())
@@ -66,7 +66,7 @@ def _enter(root: Path, name: str) -> Place:
     return place
 
 
-def _leave(place: Place, pid: int) -> None:
+def _leave(place: CacheFolder, pid: int) -> None:
     if pid == os.getpid():
         place.release()
         room.remove(place.mark)

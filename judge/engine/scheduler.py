@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from judge import cache
 from judge.engine.faults import Fault
 from judge.engine.judging import fault_result
 from judge.engine.results import RunResult, TestResult
 from judge.engine.submission import Submission
 from judge.engine.suite import PROFILE, Suite
 from judge.errors import JudgeError
+from judge.languages.program import Program
 from judge.process.executor import HEARTBEAT, Executor, Message, WorkerLost
 from judge.protocol.places import Profile
 
@@ -133,6 +135,8 @@ class _Scheduler:
             yield Tested(suite.submission, result)
         if aborted or suite.is_finished:
             self._suites.remove(suite)
+            if isinstance(suite.built, Program):  # a command may make more builds than fit
+                cache.let_go(cache.area("builds") / suite.built.fingerprint)
             submission = suite.submission
             yield (
                 Aborted(submission, value)
