@@ -48,6 +48,10 @@ class ControlledReferee(ProgramReferee):
             return super().play(match)
         return _Hearing(self, match).decide()
 
+    def is_declared(self, response: Response) -> bool:
+        """Whether a package's convention settles this response, so that it needs no control."""
+        return False
+
     @cached_property
     def name_in_cache(self) -> str:
         builds = [(each.build().fingerprint, each.arguments) for each in self.programs]
@@ -66,8 +70,12 @@ class _Hearing:
     def decide(self) -> Opinion:
         referee, response = self._referee, self._response
         outcome = response.outcome
-        if isinstance(outcome, BaseException) and not self._match.solutions.copies:
-            raise outcome
+        is_declared = referee.accept is None and referee.is_declared(response)
+        if isinstance(outcome, BaseException):
+            if is_declared or not self._match.solutions.copies:
+                raise outcome
+        elif is_declared:
+            return outcome
         if response.status is Status.HALTED:
             self._after_halt()
         if isinstance(outcome, Fault) and (outcome.overran or response.exit_status is None):
