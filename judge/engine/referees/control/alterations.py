@@ -57,7 +57,7 @@ class Alterations:
         if self._last is None:
             return []
         changes: list[Change] = []
-        if not _is_number(self._last) or _BITS.fullmatch(self._last.text):
+        if _is_word(self._last):
             changes += _each(self._last, _other_words(self._last.text))
         if self._numbers:
             changes += self._other_numbers()
@@ -75,7 +75,7 @@ class Alterations:
         """The same values in another order, which a check of the format alone lets pass."""
         numbers = self._numbers
         if len(numbers) < 3:
-            return _each(self._last, _swapped(self._last.text)) if self._last else []
+            return []
         others = [token for token in numbers if token.text != numbers[-1].text]
         places = (-1, len(others) // 2, len(others) // 3) if others else ()
         chosen = dict.fromkeys(others[at] for at in places)
@@ -83,18 +83,14 @@ class Alterations:
         return [(it._replace(text=last.text), last._replace(text=it.text)) for it in chosen]
 
     def elsewhere(self) -> list[Change]:
-        """Changes to earlier parts, for a last answer that leaves much choice."""
-        earlier = [token for token in self._all[:-1] if token.text[:1].isalnum()]
-        if not earlier:
-            return []
-        changes: list[Change] = []
-        places = (0, len(earlier) // 2, len(earlier) * 3 // 4, -1)
-        for token in dict.fromkeys(earlier[at] for at in places):
-            if _is_number(token):
-                changes += _each(token, (_moved(token.text, 1), _moved(token.text, -1)))
-            else:
-                changes += _each(token, _other_words(token.text)[:2])
-        return changes
+        """Changes to earlier numbers, for a last answer that leaves much choice."""
+        numbers = _spread([token for token in self._all[:-1] if _is_number(token)])
+        return [(it._replace(text=_moved(it.text, step)),) for it in numbers for step in (1, -1)]
+
+    def letters(self) -> list[Change]:
+        """Changes to the words of the last answer. They keep its length and its alphabet."""
+        words = [it for it in self._tokens if _is_word(it) and len(it.text) > 1]
+        return [change for it in _spread(words) for change in _each(it, _other_words(it.text)[:3])]
 
     def absurd(self) -> Change:
         """Wrong for certain, though it may have the right form."""
@@ -103,6 +99,12 @@ class Alterations:
         word = self._last.text
         text = _ABSURD if _is_number(self._last) else bytes(b"zq"[it == ord("z")] for it in word)
         return (self._last._replace(text=text),)
+
+    def negative(self) -> Change:
+        """As absurd at the other end, where a range may be checked in other words."""
+        if self._last and _is_number(self._last):
+            return (self._last._replace(text=b"-" + _ABSURD),)
+        return self.absurd()
 
     def nonsense(self) -> Change:
         size = len(self._output)
@@ -138,11 +140,15 @@ class Alterations:
         texts = [_moved(last.text, step) for step in (1, -1, 2, -2)]
         if _INTEGER.fullmatch(last.text) and abs(int(last.text)) > 2:
             texts.append(b"%d" % (2 * int(last.text)))
-        # A value that comes twice may be refused before the answer is looked at.
-        taken = {token.text for token in numbers[1:]} if len(numbers) > 2 else set()
-        if len(taken) == len(numbers) - 1:
-            texts = [text for text in texts if text not in taken]
         changes = _each(last, texts)
+        line_start = self._output.rfind(b"\n", 0, last.start)
+        if (first := next(it for it in numbers if it.start > line_start)) != last:
+            changes += _each(first, (_moved(first.text, 1), _moved(first.text, -1)))
+        # A value that comes twice may be refused before the answer is looked at.
+        rest = [token.text for token in numbers[1:]]
+        if len(set(rest)) == len(rest):
+            taken = {token.text for token in numbers}
+            changes = [change for change in changes if change[0].text not in taken]
         if len(numbers) == 2:
             changes.append(tuple(it._replace(text=_moved(it.text, 1)) for it in numbers))
         return changes
@@ -176,6 +182,16 @@ def _is_number(token: Edit) -> bool:
     return bool(_INTEGER.fullmatch(token.text) or _REAL.fullmatch(token.text))
 
 
+def _is_word(token: Edit) -> bool:
+    return not _is_number(token) or bool(_BITS.fullmatch(token.text))
+
+
+def _spread(tokens: list[Edit]) -> list[Edit]:
+    """A few, from the first to the last."""
+    places = (0, len(tokens) // 2, len(tokens) * 3 // 4, -1) if tokens else ()
+    return list(dict.fromkeys(tokens[at] for at in places))
+
+
 def _moved(number: bytes, steps: int) -> bytes:
     """A real number moves by more than any tolerance."""
     if _INTEGER.fullmatch(number):
@@ -196,7 +212,7 @@ def _other_words(word: bytes) -> list[bytes]:
         for at in dict.fromkeys(places)
         for letter in islice(_other_letters(word, word[at]), 2)
     ]
-    return found[:5]
+    return [*found[:4], word[1:] + word[:1]]
 
 
 def _other_letters(word: bytes, letter: int) -> Iterator[int]:
@@ -207,9 +223,3 @@ def _other_letters(word: bytes, letter: int) -> Iterator[int]:
         yield letter ^ 1
     else:
         yield from (each for each in (letter + 1, letter - 1) if 32 < each < 127)
-
-
-def _swapped(word: bytes) -> list[bytes]:
-    if _INTEGER.fullmatch(word) or _REAL.fullmatch(word) or word.lower() in _OPPOSITES:
-        return []
-    return [word[1:] + word[:1]]

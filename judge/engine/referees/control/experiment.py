@@ -72,10 +72,14 @@ class Experiment:
 
     def _well_formed(self) -> list[Change]:
         alterations = self.alterations
-        return [*alterations.neighbours(), *alterations.swaps(), *alterations.elsewhere()]
+        near = (*alterations.neighbours(), *alterations.swaps())
+        return list(dict.fromkeys((*near, *alterations.elsewhere(), *alterations.letters())))
 
     def _certainly_wrong(self) -> list[Response]:
-        return [self.absurd, self.response(self.alterations.nonsense())]
+        alterations = self.alterations
+        return self._responses_to(
+            (alterations.absurd(), alterations.negative(), alterations.nonsense())
+        )
 
     def _of_explicit_verdict(self) -> Lesson | None:
         """Only the order of its arguments is in doubt, so any effect of the output will do."""
@@ -101,31 +105,25 @@ class Experiment:
         return None
 
     def _of_jury_answer(self) -> Lesson | None:
-        near = [self.response(change) for change in self.alterations.neighbours()]
-        others = map(self.response, self._well_formed())
-        objections = list(filter(self.objects, near)) or list(filter(self.objects, others))
-        if not objections or (re.search(r"\d", self.base.text) and not self._is_sharp(objections)):
+        near = self._responses_to(self.alterations.neighbours())
+        objections = self._objections(near) or self._objections(
+            self._responses_to(self._well_formed())
+        )
+        # If its words have figures, those may be its verdict on a well-formed answer.
+        is_sharp = self._refuses_either_side() or any(map(self._is_about_content, objections))
+        if not objections or (re.search(r"\d", self.base.text) and not is_sharp):
             return None
         # Where some neighbours are right, others may be too, and be told so in other words.
-        certain = list(filter(self.objects, self._certainly_wrong()))
+        certain = self._objections(self._certainly_wrong())
         wrong = certain if any(map(self.is_same, near)) else certain + objections
         return self._learned(objections, wrong)
 
     def _of_words(self) -> Lesson | None:
-        alterations = self.alterations
         if any(map(self.is_same, self._certainly_wrong())):
             return None
-        near = [self.response(change) for change in alterations.neighbours()]
-        swapped = [self.response(change) for change in alterations.swaps()]
-        objections = list(filter(self.objects, near + swapped))
-        if any(map(self.is_same, near)) and not any(each.passed for each in objections):
-            objections += filter(self.objects, map(self.response, alterations.elsewhere()))
-        if not objections:
-            return None
+        objections = self._objections_that_single_it_out()
         in_words = [each for each in objections if each.passed]
-        if in_words and (any(map(self.is_same, near)) or not all(map(self._is_common, in_words))):
-            return None
-        if any(map(self.is_same, near + swapped)) and not self._is_sharp(objections, in_words):
+        if not objections or not all(map(self._is_common, in_words)):
             return None
         if any(each.score for each in in_words) and not self.base.score:
             return None
@@ -135,6 +133,24 @@ class Experiment:
         if self._has_reservation(lesson.praise) or self._is_over_a_limit(lesson):
             return None
         return lesson
+
+    def _objections_that_single_it_out(self) -> list[Response]:
+        """None if the base response may be what it says to a well-formed wrong answer."""
+        near = self._responses_to(self.alterations.neighbours())
+        swapped = self._responses_to(self.alterations.swaps())
+        objections = self._objections(near + swapped)
+        is_by_exit = not any(each.passed for each in objections)
+        if any(map(self.is_same, near)):
+            # Several answers may be right. Only an exit code can then show which are not.
+            if is_by_exit and self._refuses_either_side():
+                return objections
+            misspelt = self._objections(self._responses_to(self.alterations.letters()))
+            is_by_exit &= not any(each.passed for each in misspelt)
+            return misspelt if is_by_exit and any(map(self._is_about_content, misspelt)) else []
+        if any(map(self.is_same, swapped)):  # its order may be free
+            is_sharp = any(map(self._is_about_content, objections))
+            return objections if is_sharp or (is_by_exit and self._refuses_either_side()) else []
+        return objections
 
     def _is_common(self, objection: Response) -> bool:
         """A response that only one altered answer gets may be the praise for the right one."""
@@ -147,13 +163,19 @@ class Experiment:
         responses = map(self.response, self._well_formed())
         return any(it is not objection and it.shapes - usual == new for it in responses)
 
-    def _is_sharp(self, objections: list[Response], in_words: Iterable[Response] = ()) -> bool:
-        """Whether it refused more than a value that is out of range or ill-formed."""
-        malformed = [each.shapes for each in self._certainly_wrong()]
-        if any(each.shapes not in malformed for each in objections):
-            return True
-        sides = list(map(self.response, self.alterations.either_side()))
-        return bool(sides) and all(map(self.objects, sides)) and not any(in_words)
+    def _is_about_content(self, objection: Response) -> bool:
+        """And not what it says to a value that is out of range or ill-formed."""
+        return all(each.shapes != objection.shapes for each in self._certainly_wrong())
+
+    def _refuses_either_side(self) -> bool:
+        sides = self._responses_to(self.alterations.either_side())
+        return bool(sides) and all(map(self.objects, sides))
+
+    def _responses_to(self, changes: Iterable[Change]) -> list[Response]:
+        return list(map(self.response, changes))
+
+    def _objections(self, responses: list[Response]) -> list[Response]:
+        return list(filter(self.objects, responses))
 
     def _is_over_a_limit(self, lesson: Lesson) -> bool:
         """A right answer after too many queries gets rare words too, which fewer queries change."""
