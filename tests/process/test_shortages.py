@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from judge import cache
-from tests.support import CORRECT, needs, processes_mentioning, shell, wait_until
+from tests.support import CORRECT, processes_mentioning, shell, wait_until
 
 WRITES = "open('notes', 'wb').write(bytes(4 << 20))\nprint(42)"
 SOLUTIONS = {
@@ -142,9 +142,9 @@ def test_a_folder_1200_levels_deep(samples):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_the_draft_of_a_build_that_was_ended_is_removed(samples, monkeypatch, number):
-    needs("g++")
-    os.mkfifo(samples.path / "never.h")
-    samples.write("sol.cpp", '#include "never.h"')
+    slow = 'build = ["sh", "-c", "sleep 50; true", "{out}", "{source}"]\nrun = ["{out}/main"]\n'
+    samples.write("judge.toml", f'format = 1\n[languages.slow]\nextensions = [".slow"]\n{slow}')
+    samples.write("sol.slow", "anything")
 
     def drafts():
         return list(samples.path.glob("cache/v1/build*/.draft-*"))
@@ -157,9 +157,11 @@ def test_the_draft_of_a_build_that_was_ended_is_removed(samples, monkeypatch, nu
         return not drafts()
 
     monkeypatch.setenv("JUDGE_CACHE_DIR", samples.env["JUDGE_CACHE_DIR"])
-    with samples.start("run", "samples", "sol.cpp") as process:
+    with samples.start("run", "samples", "sol.slow") as process:
         try:
-            wait_until(lambda: processes_mentioning(f"{samples.path}/cache/v1/"))  # the compiler
+            wait_until(
+                lambda: processes_mentioning(f"{samples.path}/cache/v1/builds")
+            )  # the compiler
             assert not is_pruned()
         finally:
             process.send_signal(number)
