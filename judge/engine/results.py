@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.scene import Scene as Scene
+from judge.engine.scene import Scene
 from judge.protocol.budget import KeywordCount
 from judge.protocol.exchanges import Row
 from judge.protocol.places import Frame, Where

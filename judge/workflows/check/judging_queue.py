@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import partial
 
 from judge import cache, reads
-from judge.engine.results import RunResult, Scene
+from judge.engine.results import RunResult
+from judge.engine.scene import Scene
 from judge.engine.scheduler import Aborted, Finished, Progress
 from judge.engine.submission import Submission
 from judge.errors import JudgeError, UsageError

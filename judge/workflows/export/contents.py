@@ -8,6 +8,7 @@ from urllib.parse import quote
 from judge.engine.limits import LONGEST_DIALOGUE
 from judge.engine.materials import answer_of, input_of
 from judge.engine.problem import Problem
+from judge.engine.referees.control.exits import rejects_by_exit_code
 from judge.engine.sources import Test
 from judge.errors import ProblemError, UsageError
 from judge.files import read_plain
@@ -43,6 +44,20 @@ def require_packable(problem: Problem) -> None:
         )
     if all(test.group == SAMPLES for test in problem.tests):
         raise UsageError(f"{problem.name} has no tests besides samples, and a package needs some")
+    if problem.referee.programs:
+        _require_exit_codes(problem)
+
+
+def _require_exit_codes(problem: Problem) -> None:
+    """A program that always exits with 0 would accept everything in a package."""
+    test = problem.tests[0]
+    data = input_of(problem, test)
+    if not rejects_by_exit_code(problem.referee, test, data, answer_of(problem, test, data)):
+        raise UsageError(
+            f"{problem.referee.programs[-1].source.path}: it was not seen to reject by its exit "
+            "code, which is all that a package hears. It must exit with 1 to reject; if it does, "
+            'run "judge check" with a right solution first'
+        )
 
 
 def limits(plan: Plan) -> Generator[str, None, dict[str, object]]:

@@ -266,6 +266,12 @@ def test_a_validator_program_is_given_the_groups_parameters(here):
     assert [subprocess.run([run, it], input=b"4").returncode for it in ("tight", "all")] == [43, 42]
 
 
+def test_a_program_that_rejects_only_in_words_is_refused(here):
+    checker = "import sys\nprint('fine' if open(sys.argv[2]).read() == '4\\n' else 'off')"
+    write_problem(here, {"checker.py": checker, "tests/1.in": "", "tests/1.ans": "4\n"})
+    assert "not seen to reject by its exit code" in refusal(here, "kattis")
+
+
 def test_an_interactor_program_is_given_each_groups_parameters(here):
     settings = PINGS["problem.toml"].partition("points_by_queries")[0]
     write_problem(here, PINGS | {"problem.toml": settings, "interactor.py": PINGS_PROGRAM})
