@@ -12,7 +12,7 @@ from judge.protocol.scoring import percent
 from judge.protocol.text import plural, printable, shorten
 from judge.protocol.verdict import Verdict
 from judge.report.console import PARTIAL_TITLE, prose, say, verdict_title
-from judge.report.failure import print_compile_error, print_failure
+from judge.report.failure import print_command, print_compile_error, print_failure
 from judge.units import KIB, format_duration, format_size
 from judge.workflows.search.cases import Specimen
 from judge.workflows.search.saving import Saved
@@ -75,6 +75,10 @@ def _print_success(console: Console, state: StressState) -> None:
     prose(console, (title, style), f": {_extent(state)}, in {format_duration(state.seconds)}")
     if state.unchecked:
         prose(console, f"Nothing could check {plural(state.unchecked, 'case')}: they only ran.")
+    if first := state.first_unchecked:
+        prose(console, f"The first of them: {printable(first.message)}")
+        if first.advice:
+            print_command(console, "The option", first.advice)
     if state.partial:
         count, lowest = plural(state.partial, "case"), percent(state.lowest_share)
         prose(console, PARTIAL_TITLE, f" in {count}; the lowest earned {lowest}.")

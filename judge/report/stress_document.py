@@ -17,6 +17,7 @@ def stress_document(
         "seed": search.seed,
         "cases": state.cases,
         "unchecked": state.unchecked,
+        "unchecked_message": state.first_unchecked and state.first_unchecked.message,
         "partial": state.partial,
         "skipped": state.skipped,
         "largest_size": state.largest,

@@ -62,4 +62,4 @@ def test_a_failing_group_does_not_stop_the_others(here):
     here.write("sol.py", "print(1)")
     run = here.json("run", "./p", "sol.py")
     assert (names(run), run["verdict"], run["score"]) == (["a/1", "b/1", "b/2"], "WA", 70)
-    assert here.json("run", "./p", "sol.py", "--test", "b/1")["score"] == 0
+    assert here.json("run", "./p", "sol.py", "--test", "b/1")["score"] is None

@@ -50,7 +50,8 @@ def test_a_run_and_a_check_know_that_there_are_no_full_marks(here):
 def test_accepting_with_no_points_is_the_problems_fault(here, returned):
     code = CHECKER["checker.py"].format(returned) if returned else TESTLIB.format("'ok'", 0)
     problem(here, 'goal = "min"', {"checker.py": code})
-    run = here.json("run", "./p", "sol.py", "--test", "a")
+    declared = () if returned else ("--accept", "ok")  # this program is never seen to reject
+    run = here.json("run", "./p", "sol.py", "--test", "a", *declared)
     assert (run["verdict"], "points from 0" in run["message"]) == ("JE", True)
 
 

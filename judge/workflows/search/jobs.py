@@ -63,6 +63,7 @@ class Batch:
     kept: list[Specimen] = field(default_factory=list)
     largest: int | None = None
     unchecked: int = 0  # of those that passed
+    first_unchecked: TestResult | None = None
     shares: list[float] = field(default_factory=list)  # of those with less than full marks
     skipped: list[Specimen] = field(default_factory=list)  # likewise: they were no valid tests
 
@@ -86,7 +87,8 @@ def search(setup: Setup, cases: Sequence[Case]) -> Batch:
             batch.passed += 1
     sized = (each for each in batch.kept if setup.shapes[each.generator].is_sized)
     batch.largest = max((each.size for each in sized), default=None)
-    batch.unchecked = sum(each.result.verdict == Verdict.RAN for each in batch.kept)
+    unchecked = [each.result for each in batch.kept if each.result.verdict == Verdict.RAN]
+    batch.unchecked, batch.first_unchecked = len(unchecked), next(iter(unchecked), None)
     accepted = (each.result for each in batch.kept if each.result.verdict == Verdict.AC)
     batch.shares = [result.score for result in accepted if result.score < 1]
     if not setup.keeps_all and batch.kept:

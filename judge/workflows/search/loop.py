@@ -93,6 +93,7 @@ class SearchLoop:
         state.seconds = time.monotonic() - self._began
         state.cases += batch.passed
         state.unchecked += batch.unchecked
+        state.first_unchecked = state.first_unchecked or batch.first_unchecked
         state.partial += len(batch.shares)
         state.lowest_share = min((state.lowest_share, *batch.shares))
         state.skipped += len(batch.skipped)

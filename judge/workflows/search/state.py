@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from judge.engine.results import RunResult
+from judge.engine.results import RunResult, TestResult
 from judge.languages.program import Source
 from judge.protocol.verdict import Verdict
 from judge.workflows.search.cases import Specimen
@@ -31,6 +31,7 @@ class StressState:
     warnings: list[str] = field(default_factory=list)
     cases: int = 0
     unchecked: int = 0  # of those: they only ran
+    first_unchecked: TestResult | None = None
     partial: int = 0  # of those: they passed with less than full marks
     lowest_share: float = 1.0
     skipped: int = 0  # of those: the solution was not judged
