@@ -71,12 +71,21 @@ def test_the_first_words_of_stderr_decide(stderr, accepts, points):
         ("print('ok fine')", "WA"),
         ("sys.exit('ok fine')", "AC"),
         ("sys.exit(1)", "JE"),
+        ("open(sys.argv[2]).read()", "WA"),
         ("sys.exit('points -0.5')", "JE"),
     ],
 )
 def test_neither_stdout_nor_the_exit_code_gives_the_verdict(here, code, verdict):
     checked(here, code)
     assert result(here, DOUBLES)[0] == verdict
+
+
+def test_silence_accepts_only_from_a_program_that_is_seen_to_reject(here):
+    config, talk = "type: interactive\ninteractor: chk.py", "print(3, flush=True)\nsaid = input()\n"
+    checked(here, talk + "sys.exit(0 if said == '6' else 'translate:wrong')", config)
+    assert (result(here, DOUBLES), result(here, "print(7)")) == (("AC", 100), ("WA", 0))
+    checked(here, talk, config)
+    assert result(here, "input()\nprint(7)") == ("WA", 0)
 
 
 def test_a_checker_has_its_language_its_files_and_the_solutions_code(here):

@@ -8,6 +8,7 @@ from judge.engine.referees.base import Referee
 from judge.engine.referees.checker import Comparer
 from judge.engine.referees.conventions.frontier import FrontierCS
 from judge.engine.referees.conventions.hydro import CHECKER_TYPES, Hydro
+from judge.engine.referees.hydro import HydroReferee
 from judge.engine.referees.program import ProgramReferee
 from judge.errors import ProblemError, did_you_mean
 from judge.files import read_bytes
@@ -37,7 +38,9 @@ class Programs:
         for script in sorted(extras.keys() & {"compile.sh", "execute.sh"}):
             config.reject("judge_extra_files", f"{script} is supported only for solutions")
         if self._is_interactive():
-            return ProgramReferee(Hydro(extras), self._interactor(2 * memory), passes=passes)
+            interactor = self._interactor(2 * memory)
+            name = self.name_of("interactor")
+            return HydroReferee(Hydro(extras), interactor, passes=passes, shown_as=name)
         kind = config.choice("checker_type", *_COMPARISONS, *CHECKER_TYPES)
         name = self.name_of("checker")
         is_stock = kind == "testlib" and name and "." not in name and not self._is_own(name)
@@ -49,6 +52,8 @@ class Programs:
         if is_stock:
             return Comparer(STOCK_CHECKERS[name])
         checkers = (self.program("checker"),)
+        if kind == "testlib":
+            return HydroReferee(Hydro(extras), checkers=checkers, passes=passes, shown_as=name)
         return ProgramReferee(CHECKER_TYPES[kind](extras), checkers=checkers, passes=passes)
 
     def frontier_referee(self, memory: int) -> Referee:

@@ -23,7 +23,7 @@ class Hydro(Convention):
 
     name, summary = "hydro", '"ok" on stderr accepts'
     signature = b""
-    takes_checker = True
+    takes_checker = accepts_with_zero = True
     speaks_on_stdout = False
     # In a checker's folder: the input, the output, the answer and the solution's code.
     file_names = ("in", "user_out", "answer", "user_code")
@@ -76,6 +76,8 @@ class Hydro(Convention):
             raise _exited(code, stderr)
         if match.test.supplied_as and stderr.startswith("FAIL "):
             raise Malfunction(f"failed: {stderr[5:].strip()}", refuses_test=True)
+        if not stderr.strip() and not _text(files.stdout).strip():
+            return Said(True, _worth(match), "")  # if `HydroReferee` sees it reject other outputs
         return read_words(stderr, _worth(match))
 
     def _hand_on_state(self, files: Files, match: Match) -> None:

@@ -1,0 +1,27 @@
+"""The referee of Hydro's testlib programs."""
+
+from judge.engine.referees.base import Match, Opinion
+from judge.engine.referees.control.referee import ControlledReferee
+from judge.engine.referees.control.responses import Response
+from judge.engine.referees.conventions.hydro_words import read_words
+from judge.engine.referees.program import rejection
+from judge.protocol.rejections import WrongAnswer
+
+
+class HydroReferee(ControlledReferee):
+    """Whatever they say is read as Hydro reads it. Only a silent exit with 0 needs the control."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.is_seen_to_reject = False
+
+    def is_declared(self, response: Response) -> bool:
+        is_silent = isinstance(response.outcome, Opinion) and not response.text.strip()
+        return self.accept is None and not is_silent
+
+    def play(self, match: Match) -> Opinion:
+        opinion = super().play(match)
+        if opinion.doubt and self.accept is None:
+            said = WrongAnswer(read_words("", 0).message)
+            raise rejection(said, match, interactive=self.interactive)
+        return opinion
