@@ -66,7 +66,7 @@ class Problem(NamedTuple):
     rules: SolutionRules | None = None
     module: str = ""  # the name by which a grader imports the solution
     constants: Mapping[str, str] = {}  # for the included files
-    secrets: tuple[Path, ...] = ()  # to hide from solutions, if not the whole problem
+    loose_files: tuple[Path, ...] = ()  # its files, where the rest of its folder is the user's
     # Read only when they are needed, so that a fault in them does not stop `judge run`.
     read_jury: Callable[[Languages], list[JurySolution]] | None = None
     is_native: bool = False  # written for judge, so it is deterministic and can be exported
@@ -77,14 +77,10 @@ class Problem(NamedTuple):
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # choices that were made in reading it
 
-    @property
-    def loose_files(self) -> tuple[Path, ...]:
-        return self.secrets
-
     def jury(self, languages: Languages) -> list[JurySolution]:
         return self.read_jury(languages) if self.read_jury else []
 
     def without_tests(self) -> "Problem":
         """Lighter to send with each job."""
-        light = self._replace(tests=(), secrets=(), grading=None)
+        light = self._replace(tests=(), loose_files=(), grading=None)
         return light._replace(read_jury=None, generator_programs=None)

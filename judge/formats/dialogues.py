@@ -21,6 +21,6 @@ def read_dialogues(given: Path, files: Sequence[Path]) -> Problem:
         SampleDialogue(),
         tuple(Test(path.stem, Stored(path)) for path in ordered),
         Limits(time=10, memory=GIB),
-        secrets=tuple(files),
+        loose_files=tuple(files),
         format="sample dialogue",
     )

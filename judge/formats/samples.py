@@ -64,11 +64,7 @@ def add_samples(problem: Problem, languages: Languages, solution: Path | None) -
 def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:
     referee, files = problem.referee, found.choice.files
     tests = sorted(with_short_names(found.tests), key=lambda test: natural_key(test.name))
-    # Only these, since the solution often lies among the samples.
-    secrets = [test.answer.path for test in tests if test.answer and test.answer.path]
-    secrets += (*parts.modules.values(), *parts.programs.values())
-    secrets += files if referee.interactive else filter(source_of, files)
-    secrets += filter(None, (problem.generators, problem.reference and problem.reference.path))
+    programs = (*parts.modules.values(), *parts.programs.values())
     notes, warnings = [*filter(None, [found.choice.note])], [*problem.warnings, *found.warnings]
     if found.choice.others and (decider := parts.of("interactor") or parts.of("checker")):
         notes.append(f"They are judged by {decider.relative_to(problem.root)}.")
@@ -86,7 +82,7 @@ def _with_samples(problem: Problem, found: Loose, parts: Parts) -> Problem:
         tests=tuple(tests),
         lack=lack,
         files=problem.files if referee.interactive else found.bundle.files,
-        secrets=tuple(secrets) or (problem.root / "problem.toml",),  # none would hide it all
+        loose_files=(problem.root / "problem.toml", *files, *programs),
         warnings=tuple(warnings),
         notes=tuple(notes),
     )

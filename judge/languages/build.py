@@ -69,8 +69,7 @@ def build(source: Source, package: Path | None = None) -> Program | CompileFailu
     if isinstance(built, CompileFailure):
         return built
     files = {name: path for name, path in files.items() if name in source.overlay.files}
-    copy = snapshot.path(snapshot.home)
-    return built._replace(copy=copy, working_files={**built.working_files, **files})
+    return built._replace(working_files={**built.working_files, **files})
 
 
 def build_in_place(source: Source) -> bool:

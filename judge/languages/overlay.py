@@ -71,7 +71,7 @@ def build_by_script(source: Source, files: Mapping[str, Path]) -> Program | Comp
     cache.touch(folder)
     readable = (*tools.readable, str(folder))
     argv = _command(folder / "run")
-    return Program(source, argv, env, readable, folder.name, folder, built_files(folder))
+    return Program(source, argv, env, readable, folder.name, built_files(folder))
 
 
 def _run_build(builder: Program, draft: Path) -> CompileFailure | None:

@@ -91,7 +91,6 @@ class Program(NamedTuple):
     env: Mapping[str, str]
     readable: tuple[str, ...]
     fingerprint: str  # of all that went into it
-    copy: Path | None = None  # the folder of its overlay
     working_files: Mapping[str, Path] = {}  # to be copied into its working folder
     listable: tuple[str, ...] = ()
     warnings: str = ""  # of its compiler

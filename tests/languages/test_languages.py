@@ -254,5 +254,5 @@ def test_an_overlay_leaves_binaries_as_they_are(here, magic):
     }
     copied = Overlay(files, "run", {"n": "1"})
     program = build(Source(here.path, overlay.SCRIPTS, overlay=copied))
-    run = (program.copy / "run").read_bytes()
-    assert run == (program.copy / "same").read_bytes() and run.startswith(magic + b"\0{{n}}")
+    run = program.working_files["run"].read_bytes()
+    assert run == program.working_files["same"].read_bytes() and run.startswith(magic + b"\0{{n}}")

@@ -74,7 +74,7 @@ def rules_of(problem: Problem) -> object:
     Its folder may hold anything, so it counts only where a program or Python code can read it.
     """
     places = str(problem.path), str(problem.root)
-    unused = "path", "root", "secrets", "loose_files", "statement", "warnings", "notes"
+    unused = "path", "root", "loose_files", "statement", "warnings", "notes"
     on_demand = "read_jury", "generator_programs", "spare_checkers"
     fields = problem._asdict().items()
     settings = {name: value for name, value in fields if name not in (*unused, *on_demand)}
