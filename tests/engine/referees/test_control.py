@@ -261,3 +261,11 @@ def test_an_option_that_cannot_apply_is_an_error(here, words, cause):
     write_all(here, "p", SAMPLES)
     done = here.judge("run", *shlex.split(words), "sol.py")
     assert done.returncode == 2 and cause in done.stderr
+
+
+def test_files_in_use_are_not_called_unused(here):
+    grader = "import mine\nprint(mine.double(int(input())))"
+    files = {"grader.py": grader, "judge.toml": "", "mine.py": "from judge_math import double"}
+    write_all(here, ".", SAMPLES | files | {"judge_math.py": "def double(x): return 2 * x"})
+    done = here.judge("run", ".", "mine.py", "--grader", "grader.py")
+    assert (done.returncode, done.stderr) == (0, "")
