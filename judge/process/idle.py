@@ -15,6 +15,7 @@ from judge.process.ticker import TICK, Stopwatch, seconds_queued
 SHARED_LIMIT = 3  # live copies may together sleep this many times as long as one
 
 _REST, _TRIAL, _WINDOW = 0.5, 0.006, 0.1  # seconds
+_COPIES_IN_A_PAUSE = 10  # more are asked less often, or the asking would outgrow their dialogue
 _NOISE = 0.001  # seconds; less sleep than this is no reason to go on
 _HANDOVER = 30e-6  # seconds that a reply may take on one core, beyond what the kernel counts
 
@@ -90,7 +91,8 @@ class IdleClock:
             # It can fall, since the kernel counts a wait for a core only once that is over.
             self.idle = max(self.idle + slept, 0.0)
             self.is_running = self.idle > _NOISE
-            self._due = now + (_WINDOW if self.is_running else _REST)
+            pause = _WINDOW if self.is_running else _REST
+            self._due = now + pause * (1 + len(self.team) // _COPIES_IN_A_PAUSE)
         else:
             self.is_running, self._due = True, now + _TRIAL
         self._awake, self._waited, self._replies = awake, 0.0, 0

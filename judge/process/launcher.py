@@ -119,7 +119,7 @@ class Launcher:
             if kind == "kill" and tree.status is None:
                 reason = "request"
             if reason or gauge.is_due:
-                reason = gauge.excess(may_doze=not (reason or kind)) or reason
+                reason = gauge.excess(may_doze=not reason and kind != "activity") or reason
             if kind == "activity":
                 self._send(kind, tree.activity())
             elif kind == "time_awake":

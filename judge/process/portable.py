@@ -8,6 +8,7 @@ import contextlib
 import os
 import signal
 import sys
+import time
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ from judge.process.tree import ASLEEP, BUSY, Tree, is_portable
 if is_portable():
     import psutil
 
-_DOZE = 0.5  # seconds
+_SEARCH_EVERY = 0.5  # seconds, for new children of a program that seems not to have run
+_LONGEST_DOZE = 3.0  # seconds; any question about the program ends it
 
 
 class _Entry(NamedTuple):
@@ -40,8 +42,9 @@ class GroupTree(Tree):
         super().__init__(pid)
         self._members = {pid}
         self._strangers = set(self._earlier)
+        self._next_search = 0.0
         self._cpu_by_pid: dict[int, float] = {}
-        self._busy = True
+        self._busy, self._busy_at = True, time.monotonic()
 
     def collect(self) -> bool:
         if self.status is None:
@@ -64,16 +67,23 @@ class GroupTree(Tree):
         # On macOS, psutil calls a sleeping process running too.
         busy = self.cpu > before if sys.platform == "darwin" else any(e.running for e in ours)
         self._busy = busy or not ours
+        if self._busy:
+            self._busy_at = time.monotonic()
 
     def doze(self) -> float:
-        return 0.0 if self._busy else _DOZE
+        """As long as it has been asleep already."""
+        return min(time.monotonic() - self._busy_at, _LONGEST_DOZE)
 
     def _entries(self) -> list[_Entry]:
         """Of its processes. One that was found to be a stranger is not looked at again."""
-        pids = set(_pids())
+        known = list(_read(self._members))
+        has_run = any(entry.cpu != self._cpu_by_pid.get(entry.pid) for entry in known)
+        if not has_run and time.monotonic() < self._next_search:
+            return known
+        self._next_search, pids = time.monotonic() + _SEARCH_EVERY, set(_pids())
         self._members &= pids
         self._strangers &= pids
-        entries = list(_read(pids - self._strangers))
+        entries = [*known, *_read(pids - self._strangers - self._members)]
         while (
             joining := {
                 entry.pid
