@@ -80,6 +80,7 @@ class Launcher:
         for fd in (*fds, error_sink):
             os.close(fd)
         tree = tree_type(pid)
+        tree.allowed_kib = request["memory"] // 1024
         # Other folders that it may write to can be shared with other programs.
         tree.folders = (self._folder, *(it for it in request["writable"] if it == request["cwd"]))
         stopped_for = self._supervise(tree, request, writable)

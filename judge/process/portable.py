@@ -6,6 +6,7 @@ escapes it.
 
 import contextlib
 import os
+import resource
 import signal
 import sys
 import time
@@ -52,11 +53,16 @@ class GroupTree(Tree):
             if pid:
                 self.status = os.waitstatus_to_exitcode(status)
                 self.cpu = max(self.cpu, usage.ru_utime + usage.ru_stime)
-                peak = usage.ru_maxrss // (1024 if sys.platform == "darwin" else 1)
-                self.memory_kib = max(self.memory_kib, peak)
+                self.memory_kib = max(self.memory_kib, self._peak_kib(usage.ru_maxrss))
                 self._members.discard(pid)
                 self.kill()
         return self.status is None
+
+    def _peak_kib(self, peak: int) -> int:
+        """The kernel's figure starts at the launcher's size, so up to that it proves no excess."""
+        kib = peak // (1024 if sys.platform == "darwin" else 1)
+        is_own = peak > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return kib if is_own else min(kib, self.allowed_kib)
 
     def sample(self) -> None:
         ours = self._entries()

@@ -28,6 +28,7 @@ class Tree:
         self.status: int | None = None  # the exit code, or minus the signal
         self.cpu = 0.0
         self.memory_kib = 0
+        self.allowed_kib = sys.maxsize
         self.stack_kib = 0
         self.buffers_kib = 0  # the most that its pipes and sockets can hold
         self.tasks = 1  # processes and threads

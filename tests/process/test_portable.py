@@ -98,3 +98,16 @@ def test_the_stack_is_set_where_python_cannot_set_it(mac):
 def test_a_terminal_works_where_it_cannot_be_polled(mac, referee):
     case = game_case("right", referee)
     assert ruling(judge_case(mac, case._replace(options=(*case.options, "--tty")))) == "AC"
+
+
+@pytest.mark.parametrize(("size", "expected"), [(1, "AC"), (90 << 20, "MLE memory-limit")])
+def test_the_launchers_memory_is_not_held_against_a_small_program(here, size, expected):
+    here.env["JUDGE_PORTABLE"] = "1"
+    here.write("samples/1.in", "\n")
+    here.write("samples/1.ans", "1\n")
+    fills = f"for (long at = 0; at < {size}; at += 4096) held[at] = 1;"
+    here.write(
+        "sol.c",
+        f'#include <stdio.h>\nvolatile char held[{size}];\nint main() {{ {fills} puts("1"); }}',
+    )
+    assert ruling(here.json("run", "samples", "sol.c", "--memory-limit", "4MiB")) == expected
