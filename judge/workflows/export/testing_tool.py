@@ -1,6 +1,5 @@
 """Writes the testing tool: one Python file that holds the referee and a part of judge."""
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from judge.errors import ProblemError, UsageError
 from judge.protocol.text import printable
 from judge.workflows.export import own_code, runtime
 from judge.workflows.export.plan import Plan
+from judge.workflows.export.rehearsal import run_exported
 from judge.workflows.export.tool_contents import ToolContents, tool_contents
 
 NAME = "testing_tool.py"
@@ -136,7 +136,7 @@ def _rehearse(problem: Problem, tool: Path) -> None:
             Path(folder, "1.ans").write_bytes(answer_of(problem, test, data))
             chosen = [f"-g{it.name}" for it in problem.groups if it.name == test.group]
             command = [sys.executable, "-IS", str(tool), *chosen, "-qf", "1.in", "true"]
-            done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+            done = run_exported(f"{problem.path}: its testing tool", command, folder)
         if done.returncode > 1 or not done.stdout:
-            said = done.stderr.strip().rpartition("\n")[2]
+            said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise ProblemError(f'{problem.path}: its testing tool fails on "{test.name}": {said}')

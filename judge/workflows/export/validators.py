@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from judge.formats.native import SAMPLES
 from judge.workflows.export import own_code, runtime
 from judge.workflows.export.plan import gives_partial_scores
 from judge.workflows.export.programs import commands_for
+from judge.workflows.export.rehearsal import run_exported
 from judge.workflows.export.runtime import Files
 from judge.workflows.export.shipped.programs import ACCEPTED, REJECTED
 
@@ -98,13 +98,8 @@ def rehearse(folder: Path, role: str, test: Path, *arguments: str) -> None:
                 {ACCEPTED, REJECTED} if role == "output" else {ACCEPTED},
             ),
         ):
-            done = subprocess.run(
-                command,
-                input=stdin,
-                capture_output=True,
-                cwd=scratch,
-                env=os.environ | {"PATH": path, "PYTHONPATH": ""},
-            )
+            env = os.environ | {"PATH": path, "PYTHONPATH": ""}
+            done = run_exported(f"the exported {role} validator", command, scratch, stdin, env)
             if done.returncode not in codes:
                 said = done.stderr.decode(errors="replace").replace(f"{copy}/", "")
                 last = "\n".join(said.strip().split("\n")[-6:])
