@@ -180,8 +180,8 @@ def test_the_stand_in_puts_no_words_in_the_tools_mouth(here):
     assert run["tests"][0]["last_words"] == "OK"
 
 
-@pytest.mark.parametrize(("lines", "last"), [(5, "< line 5"), (6, "(more lines are left out)")])
-def test_the_panel_drops_no_last_line_in_silence(here, lines, last):
+@pytest.mark.parametrize("lines", [5, 6])
+def test_the_panel_drops_no_last_line_in_silence(here, lines):
     opens = f"""
         import subprocess, sys
         p = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
@@ -191,7 +191,8 @@ def test_the_panel_drops_no_last_line_in_silence(here, lines, last):
     run = judged(here, "while True: input()", tool=opens)
     assert {row["from"] for row in run["tests"][0]["exchanges"]} == {"judge"}
     shown = here.judge("run", "testing_tool.py", "my.py").stdout
-    assert shown.partition("(both wait)")[0].rstrip().endswith(last)
+    assert shown.partition("(both wait)")[0].rstrip().endswith(f"< line {lines}")
+    assert ("left out" in shown) == (lines == 6)
 
 
 def test_two_copies_at_once_and_a_score(here):
