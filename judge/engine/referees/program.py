@@ -99,7 +99,7 @@ class Passes:
         self._said: list[str] = []
         self.exit_status: int | None = None  # of the program that ran last; minus a signal
         self.has_read = False  # a checker is known to have read the output
-        self.unread_log = b""  # what the interactor left for a checker that there is not
+        self.log: bytes | None = None  # what the interactor left for a checker, if it accepted
 
     @property
     def words(self) -> str:
@@ -134,9 +134,7 @@ class Passes:
                 for copy in match.solutions.copies:
                     copy.finish()
         if referee.interactor:
-            match.output = self._convention.log(self._files)
-            if not referee.checkers:
-                self.unread_log = match.output.strip()
+            self.log = match.output = self._convention.log(self._files)
             self._check()
         return self._opinion
 

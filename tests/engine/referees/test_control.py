@@ -217,6 +217,10 @@ def test_a_second_pass_that_never_ran_is_no_acceptance(here):
     words = advice(judged(here, "p", wrong))
     assert words == ["--passes", "2"]
     assert verdicts(here, "p", right, wrong, options=words) == ["AC", "WA"]
+    here.write("p/checker.py", "import sys")
+    assert advice(judged(here, "p", wrong)) == words
+    here.write("p/checker.py", "import sys\nsys.exit('usage: checker TOUT')")
+    assert verdicts(here, "p", right, options=words) == ["JE"]
 
 
 def test_check_compare_and_stress_say_that_nothing_was_checked(here):

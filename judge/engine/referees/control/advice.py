@@ -41,11 +41,11 @@ def on_doubt(name: str, response: Response, doubt: Doubt | None) -> Advice:
 def on_unread_log(name: str, response: Response) -> Advice:
     accept = ("--accept", pattern_for(response))
     message = (
-        f"{name} wrote to tout, and nothing read that. If it is the input of a second pass, add "
+        f"{name} wrote to tout, and nothing judged that. If it is the input of a second pass, add "
         "--passes 2. If a checker judges it, add --checker FILE. If it is only a log, add "
         f"{shlex.join(accept)}"
     )
-    is_a_test = len(response.unread_log.split(maxsplit=2)) > 2
+    is_a_test = len((response.log or b"").split(maxsplit=2)) > 2
     return Advice(printable(message), ("--passes", "2") if is_a_test else accept)
 
 

@@ -82,7 +82,7 @@ class Memory:
             before = self._stored()
             yield
             if (after := self._stored()) != before:
-                cache.store("controls", self._name, after)
+                cache.store("control", self._name, after)
 
     def usual(self) -> Shapes:
         """All that it has said in accepting."""
@@ -96,13 +96,14 @@ class Memory:
         return bool(complaints & response.unmasked_shapes)
 
     def _stored(self) -> bytes:
-        fields = self.judges, self.zero_rejects, self.lessons, self._tries
+        fields = self.judges, self.zero_rejects, self.checks_log, self.lessons, self._tries
         return json.dumps(fields, default=sorted).encode()
 
     def _load(self) -> None:
-        stored = cache.load("controls", self._name) or b"[false, false, [], []]"
-        judges, zero_rejects, lessons, tries = json.loads(stored)
+        stored = cache.load("control", self._name) or b"[false, false, null, [], []]"
+        judges, zero_rejects, checks_log, lessons, tries = json.loads(stored)
         self.zero_rejects: bool = zero_rejects  # it gives "Score = 0" to an invalid output
+        self.checks_log: bool | None = checks_log  # its checker minds what is in tout
         self.judges: bool = judges  # its rejections are about the solution's output
         self.lessons = [
             Lesson(frozenset(accepted), tuple(map(frozenset, rejected)), frozenset(praise))

@@ -86,15 +86,29 @@ class _Hearing:
             return self._confirmed(outcome)
         if isinstance(outcome, Fault) and response.status is not Status.ASSERTED:
             self._after_crash(outcome)
+        if isinstance(outcome, Opinion) and self._leaves_a_log():
+            self._recalled()  # a rejection stands, whatever may follow
+            return self._unchecked(has_unread_log=True)
         if response.points is not None and referee.convention.accepts_with_zero:
             assert isinstance(outcome, Opinion)
             return outcome  # quitp has an exit code of its own
         return self._by_control()
 
+    def _leaves_a_log(self) -> bool:
+        """What nothing judges may be the input of a pass that never ran."""
+        referee, memory = self._referee, self._memory
+        if (
+            not (self._response.log or b"").strip()
+            or referee.has_declared_passes
+            or referee.passes > 1
+        ):
+            return False
+        if referee.checkers and memory.checks_log is None:
+            with memory.learning():
+                memory.checks_log = self._study().checks_log()
+        return not memory.checks_log
+
     def _by_control(self) -> Opinion:
-        if self._response.unread_log and not self._referee.has_declared_passes:
-            self._recalled()  # a rejection stands, whatever may follow
-            return self._unchecked(has_unread_log=True)
         if opinion := self._recalled():
             return opinion
         with self._memory.learning():

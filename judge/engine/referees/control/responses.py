@@ -58,7 +58,7 @@ class Response:
         outcome: Opinion | BaseException,
     ) -> None:
         self.outcome, self.text, self.exit_status = outcome, passes.words, passes.exit_status
-        self.has_read, self.unread_log = passes.has_read, passes.unread_log
+        self.has_read, self.log = passes.has_read, passes.log
         self.saw_end = any(copy.saw_end for copy in match.solutions.copies[-1:])
         self.points = outcome.points if isinstance(outcome, Opinion) else None
         # Its verdict is no default: a code such as 42, an outcome, or points.

@@ -1,5 +1,7 @@
 """The experiments for a response that is not known yet. What they show goes into the memory."""
 
+from dataclasses import replace
+
 from judge.engine.faults import Fault
 from judge.engine.referees.base import Match
 from judge.engine.referees.control import calls
@@ -30,7 +32,7 @@ class Study:
     ) -> None:
         self._has_pattern = has_pattern
         self._referee, self._response, self._memory = referee, response, memory
-        self._replays = Replays(referee, match)
+        self._match, self._replays = match, Replays(referee, match)
         self._answer = b"" if referee.interactive else match.answer
         self._has_answer = bool(self._answer) and not self._answer.isspace()
 
@@ -65,7 +67,11 @@ class Study:
         """A program that prints its usage and exits with 1 has judged nothing."""
         replays, response, memory = self._replays, self._response, self._memory
         if self._referee.interactive:
-            memory.judges = replays.response(replays.output).has_read
+            if response.log is None:
+                memory.judges = replays.response(replays.output).has_read
+            else:
+                checker = self._checker_alone()
+                memory.judges = calls.reads_output(checker, checker.response(response.log))
             return Doubt("")
         if self._has_answer and not self._has_pattern:
             right = replays.response(self._answer)
@@ -80,6 +86,12 @@ class Study:
         if memory.judges:
             return Doubt("")
         return Doubt(_MISCALLED, call=self._working_call(self._good, response))
+
+    def checks_log(self) -> bool:
+        return not self._checker_alone().response(NONSENSE).passed
+
+    def _checker_alone(self) -> Replays:
+        return Replays(replace(self._referee, interactor=None, passes=1), self._match)
 
     def last_response(self) -> Response | None:
         """After a deadlock: how it would have ended, if it had stopped reading at the last line."""
