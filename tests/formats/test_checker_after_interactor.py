@@ -5,7 +5,7 @@ import pytest
 from tests.support import ruling
 from tests.support.game import PRELUDE, REFEREES
 
-REJECTS = "import sys\nopen(sys.argv[2])\nsys.exit('wrong answer not today')\n"
+REJECTS = "import sys\nopen(sys.argv[2]).read()\nsys.exit('wrong answer not today')\n"
 
 
 def command(here, referee, checker):

@@ -39,7 +39,8 @@ def reads_output(replays: Replays, response: Response) -> bool:
         return True
     nonsense = changed(replays.output, replays.alterations(replays.output).nonsense())
     others = map(replays.response, (nonsense, b""))
-    return any((it.exit_status, it.text) != (response.exit_status, response.text) for it in others)
+    same = response.exit_status, response.text
+    return any(it.has_read or (it.exit_status, it.text) != same for it in others)
 
 
 def swaps_files(replays: Replays, answer: bytes, right: Response) -> bool:
