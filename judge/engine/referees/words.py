@@ -19,6 +19,7 @@ _RESERVATION = re.compile(
     r"(?i)(?<!no )(?<!without )(?<!nothing )\b(?:not(?! bad)|but|too|sub ?optimal|worse|exceed\w*"
     r"|wrong|incorrect|invalid|illegal|failed|error)\b"
 )
+_TARGET = re.compile(r"(?i)\b(?:best|optim\w+|shortest|longest|minimum|jury|expected|should)\b")
 # An echo has a label of one word at most: "Read: ", "[*] Query #3: ", "> ".
 _LABEL = re.compile(r"[\W\d]*(?:[^\W\d]+[\W\d]*?[:<>=|)\]]\s*)?")
 
@@ -69,6 +70,11 @@ def is_figure(line: str) -> bool:
 def has_reservation(line: str) -> bool:
     """This gives no verdict. It withholds an AC, which leaves RAN, or picks the line to quote."""
     return bool(_RESERVATION.search(line)) and not is_figure(line)
+
+
+def misses_a_target(line: str) -> bool:
+    """As "length 7, best 5" does. Like a reservation, this only withholds an AC."""
+    return bool(_TARGET.search(line)) and len(set(re.findall(r"\d+(?:\.\d+)?", line))) > 1
 
 
 def last_score(lines: Sequence[str], written: bytes) -> tuple[float, str] | None:

@@ -273,3 +273,12 @@ def test_files_in_use_are_not_called_unused(here):
     write_all(here, ".", SAMPLES | files | {"judge_math.py": "def double(x): return 2 * x"})
     done = here.judge("run", ".", "mine.py", "--grader", "grader.py")
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_figure_that_misses_its_target_is_not_the_praise_that_it_looks_like(here):
+    paths = """
+    path = read()
+    print(f"length {len(path)}, best 2" if path in (["1", "9"], ["1", "5", "9"]) else "kein Weg")
+    """
+    codes = "print(1, 5, 9)", "print(1, 9)", "print(1, 5, 9)"
+    assert verdicts(here, tool(here, paths), *codes) == ["RAN", "AC", "RAN"]

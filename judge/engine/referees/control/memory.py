@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from judge import cache
 from judge.engine.referees.control.responses import Response, Shapes
+from judge.engine.referees.words import misses_a_target
 
 # A control that shows nothing may have met an unlucky test, so a few others are tried.
 _TRIES_FOR_SAME_WORDS = 4
@@ -50,7 +51,10 @@ class Memory:
         """The lines that accept, if the response is known as an acceptance."""
         for lesson in self.lessons if response.passed else ():
             if lesson.accepted == response.shapes and not self._hides_a_complaint(response):
-                return lesson.praise
+                # Shapes leave the numbers out, and in these words the verdict lies in them.
+                said = response.lines_with(lesson.praise) if lesson.rejected else []
+                if response.score or not any(map(misses_a_target, said)):
+                    return lesson.praise
         return None
 
     def complaint_in(self, response: Response) -> Shapes:
