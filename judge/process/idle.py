@@ -17,6 +17,7 @@ SHARED_LIMIT = 3  # live copies may together sleep this many times as long as on
 _REST, _TRIAL, _WINDOW = 0.5, 0.006, 0.1  # seconds
 _COPIES_IN_A_PAUSE = 10  # more are asked less often, or the asking would outgrow their dialogue
 _NOISE = 0.001  # seconds; less sleep than this is no reason to go on
+_MARGIN = 1.5
 _HANDOVER = 30e-6  # seconds that a reply may take on one core, beyond what the kernel counts
 
 
@@ -79,14 +80,14 @@ class IdleClock:
 
     def check(self) -> str:
         """Returns "idle", "idle together" or nothing."""
-        if (asked := monotonic()) < self._due:
+        if monotonic() < self._due:
             return ""
-        awake, is_exact = self._process.time_awake()
+        # A terminal, or a second core, adds two wake-ups to each reply, which nobody counts.
+        ping = self.is_running and not self._is_exact
+        awake, is_exact, round_trip = self._process.time_awake(ping=ping)
         now, self._is_exact = monotonic(), is_exact and self._over_pipes
         if self.is_running:
-            # A terminal, or a second core, adds wake-ups that nobody counts. The question to the
-            # launcher has just shown how long two of them take.
-            handover = _HANDOVER if self._is_exact else 2 * (now - asked)
+            handover = _HANDOVER + _MARGIN * round_trip
             slept = self._waited - (awake - self._awake) - self._replies * handover
             # It can fall, since the kernel counts a wait for a core only once that is over.
             self.idle = max(self.idle + slept, 0.0)

@@ -117,6 +117,10 @@ class Launcher:
                 return stopped_for
             reason = "tasks" if tree.tasks > request["tasks"] or tree.starved else ""
             kind, body, _ = self._receive() if CONTROL_FD in ready else ("", 0, [])
+            if kind == "ping":  # it is timed, so no sample may come first
+                self._send(kind, None)
+                if not reason and select.select([CONTROL_FD], [], [], tree.sample_every)[0]:
+                    continue  # to the question that follows it
             if kind == "kill" and tree.status is None:
                 reason = "request"
             if reason or gauge.is_due:

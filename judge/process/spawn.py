@@ -10,6 +10,7 @@ import resource
 import signal
 import socket
 import sys
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -154,14 +155,22 @@ class Process:
                 return reply[0], reply[1]
         return BUSY, 0
 
-    def time_awake(self) -> tuple[float, bool]:
-        """What `Tree.time_awake` says. A program that has ended was never asleep."""
+    def time_awake(self, *, ping: bool) -> tuple[float, bool, float]:
+        """What `Tree.time_awake` says, and with `ping`, the seconds that two wake-ups just took.
+
+        A program that has ended was never asleep.
+        """
+        began = time.monotonic()
+        if ping and self.usage is None:
+            self._send("ping")
+            self._receive()
+        round_trip = time.monotonic() - began
         if self.usage is None:
             self._send("time_awake")
             reply = self._receive()
             if self.usage is None:
-                return reply[0], reply[1]
-        return math.inf, True
+                return reply[0], reply[1], round_trip
+        return math.inf, True, round_trip
 
     def signal(self, number: int) -> None:
         if self.usage is None:
