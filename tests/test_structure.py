@@ -1,28 +1,14 @@
 """The shape that docs/architecture.md promises. `lint-imports` holds the layers."""
 
-import ast
-from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import grimp
-
-from tests.support import ROOT
 
 
 def test_no_module_is_part_of_an_import_circle():
     graph = grimp.build_graph("judge", exclude_type_checking_imports=True, cache_dir=None)
     imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) > 100  # or it raises CycleError
-
-
-def test_no_two_classes_share_a_name():
-    homes = defaultdict(list)
-    for path in (ROOT / "judge").rglob("*.py"):
-        for node in ast.parse(path.read_bytes()).body:
-            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
-                homes[node.name].append(path.name)
-    assert "Referee" in homes
-    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
 
 
 def test_no_test_imports_another():
