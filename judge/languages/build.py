@@ -121,7 +121,7 @@ class _Build:
             self._given,
             argv,
             self._env(),
-            (*self._readable, str(folder)),
+            (*self._readable, *self._snapshot.originals, str(folder)),
             folder.name,
             listable=tuple(self._listable),
             warnings=self._renamed(os.fsdecode(said.read_bytes())) if said.exists() else "",

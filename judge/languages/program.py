@@ -46,6 +46,7 @@ class Snapshot(NamedTuple):
     files: Mapping[Path, SourceFile]  # by an absolute name, which is mostly the origin's
     sources: tuple[Path, ...]  # the names that the compiler is given, the entry first
     shared: tuple[str, ...] = ()  # files and folders that it reads in place
+    originals: tuple[str, ...] = ()  # of a folder with data, since `__FILE__` names those
     listable: tuple[str, ...] = ()  # folders on the way to those, which it may list
     linked: tuple[str, ...] = ()  # folders that it sees, and reads if its sandbox allows that
     private: tuple[str, ...] = ()  # folders that stay unreadable even within a toolchain's

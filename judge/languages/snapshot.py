@@ -54,6 +54,7 @@ def with_snapshot(
         {Path(name): file for name, file in sorted(scanner.files.items())},
         tuple(map(Path, sources)),
         shared=tuple(path for path in bounds.shared if path != "/"),
+        originals=() if is_open else _originals(scanner),
         listable=tuple(bounds.listable),
         linked=tuple(linked),
         private=() if is_open else (*map(os.path.realpath, others.folders), *homes),
@@ -131,10 +132,22 @@ def _add_sources(scanner: Scanner, *, is_open: bool) -> None:
             scanner.bring_named(scanner.sources[0], path)
 
 
+def _originals(scanner: Scanner) -> tuple[str, ...]:
+    """A compiled program knows its data only by the user's paths."""
+    folder = scanner.source.folder
+    if folder is None or all(map(scanner.is_code, scanner.files)):
+        return ()
+    return tuple(scanner.bounds.parts_of(os.path.realpath(folder)))
+
+
 def _plain(scanner: Scanner, *, is_open: bool) -> tuple[dict[str, SourceFile], list[str]]:
     """The files by their names in the snapshot, and those of them that the compiler is given."""
     source = scanner.source
     is_binary = source.language.id == EXECUTABLE
+    real = source.path.resolve()
+    is_code = is_binary or real.suffix == source.path.suffix != "" or scanner.is_code(str(real))
+    if source.path.is_symlink() and not (is_open or is_code):  # a compiler would quote it
+        raise UsageError(f"{source.path} is a link to {real}, which is not {source.language.name}")
     files = {_name(source.path): read_saved(source.path, GIB if is_binary else LARGEST_SOURCE)}
     if is_binary and not os.access(source.path, os.X_OK):
         raise UsageError(f"{source.path}: the file is not executable")

@@ -80,6 +80,19 @@ FOUND = {
         "a/s.py": "print(__import__(f'ways.m{input()}', fromlist='*').twice(21))\n",
         "a/ways/m21.py": PY_LIB,
     },
+    "module named in two parts": {
+        "a/s.py": "import importlib\nprint(importlib.import_module('.x', 'ways').twice(21))\n",
+        "a/ways/x.py": PY_LIB,
+    },
+    "computed module in a package above": {
+        "a/s.py": "import importlib, os, sys\nsys.path.append(os.path.dirname(sys.path[0]))\n"
+        "print(importlib.import_module(f'ways.m{input()}').twice(21))\n",
+        "ways/m21.py": PY_LIB,
+    },
+    "comment within an import": {
+        "a/s.py": "from ways import (  # one (so far)\n    x,\n)\nprint(x.twice(21))\n",
+        "a/ways/x.py": PY_LIB,
+    },
     "script by its path": {
         "a/s.py": "exec(open(__file__.replace('s.py', '../lib/x.py')).read())\nprint(twice(21))",
         "lib/x.py": PY_LIB,
@@ -97,6 +110,10 @@ FOUND = {
     "js computed": {
         "a/s.js": JS % "require(`./m${n}`)(n)",
         "a/m21.js": "module.exports = n => 2 * n",
+    },
+    "js joined path": {
+        "a/s.js": JS % "require(require('path').join(__dirname, '..', 'js', 'x.js'))(n)",
+        "js/x.js": "module.exports = n => 2 * n",
     },
     "js package": {
         "a/s.js": "import twice from 'twice'; console.log(twice(21))",
@@ -117,8 +134,10 @@ FOUND = {
         "m/go.mod": "module my/cp\ngo 1.18\n",
     },
     "go file": {
-        "a/s.go": GO % ("", "Twice(n)"),
-        "a/x.go": GO_LIB.replace("lib", "main"),
+        "a/s.go": GO % ("", "T(n).Twice() + Zero"),
+        "a/t.go": "package main\ntype T int\nvar _ = 0\n",
+        "a/method.go": "package main\nvar _ = 1\nfunc (n T) Twice() T { return 2 * n }\n",
+        "a/group.go": "package main\nconst (\n\t// why\n\tOne, Zero = 1, 0\n)\n",
         "a/other.go": GO % ("", "n"),
     },
 }

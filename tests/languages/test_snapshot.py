@@ -4,6 +4,7 @@ import os
 import pickle
 import re
 import subprocess
+import zipfile
 
 import pytest
 
@@ -88,6 +89,46 @@ def test_the_samples_folder_as_a_library_shows_no_sample_and_no_backup_of_one(ho
     assert set(said.splitlines()) == {"a table"}
 
 
+def test_the_zip_of_samples_cannot_be_read_even_in_a_library(here):
+    with zipfile.ZipFile(here.path / "samples.zip", "w") as archive:
+        archive.writestr("1.in", "21\n")
+        archive.writestr("1.out", "42\n")
+    here.write("table.txt", "a table")
+    code = PEEK.replace("open(path).read()", "open(path).name")
+    here.write("s.py", code.format(home=str(here.path), names=["samples.zip", "table.txt"]))
+    (test,) = here.json("run", "samples.zip", "s.py", "-I", ".")["tests"]
+    assert set(map(os.path.basename, test["stderr"].splitlines())) == {"table.txt"}
+
+
+def test_a_compiled_folder_reads_its_data(home):
+    home.write("a/table.txt", "42")
+    home.write(
+        "a/main.c",
+        """
+        #include <stdio.h>
+        #include <string.h>
+        int main() {
+            char text[4096] = __FILE__;
+            strcpy(strrchr(text, '/'), "/table.txt");
+            puts(fgets(text, 9, fopen(text, "r")));
+        }
+        """,
+    )
+    assert home.json("run", ".", "a")["verdict"] == "AC"
+
+
+def test_packages_as_pnpm_lays_them_out(home):
+    """Two versions of one package, each behind links into a dot-folder."""
+    store = home.path / "node_modules/.pnpm"
+    for name, value in (("a@1", "require('b')"), ("b@1", "40"), ("b@2", "2")):
+        home.write(f"{store}/{name}/node_modules/{name[0]}/index.js", f"module.exports = {value}")
+    (store / "a@1/node_modules/b").symlink_to("../../b@1/node_modules/b")
+    (store.parent / "a").symlink_to(".pnpm/a@1/node_modules/a")
+    (store.parent / "b").symlink_to(".pnpm/b@2/node_modules/b")
+    home.write("s.js", "console.log(require('a') + require('b'))")
+    assert home.json("run", ".", "s.js")["verdict"] == "AC"
+
+
 def test_a_computed_import_brings_none_of_the_problems_code(home):
     home.write("checker.py", "import judge, rules\ndef check(test, out, ans): rules.check()\n")
     home.write("rules.py", "import judge\ndef check(): raise judge.WrongAnswer('no')\n")
@@ -106,6 +147,11 @@ BUILDS = {
     "assembler": ("a/s.c", 'asm(".include \\"%s/notes\\"");'),
     "rust": ("a/s.rs", 'compile_error!(include_str!("../notes"));'),
     "javascript": ("a/s.js", 'require("../notes")'),
+    "manifest": (
+        "a/s.js",
+        'const path = __dirname + "/../.private/package.json"; // require("../.private")\n'
+        'console.error(require("fs").readFileSync(path, "utf8"))',
+    ),
     "java": (
         "a/Sol.java",
         "package a; public class Sol { public static void main(String[] a) throws Exception {\n"
@@ -119,6 +165,7 @@ def test_no_text_opens_a_file_that_is_not_source_code(home, name):
     file, text = BUILDS[name]
     for each in ("notes", ".private/x.h"):
         home.write(each, f"{SECRET} is the word;\n")
+    home.write(".private/package.json", f'{{"name": "{SECRET}"}}')
     (home.path / "note.h").symlink_to("notes")
     home.write(file, text.replace("%s", str(home.path)))
     assert SECRET not in str(home.json("run", ".", file))
@@ -158,6 +205,16 @@ def test_a_source_that_is_a_link(home, folder):
     for name in ("s.c", "s.py"):
         (home.path / "links" / name).symlink_to(f"../real/{name}")
         assert home.json("run", ".", f"links/{name}")["verdict"] == "AC"
+
+
+def test_a_link_does_not_make_a_source_of_a_private_file(home):
+    home.write(".env", f"{SECRET} is the word")
+    (home.path / "a").mkdir()
+    (home.path / "a/main.c").symlink_to("../.env")
+    for solution in ("a", "a/main.c"):
+        done = home.judge("run", ".", solution)
+        assert (done.returncode, SECRET in done.stdout + done.stderr) == (2, False)
+        assert "is a link to" in done.stderr
 
 
 def test_libraries_named_by_their_full_paths(home):

@@ -43,12 +43,15 @@ class Bounds:
         """Lets it read a file or a folder of `-I` or `read`, less what is not for it."""
         real = os.path.realpath(path)
         self._named.append(real)
-        if os.path.isdir(real):
-            parts = self._parts(real, real, whole=True)
-        else:
-            parts = [] if self._owner(real, real) else [real]
+        parts = self.parts_of(real)
         for name in dict.fromkeys((real, os.path.abspath(path))):
             self.shared.update(dict.fromkeys(name + part[len(real) :] for part in parts))
+
+    def parts_of(self, real: str) -> list[str]:
+        """The fewest paths that cover what it may read there."""
+        if os.path.isdir(real):
+            return self._parts(real, real, whole=True)
+        return [] if self._owner(real, real) else [real]
 
     def search(self, folder: str) -> None:
         """Lets it have the headers there."""
@@ -170,9 +173,8 @@ def is_within(path: str, folder: str) -> bool:
 
 def is_hidden(path: str, start: str) -> bool:
     """Whether the way to it from `start` enters a dot-folder, or ends at a dot-file."""
-    return any(
-        part[0] == "." and part.strip(".") for part in os.path.relpath(path, start).split("/")
-    )
+    way = os.path.relpath(path, start).replace("node_modules/.pnpm/", "")  # it holds only packages
+    return any(part[0] == "." and part.strip(".") for part in way.split("/"))
 
 
 def _target(entry: os.DirEntry[str]) -> str:

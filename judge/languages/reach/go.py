@@ -10,13 +10,22 @@ from judge.languages.reach.kotlin import KotlinScanner
 from judge.languages.reach.scanner import Place, Reached, without_comments
 
 _IMPORTS = re.compile(r'\bimport\s*(\([^)]*\)|[\w.]*\s*["`][^"`\n]*["`])')
+_NAMES = r"(\w+(?:, *\w+)*)"
+_GROUP = r"(?ms)^(?:type|var|const)\s*\(\s*\n(([ \t]*)\w.*?)^\)"
+_METHOD = r"(?m)^func\s*\((?:\w+\s+)?\*?\s*(\w+)[^)]*\)\s*(\w+)"
 _MODULE_FILES = ("go.mod", "go.sum", "vendor/modules.txt")
 _IN_A_MODULE = {"GO111MODULE": "on", "GOPROXY": "off", "GOFLAGS": "-buildvcs=false"}
 
 
 class GoScanner(KotlinScanner):
     suffixes = (".go",)
-    declaration = r"(?m)^(?:func|type|var|const)\s+(\w+)"
+
+    def declared_in(self, text: str) -> set[str]:
+        lists = re.findall(rf"(?m)^(?:func|type|var|const)\s+{_NAMES}", text)
+        for group, indent in re.findall(_GROUP, text):
+            lists += re.findall(rf"(?m)^{indent}{_NAMES}", group)
+        names = set(re.findall(r"\w+", " ".join(lists))) - {"init", "_"}  # these may repeat
+        return names | set(map(".".join, re.findall(_METHOD, text)))
 
     def is_code(self, path: str) -> bool:
         return super().is_code(path) or path.endswith(tuple(f"/{it}" for it in _MODULE_FILES))

@@ -3,21 +3,21 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from judge.languages import numba
 from judge.languages.libraries import with_search_path
 from judge.languages.program import Source
 from judge.languages.reach.bounds import Bounds
-from judge.languages.reach.scanner import Place, Reached, Scanner, is_system, literals
+from judge.languages.reach.scanner import Place, Reached, Scanner, is_system, literals, paths_in
 
 _IMPORT = r"(?:\bfrom[ \t]*(\.*)[ \t]*([\w.]*)[ \t]+)?\bimport\b[ \t]*(\([^)]*\)|[\w., \t]*)"
 _LOADERS = (
     "import_module", "__import__", "run_module", "run_path", "spec_from_file_location",
     "SourceFileLoader", "iter_modules", "walk_packages", "exec(", "exec (",
 )  # fmt: skip
-_PLAIN_NAME = r"""\s*\(?\s*["'][\w.]+["']\s*[,)]"""
-_STRING = r"""["']([^"'\0]{0,255})["']"""
+_PLAIN_NAME = r"""\s*\(?\s*["']\w[\w.]*["']\s*\)"""
+_PREFIX = r"""["'](\w+)\.[\w.]*(?:[{%]|["']\s*\+)"""  # as in f"lib.{name}"
 _LEVELS = 4  # above a source, from which it may build a path
 _MOST_LITERALS = 200
 
@@ -36,7 +36,9 @@ class PythonScanner(Scanner):
         text = re.sub(r"\\\r?\n", " ", file.text)
         if "sys.path" in text or "addsitedir" in text or ("from sys" in text and "path" in text):
             self._guess_folders(file)
-        for dots, package, listed in re.findall(_IMPORT, text):
+        # A comment may lie within an import's brackets, and a # within a string before an import.
+        imports = re.findall(_IMPORT, text) + re.findall(_IMPORT, re.sub(r"#.*", "", text))
+        for dots, package, listed in dict.fromkeys(imports):
             names = [words[0] for each in listed.split(",") if (words := _words(each))]
             modules = [f"{package}.{name}" for name in names] + [package] if package else names
             for module in modules:
@@ -94,7 +96,7 @@ class PythonScanner(Scanner):
         """No expression is evaluated: each string is tried from each folder near the source."""
         above = [file.folder.at("../" * level) for level in range(_LEVELS + 1)]
         guesses = dict.fromkeys(above, False)
-        for path in list(dict.fromkeys(_paths_in(file.text)))[:_MOST_LITERALS]:
+        for path in list(dict.fromkeys(paths_in(file.text)))[:_MOST_LITERALS]:
             guesses |= dict.fromkeys((base.at(path.lstrip("/")) for base in above), False)
         for path in literals(file.text)[:_MOST_LITERALS]:
             path = os.path.expanduser(path)
@@ -107,7 +109,7 @@ class PythonScanner(Scanner):
 
     def _bring_files(self, file: Reached) -> None:
         """Those that it runs or loads by their paths."""
-        for path in dict.fromkeys(_paths_in(file.text)):
+        for path in dict.fromkeys(paths_in(file.text)):
             if path.endswith((".py", ".so")):
                 for level in range(_LEVELS + 1):
                     self.bring(file.folder.at("../" * level + path.lstrip("/")))
@@ -120,7 +122,9 @@ class PythonScanner(Scanner):
         if self.sweeps and re.search(rf"(?:{calls})(?!{_PLAIN_NAME})", file.text):
             words = {word for each in strings for word in _words(each.replace(".", " "))}
             named = (it for it in self._guessed if os.path.basename(it.name) in words)
-            for folder in (file.folder, *named):
+            packages = re.findall(_PREFIX, file.text)
+            inner = (root.at(name) for root in self._guessed for name in packages)
+            for folder in (file.folder, *named, *inner):
                 self._sweep(folder, words)
                 if self._guessed.get(folder):
                     self._used[folder.name] = None
@@ -154,15 +158,6 @@ class PythonScanner(Scanner):
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[\w.]+", text)
-
-
-def _paths_in(text: str) -> Iterator[str]:
-    """Each string, and those that follow one another on a line, joined."""
-    for line in text.splitlines():
-        parts = [re.sub(r"\{[^}]*\}", "", each) for each in re.findall(_STRING, line)][:8]
-        for start in range(len(parts)):
-            for end in range(start, len(parts)):
-                yield "/".join(parts[start : end + 1])
 
 
 SCANNER = PythonScanner

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from judge.languages.reach.bounds import NOT_SHARED, Bounds, is_within
 from judge.languages.saved import read_saved
 from judge.process.sandbox import system_paths
 
+_STRING = r"""["']([^"'\0]{0,255})["']"""
 _COMPILED = (".so", ".node", ".nbi", ".nbc")  # code in which there is no name to follow
 
 
@@ -161,6 +162,15 @@ def literals(text: str) -> list[str]:
     """The strings in it that could be paths, each once."""
     found = re.findall(r"""(["'`])([^"'`\n\0]{0,255})\1""", text)
     return list(dict.fromkeys(body for _, body in found if body))
+
+
+def paths_in(text: str) -> Iterator[str]:
+    """Each string, and those that follow one another on a line, joined."""
+    for line in text.splitlines():
+        parts = [re.sub(r"\{[^}]*\}", "", each) for each in re.findall(_STRING, line)][:8]
+        for start in range(len(parts)):
+            for end in range(start, len(parts)):
+                yield "/".join(parts[start : end + 1])
 
 
 def without_comments(text: str) -> str:
