@@ -4,6 +4,7 @@ import os
 import pickle
 import re
 import subprocess
+import venv
 import zipfile
 
 import pytest
@@ -115,6 +116,18 @@ def test_a_compiled_folder_reads_its_data(home):
         """,
     )
     assert home.json("run", ".", "a")["verdict"] == "AC"
+
+
+def test_a_venvs_packages_come_even_if_editable_and_without_their_projects_data(home):
+    venv.create(home.path / ".venv", symlinks=True)
+    (site,) = home.path.glob(".venv/lib/*/site-packages")
+    home.write(f"{site}/plain.py", "n = 40")
+    home.write(f"{site}/mine.pth", f"{home.path}/project\n")
+    home.write("project/mine/__init__.py", "n = 2")
+    home.write("project/notes", SECRET)
+    home.env["PATH"] = f"{home.path}/.venv/bin:{os.environ['PATH']}"
+    code = "import plain, mine, sys\nprint(plain.n + mine.n, file=sys.stderr)\n"
+    assert peek(home, ["../project/notes"], solution="a/s.py", before=code).split() == ["42"]
 
 
 def test_packages_as_pnpm_lays_them_out(home):

@@ -1,15 +1,19 @@
 """Python's imports, the folders that a source adds to `sys.path`, and computed imports."""
 
+import contextlib
 import os
 import re
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 
 from judge.languages import numba
+from judge.languages.dependencies import text_of
 from judge.languages.libraries import with_search_path
 from judge.languages.program import Source
 from judge.languages.reach.bounds import Bounds
 from judge.languages.reach.scanner import Place, Reached, Scanner, is_system, literals, paths_in
+from judge.languages.toolchain import MissingTool, find_toolchain
 
 _IMPORT = r"(?:\bfrom[ \t]*(\.*)[ \t]*([\w.]*)[ \t]+)?\bimport\b[ \t]*(\([^)]*\)|[\w., \t]*)"
 _LOADERS = (
@@ -18,6 +22,7 @@ _LOADERS = (
 )  # fmt: skip
 _PLAIN_NAME = r"""\s*\(?\s*["']\w[\w.]*["']\s*\)"""
 _PREFIX = r"""["'](\w+)\.[\w.]*(?:[{%]|["']\s*\+)"""  # as in f"lib.{name}"
+_INSTALLED_IN_PLACE = re.compile(r".*\.pth|__editable__.*_finder\.py")
 _LEVELS = 4  # above a source, from which it may build a path
 _MOST_LITERALS = 200
 
@@ -63,10 +68,25 @@ class PythonScanner(Scanner):
     def _import(self, module: str) -> None:
         if module not in self._modules:
             self._modules[module] = None
-            for root in (self.home, *self.search):
-                self._bring_module(root, module)
+            found = [self._bring_module(root, module) for root in (self.home, *self.search)]
+            if not any(found) and module.partition(".")[0] not in sys.stdlib_module_names:
+                self._guessed |= self._editable
             for root in self._guessed:
                 self._try_guess(root, module)
+
+    @cached_property
+    def _editable(self) -> dict[Place, bool]:
+        """The folders of the packages that `pip install -e` has left among the user's files."""
+        paths: list[str] = []
+        with contextlib.suppress(MissingTool):  # the build will say so
+            language = self.source.language._replace(read=())
+            folders = find_toolchain(language).readable if self.source.finds_libraries else ()
+            for site in (Place.of(it) for it in folders if it.endswith("-packages")):
+                for name in filter(_INSTALLED_IN_PLACE.fullmatch, self.listing(site)):
+                    text = os.fsdecode(text_of(site.at(name).name))
+                    paths += re.findall(r"(?m)^/.*\S", text)
+                    paths += map(os.path.dirname, re.findall(r"': '(/[^']+)'", text))
+        return dict.fromkeys((Place.of(it) for it in paths if not is_system(it)), True)
 
     def _try_guess(self, root: Place, module: str) -> None:
         if module.partition(".")[0] in sys.stdlib_module_names:
