@@ -372,6 +372,15 @@ def test_a_compared_solution_gets_a_library_and_no_other_solution(home):
         assert [verdicts[name] for name in ("ann", "bob", "cat")] == ["AC", "AC", "RTE"]
 
 
+def test_solutions_that_are_compared_by_name_get_the_modules_beside_them(home):
+    for name in ("a/fast.py", "a/slow.py"):
+        home.write(name, "import x")
+    home.write("a/x.py", "print(42)")
+    home.write("b/spy.py", "import sys\nsys.path.append('../a')\nimport x")
+    runs = home.json("compare", ".", "a/fast.py", "a/slow.py", "b/spy.py")["solutions"]
+    assert [run["verdict"] for run in runs] == ["AC", "AC", "RTE"]
+
+
 def test_a_job_does_not_grow_with_the_number_of_samples(tmp_path):
     def size(count):
         for number in range(count):

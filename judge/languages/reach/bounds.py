@@ -80,7 +80,7 @@ class Bounds:
         is_in_problem = not near and any(is_within(real, each) for each in self._folders)
         if not is_code or not self._finds_libraries or is_in_problem:
             return NOT_SHARED
-        return NOT_SHARED if self._may_be_a_rivals(real, is_header) else ""
+        return NOT_SHARED if self._may_be_a_rivals(real) else ""
 
     def _owner(self, real: str, start: str) -> str:
         """A folder that was named, `start`, may lie within the problem's or among the rivals."""
@@ -95,11 +95,9 @@ class Bounds:
             return "" if self._rivals.isdisjoint(above) else OF_A_RIVAL
         return ""
 
-    def _may_be_a_rivals(self, real: str, is_header: bool) -> bool:
-        """It lies in another solution's folder, or is a program beside one."""
-        if not self._rivals:
-            return False
-        if os.path.dirname(real) in self._rival_homes and not is_header:
+    def _may_be_a_rivals(self, real: str) -> bool:
+        """It lies in another solution's folder, or is a class that may be built from one."""
+        if os.path.dirname(real) in self._rival_homes and real.endswith(".class"):
             return True
         ours = {folder for home in self._homes for folder in lineage(home)}
         return any(each in self._rival_homes and each not in ours for each in lineage(real))
