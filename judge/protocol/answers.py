@@ -11,17 +11,19 @@ from judge.protocol.commands import AuthorMistake
 _ENDS_ITS_BLOCK = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS")
 
 
-def require_plain_reply(method: Callable[..., object], reply: object, *, passed_on: bool) -> None:
+def may_be_a_verdict(method: Callable[..., object], reply: object, *, passed_on: bool) -> bool:
     """A reply says nothing of the answer if it never varies, or is `passed_on` to another copy."""
-    is_text = type(reply) in (str, bytes, int)
-    if passed_on and (is_text or isinstance(reply, list | tuple)):
-        return
-    if not (is_text and _has_one_result(inspect.unwrap(method))):
-        raise AuthorMistake(
-            method,
-            f"returned {reply!r:.40}, which may be meant as a verdict; raise WrongAnswer to "
-            "reject, return a score from interact, and call self.send to reply",
-        )
+    if type(reply) not in (str, bytes, int, list, tuple):
+        raise mistaken_reply(method, reply)
+    return not (passed_on or _has_one_result(inspect.unwrap(method)))
+
+
+def mistaken_reply(method: Callable[..., object], reply: object) -> AuthorMistake:
+    return AuthorMistake(
+        method,
+        f"returned {reply!r:.40}, which may be meant as a verdict; raise WrongAnswer to "
+        "reject, return a score from interact, and call self.send to reply",
+    )
 
 
 @cache

@@ -57,7 +57,7 @@ def query(keyword: str, *, cost: int = 1, multiline: bool = False) -> Callable[[
 def answer(keyword: str, *, cost: int = 0, multiline: bool = False) -> Callable[[_Method], _Method]:
     """Like `query`, but the line is free and ends `serve`.
 
-    Raise WrongAnswer to reject. A reply that varies must be given to `send`, not returned.
+    Raise WrongAnswer to reject. What the method returns is only a reply, never a verdict.
     """
     return _declare(keyword, cost, True, multiline)
 

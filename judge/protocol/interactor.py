@@ -4,6 +4,7 @@ import contextlib
 import math
 import operator
 from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -119,6 +120,7 @@ class Session:
         interactor._judge_copies = self.copies
         interactor.random = Random(b" ".join(test[:65536].split()))
         self._test = TestReader(test, parameters)
+        self.again = partial(Session, rules, test, parameters=parameters)
 
     def run(self, *, raw_points: bool = False) -> float | None:
         """The score from 0 to 1 if the interactor names one, or else its `raw_points`.
@@ -126,6 +128,19 @@ class Session:
         Raises WrongAnswer for the solution's fault, InvalidData for the test's and Halted if
         the channel gave up. Any other exception is the author's.
         """
+        score = self.play(raw_points=raw_points)
+        if self._server.doubtful and (raw_points or score != 0):
+            from judge.protocol.answer_control import require_rejection
+
+            require_rejection(self, self._server.doubtful, score, raw_points=raw_points)
+        return score
+
+    @property
+    def answered_at(self) -> int:
+        return self._server.answered_at
+
+    def play(self, *, raw_points: bool) -> float | None:
+        """As `run`, but it trusts whatever an `@answer` replies."""
         interactor = self.interactor
         try:
             checked = checked_points if raw_points else checked_score

@@ -2,13 +2,21 @@
 
 from functools import cache, cached_property, wraps
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from judge.protocol.budget import Budget
 from judge.protocol.commands import Command, command_for, commands_of
 from judge.protocol.dialogue import MOST_QUICK_WORDS, Dialogue, Handler
 from judge.protocol.rejections import UnknownCommand
 from judge.protocol.text import quote
+
+
+class Answer(NamedTuple):
+    """One whose reply may be meant as a verdict."""
+
+    command: Command
+    line: int  # its last, from 1
+    reply: object
 
 
 class Server:
@@ -18,6 +26,8 @@ class Server:
         self._budget = budget
         self._commands = commands_of(type(interactor))
         self.keyword_budgets: dict[str, Budget] = {}
+        self.answered_at = 0  # the line of the latest answer that reached its method
+        self.doubtful: list[Answer] = []
         first_words = [command.keyword[:1] for command in self._commands]
         self._quick: dict[bytes, Handler] = {}
         self._plain: dict[bytes, tuple[object, ...]] = {}  # the same, for the compiled core
@@ -83,14 +93,17 @@ class Server:
         if surplus := dialogue.peek():
             dialogue.reject(f'expected only "{command.usage}", but {quote(surplus)} follows')
         self._budget.spend(command.cost, dialogue.query_number)
-        speaker = dialogue.copy
+        speaker, line = dialogue.copy, dialogue.lines_read
+        if command.ends:
+            self.answered_at = line
         reply = command.function(interactor, *arguments)
         if command.ends:
             if reply is not None:
-                from judge.protocol.answers import require_plain_reply
+                from judge.protocol.answers import may_be_a_verdict
 
                 passed_on = (dialogue.copy or 0) != (speaker or 0)
-                require_plain_reply(command.function, reply, passed_on=passed_on)
+                if may_be_a_verdict(command.function, reply, passed_on=passed_on):
+                    self.doubtful.append(Answer(command, line, reply))
             dialogue.serving = False
         elif dialogue.serving:
             dialogue.end_line()
