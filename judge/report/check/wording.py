@@ -54,7 +54,7 @@ def figures(check: SolutionCheck) -> Figures:
     verdict = ruling(run)
     if not run.tests:
         return Figures(verdict)
-    queries = [test.queries for test in run.tests if test.queries is not None]
+    queries = [test.most_queries for test in run.tests if test.most_queries is not None]
     cpu = max(test.cpu_ms for test in run.tests)
     is_scored = run.verdict != Verdict.RAN and not math.isnan(run.score)
     return Figures(

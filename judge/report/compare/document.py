@@ -64,9 +64,9 @@ def _row(matrix: Matrix, contender: Contender) -> list[object]:
     score = matrix.score(contender)
     message = run.message if contender.results else why_unbuilt(run)
     row: list[object] = [run.solution, run.verdict, reason_of(run), message, _rounded(score)]
-    row += contender.passed, *map(contender.most, ("queries", "cpu_ms", "memory_kib"))
+    row += contender.passed, *map(contender.most, ("most_queries", "cpu_ms", "memory_kib"))
     for result in contender.results:
-        row += result.verdict, _rounded(points_of(result)), result.queries, result.cpu_ms
+        row += result.verdict, _rounded(points_of(result)), result.most_queries, result.cpu_ms
     return row
 
 

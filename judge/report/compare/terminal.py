@@ -191,7 +191,7 @@ class _Printer:
 
     def _figures(self, result: TestResult) -> list[str]:
         points = wording.points(result) if self._matrix.has_points or result.score < 1 else ""
-        queries = "" if result.queries is None else f"{result.queries} q"
+        queries = "" if result.most_queries is None else f"{result.most_queries} q"
         return [result.verdict.ljust(3), points, queries, wording.cpu_time(result.cpu_ms)]
 
     def _folders(self, band: Sequence[int | None]) -> str:

@@ -69,7 +69,7 @@ def summary_table(matrix: Matrix) -> list[Cells]:
                 verdict_of(each),
                 f"{each.passed}/{len(matrix.tests)}" if each.results else "",
                 number(matrix.score(each)),
-                number(each.most("queries")),
+                number(each.most("most_queries")),
                 cpu_time(each.most("cpu_ms")),
                 "" if memory is None else f"{memory / KIB:.0f} MiB",
             ]

@@ -28,7 +28,7 @@ class Contender:
         return sum(result.verdict == Verdict.AC for result in self.results)
 
     def most(self, figure: str) -> int | None:
-        """The most `queries`, `cpu_ms` or `memory_kib` of any test."""
+        """The highest `most_queries`, `cpu_ms` or `memory_kib` of any test."""
         values = (getattr(result, figure) for result in self.results)
         return max((value for value in values if value is not None), default=None)
 

@@ -46,7 +46,9 @@ def pair(matrix: Matrix) -> Pairing | None:
             return None
         if result.verdict not in CLEAN:
             return 0.0 if lower is False else None  # where less is better, no value is bad enough
-        return points_of(result) if measure == "points" else getattr(result, measure)
+        if measure == "points":
+            return points_of(result)
+        return result.most_queries if measure == "queries" else result.cpu_ms
 
     places = _counted(matrix)
     values = [[value(each.results[place]) for place in places] for each in matrix.ran]
