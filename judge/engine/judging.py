@@ -28,7 +28,7 @@ def judge_test(trial: Trial) -> TestResult:
         data = input_of(problem, test)
         with cores.claim(), Processes(trial, listener) as processes:
             match = Match(test, data, answer_of(problem, test, data), processes, listener)
-            processes.bytes_sent = lambda: len(match.recording.judge)
+            processes.recording = match.recording
             outcome = run_test(referee_for(problem, test), match)
     except Fault as fault:
         return replace(fault_result(test.name, fault), group=test.group)

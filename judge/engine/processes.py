@@ -10,14 +10,14 @@ from judge.engine import findings
 from judge.engine.long_dialogues import OutputExtension
 from judge.engine.solutions import Copy, Line, Solutions
 from judge.engine.trial import Trial
-from judge.engine.workroom import workroom
+from judge.engine.workroom import versions_in, workroom
 from judge.process import core
 from judge.process.connection import Ending, open_streams
 from judge.process.peer import PATIENCE, SHORT_PATIENCE, Peer
 from judge.process.spawn import Spec
 from judge.process.streams import Pipes
 from judge.process.tree import is_portable
-from judge.protocol.recording import Listener
+from judge.protocol.recording import Listener, Recording
 
 
 class Processes(Solutions):
@@ -32,7 +32,7 @@ class Processes(Solutions):
         self.trial, self._who = trial, who
         self._on_stderr = partial(listener, "stderr", 0) if listener else None
         self._running: list[_Running] = []
-        self.bytes_sent: Callable[[], int] | None = None  # by the referee so far, if that is known
+        self.recording: Recording | None = None  # of the dialogue, unless this is a rerun
 
     def __enter__(self) -> Self:
         return self
@@ -87,9 +87,8 @@ class Processes(Solutions):
             copy.peer.clock.team = latest.peer.clock.team
             copy.peer.clock.team.append(copy.peer.clock)
         if given is None and self.trial.problem.referee.interactive:
-            sent, peer = self.bytes_sent, copy.peer
-            read = (lambda: sent() - peer.unread_input()) if sent else None
-            peer.more_room = OutputExtension(self.trial.limits, read)
+            peer = copy.peer
+            peer.more_room = OutputExtension(self.trial.limits, self.recording, peer.unread_input)
         self._running.append(copy)
         return copy
 
@@ -131,6 +130,7 @@ class _Running(Copy):
                 files.lay_out(Path(folder), given)
                 given = files.stdin_for(given)
                 spec = files.entered(spec, folder)
+            self._given_files = versions_in(spec.cwd) if files.one_output_limit else {}
             self.peer = resources.enter_context(Peer(spec, streams(given), on_stderr))
             self.resources = resources.pop_all()
         self._spec, self._limits, self._who = spec, trial.limits, who
@@ -170,6 +170,10 @@ class _Running(Copy):
         spent = max((each.ending.usage.cpu for each in self.team if each.ending), default=0)
         ending = ending._replace(usage=ending.usage._replace(cpu=ending.usage.cpu + spent))
         who = self._who if self.number is None else f"copy {self.number} of {self._who}"
+        if self._files.one_output_limit and not ending.halted_for:
+            files = versions_in(self._spec.cwd).items() - self._given_files.items()
+            if sum(size for _, (size, _) in files) > self.peer.room:
+                ending = ending._replace(halted_for="output")
         with self.resources:
             self.ending = ending
             self.facts = findings.gather(ending, self._spec, self._limits, who)

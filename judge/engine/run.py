@@ -5,6 +5,7 @@ from typing import NamedTuple
 from judge.engine import findings
 from judge.engine.faults import Fault
 from judge.engine.referees.base import Match, Opinion, Referee
+from judge.engine.workroom import Unwritten
 from judge.protocol.rejections import Halted, WrongAnswer
 from judge.protocol.verdict import Facts, Finding, Verdict, decide
 
@@ -26,7 +27,7 @@ def run_test(referee: Referee, match: Match) -> Outcome:
     opinion = rejection = fault = None
     copies, facts = match.solutions.copies, Facts()
     try:
-        if (opinion := referee.judge(match)).doubt:
+        if (opinion := _opinion(referee, match)).doubt:
             facts = Facts(doubt=Finding("unchecked", opinion.doubt))
     except WrongAnswer as error:
         rejection, facts = error, findings.of_rejection(error)
@@ -50,3 +51,11 @@ def run_test(referee: Referee, match: Match) -> Outcome:
         prefix = f"pass {match.pass_number}: "
         facts = Facts(*(each and Finding(each.reason, prefix + each.message) for each in facts))
     return Outcome(facts, opinion, rejection, fault if facts.fault else None)
+
+
+def _opinion(referee: Referee, match: Match) -> Opinion:
+    """The referee speaks first, since it can say what the missing file should have held."""
+    opinion = referee.judge(match)
+    if isinstance(match.output, Unwritten) and not opinion.doubt:
+        raise WrongAnswer("the solution did not create its output file")
+    return opinion

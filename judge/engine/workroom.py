@@ -38,13 +38,28 @@ def written(path: Path, limit: int = LARGEST_FILE) -> bytes | None:
         os.close(fd)
 
 
+def versions_in(folder: str | None) -> dict[str, tuple[int, int]]:
+    """The size and the time of the last change of each file in a working folder."""
+    found = {}
+    for home, _, names in os.walk(folder) if folder else ():
+        for path in (os.path.join(home, name) for name in names):
+            with contextlib.suppress(OSError):
+                info = os.lstat(path)
+                found[path] = info.st_size, info.st_ctime_ns
+    return found
+
+
+class Unwritten(bytes):
+    """The empty output of a solution that never made its output file."""
+
+
 class WorkingFiles(NamedTuple):
     input_file: str = ""
     output_file: str = ""
     copied: Mapping[str, Path] = {}
     strict: bool = False  # a named file replaces its stream, which otherwise serves as well
     read_only: bool = False  # the program may change nothing in its working folder
-    one_output_limit: bool = False  # which holds for its stderr and its files too
+    one_output_limit: bool = False  # for the sum of its stdout, its stderr and its files
 
     def lay_out(self, folder: Path, given: bytes | None) -> None:
         for name, path in self.copied.items():
@@ -76,7 +91,9 @@ class WorkingFiles(NamedTuple):
     def output_in(self, folder: Path) -> bytes | None:
         """None if stdout counts."""
         output = written(folder / self.output_file) if self.output_file else None
-        return output or (b"" if self.strict and self.output_file else None)
+        if self.strict and self.output_file:
+            return Unwritten() if output is None else output
+        return output or None
 
 
 def describe_files(input_file: str, output_file: str) -> str:

@@ -192,6 +192,11 @@ class Connection:
         self._room += self.more_room()
         return self._room >= 0
 
+    @property
+    def room(self) -> int:
+        """How many more bytes it may write."""
+        return self._room
+
     def unread_input(self) -> int:
         """How many of the bytes that it was sent it has not read."""
         return len(self._unsent) + self._streams.unread_input()

@@ -33,6 +33,12 @@ def test_a_dialogue_goes_on_while_the_solution_reads_its_replies(private, intera
     assert ruling(played(private, interactor, LEGAL)) == "AC"
 
 
+def test_so_does_one_that_has_no_replies(private):
+    mute = INTERACTOR.replace("self.send(0)", "pass")
+    assert ruling(played(private, mute, LEGAL.replace("; input()", ""))) == "AC"
+    assert ruling(played(private, mute, "while True: print(' ' * 2**20)")) == "OLE output-limit"
+
+
 def test_one_that_reads_nothing_is_stopped_and_told_how_to_raise_the_limit(private):
     test = played(private, INTERACTOR, RUNAWAY)
     assert ruling(test) == "OLE output-limit" and test["queries"] < 70

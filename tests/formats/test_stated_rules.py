@@ -36,6 +36,14 @@ def test_kattis_rules_for_solutions(here, settings, code, verdict):
     assert judged(here, doubling(here, settings), code, "--test", "sample")["verdict"] == verdict
 
 
+@pytest.mark.parametrize(("size", "verdict"), [(400_000, "AC"), (600_000, "OLE")])
+def test_files_and_streams_share_one_output_limit(here, size, verdict):
+    settings = NEW + TIMED + "  output: 1\nallow_file_writing: true"
+    package = doubling(here, settings, {"data/sample/1.files/given": "x" * 900_000})
+    code = f"print(' ' * {size})\nopen('notes', 'w').write('x' * {size})\n{DOUBLES}"
+    assert judged(here, package, code, "--test", "sample")["verdict"] == verdict
+
+
 def test_a_solution_that_may_not_write_still_reads_its_files(here):
     package = doubling(here, NEW + TIMED, {"data/sample/1.files/n.txt": "2"})
     reads = "import os\nprint(open(*os.listdir()).read())"

@@ -22,11 +22,9 @@ _ADVICE = "Flush the output before reading, and wait only for replies that will 
 
 
 class Child:
-    def __init__(self, command: list[str], timeout: float, most_output: int, in_all: int) -> None:
-        """It may write `most_output` bytes without being sent a reply, and `in_all` in all."""
+    def __init__(self, command: list[str], timeout: float, most_output: int) -> None:
         self.facts = Facts()
-        self._timeout, self._most_output = timeout, most_output
-        self._room, self._room_in_all = most_output, in_all
+        self._timeout, self._room = timeout, most_output
         self._process = subprocess.Popen(
             command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
@@ -45,15 +43,13 @@ class Child:
         chunk = self._await_output()
         self._ended = not chunk
         self._room -= len(chunk)
-        self._room_in_all -= len(chunk)
-        if min(self._room, self._room_in_all) < 0:
+        if self._room < 0:
             self._halt(Facts(excess=Finding("output-limit", "the solution wrote too much")))
         return chunk
 
     def deliver(self, data: bytes | bytearray) -> None:
         if data:
             self._unsent.put(bytes(data))
-            self._room = self._most_output
         if self._closing:
             self._unsent.put(b"")
 

@@ -210,9 +210,8 @@ class _Run:
         return next(filter(Path.exists, paths), paths[0])
 
     def _start(self) -> Child:
-        output_limits = settings()["most_output"], settings()["longest_dialogue"]
         try:
-            child = Child(self._command, self._options.timeout, *output_limits)
+            child = Child(self._command, self._options.timeout, settings()["longest_dialogue"])
         except OSError as error:
             raise UsageError(f"cannot start {self._command[0]}: {error.strerror}") from None
         self._children.append(child)
