@@ -111,5 +111,6 @@ def select_tests(
 
 def matches(test: Test, glob: str) -> bool:
     name, group = test.name, glob.rstrip("/")
-    is_named = name == glob or group in test.counts_for
+    shared = (f"{each}/{test.shared_from or name}" for each in test.counts_for)
+    is_named = name == glob or group in test.counts_for or glob in shared
     return is_named or fnmatchcase(name, glob) or fnmatchcase(name, f"{group}/*")

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -54,24 +55,47 @@ def in_groups(
 
     Such a test is called GROUP/NAME, and comes before the group's own.
     """
-    names = list(dict.fromkeys([SAMPLES, *(group.name for group in groups)]))
-    limits = {name: _limits_of(table.table(name), base) for name in names}
+    limits = {name: _limits_of(table.table(name), base) for name in _names(groups)}
+    return _split(tests, groups, referee, lambda _, group: limits[group])
+
+
+def told_apart(
+    tests: Sequence[Test], groups: Sequence[Group], checker: Referee
+) -> tuple[Test, ...]:
+    """For a checker that replaces the problem's referee, and may learn more of a group."""
+    if not any(test.counts_for or test.identity for test in tests):
+        return tuple(tests)
+    return _split(tests, groups, checker, lambda test, _: (test.time_limit, test.memory_limit))
+
+
+def _split(
+    tests: Sequence[Test],
+    groups: Sequence[Group],
+    referee: Referee,
+    limits_in: Callable[[Test, str], tuple[float | None, int | None]],
+) -> tuple[Test, ...]:
+    names = list(dict.fromkeys([*_names(groups), *(test.group for test in tests)]))
     told = {name: _told(referee, name) for name in names}
     taken, placed = {test.name for test in tests}, []
     for test in tests:
         alike: dict[object, list[str]] = {}
         for name in (test.group, *test.counts_for):
-            alike.setdefault((limits[name], told[name]), []).append(name)
+            alike.setdefault((limits_in(test, name), told[name]), []).append(name)
+        origin = test.shared_from or test.name
         for group, *others in alike.values():
-            time, memory = limits[group]
+            time, memory = limits_in(test, group)
             # `--time-limit` may yet make two of them alike.
-            identity = repr((test.name, told[group])) if len(alike) > 1 else ""
+            identity = repr((origin, told[group])) if len(alike) > 1 or test.identity else ""
             each = test._replace(group=group, counts_for=tuple(others), identity=identity)
             if group != test.group:
-                name = _unused_name(f"{group}/{test.name}", taken)
-                each = each._replace(name=name, shared_from=test.name)
+                name = _unused_name(f"{group}/{origin}", taken)
+                each = each._replace(name=name, shared_from=origin)
             placed.append(each._replace(time_limit=time, memory_limit=memory))
     return tuple(sorted(placed, key=lambda test: (names.index(test.group), not test.shared_from)))
+
+
+def _names(groups: Sequence[Group]) -> list[str]:
+    return list(dict.fromkeys([SAMPLES, *(group.name for group in groups)]))
 
 
 def _told(referee: Referee, group: str) -> tuple[str, ...]:

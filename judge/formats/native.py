@@ -65,8 +65,8 @@ def read_folder(folder: Path, languages: Languages) -> Problem:
         validator.parameters = parameters
     warnings = _unused(folder, entries, parts, referee, languages, has_tests=bool(tests))
     if parameters and referee.comparison and not validator:
-        cause = "there is no interactor, checker or validator to be given them"
-        warnings += (f"problem.toml: [parameters] is not used: {cause}",)
+        cause = "which has no interactor, checker or validator to be given them"
+        warnings += (f"problem.toml: [parameters] is not used by the problem, {cause}",)
     problem = Problem(
         name=folder.name,
         path=folder,

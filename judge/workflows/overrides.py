@@ -1,6 +1,6 @@
 """A problem as `--checker`, `--accept` and the other options on judging change it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,11 @@ class Overrides(NamedTuple):
         problem = problem._replace(
             referee=referee, spare_checkers=spare if referee.comparison else None
         )
+        if checker and problem.is_native and problem.groups:
+            from judge.formats.groups import grading_of
+
+            tests = self.tests(problem.tests, problem)
+            problem = problem._replace(tests=tests, grading=grading_of(problem.groups, tests))
         if files := self.options.file_io:
             problem = problem._replace(solution_files=WorkingFiles(*files, strict=True))
         if self.options.goal:
@@ -45,7 +50,15 @@ class Overrides(NamedTuple):
             problem = with_goal(problem, self.options.goal, own_checker=bool(checker))
         return problem
 
-    def test(self, test: Test, problem: Problem) -> Test:
+    def tests(self, tests: Sequence[Test], problem: Problem) -> tuple[Test, ...]:
+        """The `problem` has these overrides already."""
+        if self.options.checker and problem.is_native and problem.groups:
+            from judge.formats.groups import told_apart
+
+            tests = told_apart(tests, problem.groups, problem.referee)
+        return tuple(self._test(test, problem) for test in tests)
+
+    def _test(self, test: Test, problem: Problem) -> Test:
         if self.options.checker and not problem.referee.interactive:
             return test._replace(judge_arguments=None, comparison=None)  # those were the old one's
         return (

@@ -39,7 +39,7 @@ def prepare(
     source = source_for(problem, solution, languages, options)._replace(takes_options=True)
     overrides = Overrides(options)
     problem = overrides.problem(problem, solution, languages)
-    tests = tuple(overrides.test(test, problem) for test in tests)
+    tests = overrides.tests(tests, problem)
     return prepare_source(
         problem, source, solution, tests, options, finds_libraries=True, jury=jury
     )
@@ -127,6 +127,7 @@ def _others(
     folders = owned_folders(problem)
     if folders:  # the problems of one repository share code
         folders += filter(problem.path.is_relative_to, problem_folders())
+    folders += filter(os.path.isdir, jury)
 
     def files() -> Iterator[Path]:
         return chain(owned_files(problem, tests), jury)

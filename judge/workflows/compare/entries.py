@@ -20,6 +20,7 @@ from judge.workflows.check.discovery import (
 )
 from judge.workflows.check.expectations import WRONG, Declared, declared_in
 from judge.workflows.check.jury import JuryExpectation
+from judge.workflows.compare.unused import unused_sources
 
 _DEEPEST = 20
 
@@ -29,7 +30,10 @@ def find_entries(
 ) -> list[Entry]:
     """In the order given. `outputs` are this command's own. Raises UsageError for a mistyping."""
     finder, entries = _Finder(problem, languages, outputs), dict[str, Entry]()
-    for path in [path for path in paths if not is_litter(path)] or paths:
+    paths = [path for path in paths if not is_litter(path)] or paths
+    if len(paths) == 1 and unused_sources(paths[0], languages):
+        finder.collection = paths[0]  # its `main` is one upload among others
+    for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"{path}: no such file or folder")
         if not (found := list(finder.walk(path, 0))):
@@ -48,6 +52,7 @@ class _Finder:
         data = (each.path for test in problem.tests for each in (test.input, test.answer) if each)
         known = *data, *outputs, problem.statement
         self._not_solutions = {os.path.abspath(path) for path in known if path}
+        self.collection: Path | None = None
         self._jury = {}
         with contextlib.suppress(JudgeError):  # `judge check` reports it
             self._jury = {it.path: it for it in problem.jury(languages) if not is_litter(it.path)}
@@ -63,7 +68,7 @@ class _Finder:
                 require_plain(path)
             if depth and self._is_passed_over(path):
                 return
-            if not path.is_dir() or has_main(path, self._languages):
+            if not path.is_dir() or (path != self.collection and has_main(path, self._languages)):
                 require_a_solution(path, self._languages) if depth else files_of(path)
                 yield entry._replace(expectation=self._expectation(path))
                 return

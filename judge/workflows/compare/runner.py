@@ -12,7 +12,7 @@ from judge.engine.submission import Submission
 from judge.errors import JudgeError
 from judge.formats.open_scores import scored_over
 from judge.languages.table import Languages
-from judge.protocol.text import plural
+from judge.protocol.text import plural, shorten
 from judge.protocol.verdict import Verdict
 from judge.workflows.check.cache_key import CacheKey, problem_key
 from judge.workflows.check.discovery import Entry, source_of
@@ -22,6 +22,7 @@ from judge.workflows.check.problems import flaw_of
 from judge.workflows.check.result_cache import ResultCache
 from judge.workflows.check.venue import Venue
 from judge.workflows.compare.matrix import Contender
+from judge.workflows.compare.unused import unused_sources
 from judge.workflows.options import RunOptions
 from judge.workflows.overrides import Overrides
 from judge.workflows.prepare import prepare_source
@@ -66,7 +67,7 @@ class Contest(JudgingQueue):
         self._problem = problem._replace(
             read_jury=None, generator_programs=None, spare_checkers=None
         )
-        self._tests = tuple(Overrides(options).test(test, problem) for test in tests)
+        self._tests = Overrides(options).tests(tests, problem)
         self._languages, self._options = languages, options
         self._overtime: dict[Path, float] = {}
         self._rivals = tuple(entry.path for entry in entries)
@@ -105,7 +106,15 @@ class Contest(JudgingQueue):
         run = replace(run, tests=tuple(replace(test, feedback="") for test in run.tests))
         if fault := next((test for test in run.tests if test.verdict == Verdict.JE), None):
             return SolutionCheck(entry, Status.FAULT, fault.message, self._problem, run)
-        return SolutionCheck(entry, Status.OK, "", self._problem, run, _doubts(run))
+        warnings = *_doubts(run), *self._unused(entry)
+        return SolutionCheck(entry, Status.OK, "", self._problem, run, warnings)
+
+    def _unused(self, entry: Entry) -> tuple[str, ...]:
+        if entry.jury or not (paths := unused_sources(entry.path, self._languages)):
+            return ()
+        names = shorten(", ".join(str(path.relative_to(entry.path)) for path in paths), 200)
+        cause = f"it is judged as one solution, whose main file does not name {names}"
+        return (f"{cause}; to judge each file, give {entry.path}/*",)
 
     def _refusal(self, entry: Entry, error: JudgeError) -> SolutionCheck:
         return SolutionCheck(entry, flaw_of(error).status, str(error), self._problem)
