@@ -107,8 +107,7 @@ def _settings(plan: Plan, held: ToolContents) -> dict[str, object]:
     settings: dict[str, object] = {
         "groups": groups,
         "timeout": limits.time * max(slowest / problem.limits.time, 1) + _PATIENCE,
-        "most_output": limits.output,
-        "longest_dialogue": LONGEST_DIALOGUE if is_open else limits.output,
+        "most_output": LONGEST_DIALOGUE if is_open else limits.output,
         "tidy_input": problem.tidy_input,
         "needs_answer": problem.referee.needs_answer,
         "lacks_validator": bool(problem.validator and not held.validator),

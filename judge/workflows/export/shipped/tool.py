@@ -211,7 +211,7 @@ class _Run:
 
     def _start(self) -> Child:
         try:
-            child = Child(self._command, self._options.timeout, settings()["longest_dialogue"])
+            child = Child(self._command, self._options.timeout, settings()["most_output"])
         except OSError as error:
             raise UsageError(f"cannot start {self._command[0]}: {error.strerror}") from None
         self._children.append(child)
