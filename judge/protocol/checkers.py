@@ -13,6 +13,7 @@ _SPACE = re.compile(rb"\s+|^")
 _TOKEN = re.compile(rb"\S+")
 _LINE = re.compile(rb"(?m)^(?:.*\S)?")
 _BLOCK = 1 << 16
+_QUOTED = 1 << 16  # bytes of a token or a line that a rejection keeps
 _LONG = 1 << 20  # bytes; no number has as many
 _SHAPES = bytes(b" x"[not bytes([byte]).isspace()] for byte in range(256))
 
@@ -85,7 +86,7 @@ def _blocks(part: re.Match[bytes]) -> Iterator[bytes]:
 
 
 def _start_of(part: re.Match[bytes] | None) -> bytes | None:
-    return None if part is None else next(_blocks(part), b"")
+    return part and part.string[part.start() : min(part.start() + _QUOTED, part.end())]
 
 
 def _shared_start(output: bytes, answer: bytes) -> int:
