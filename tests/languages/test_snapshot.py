@@ -230,6 +230,15 @@ def test_a_link_does_not_make_a_source_of_a_private_file(home):
         assert "is a link to" in done.stderr
 
 
+def test_a_brute_force_that_is_a_folder_cannot_be_imported(here):
+    here.write("gen.py", "print(21)")
+    here.write("slow/main.py", "import x")
+    here.write("slow/x.py", "print(42)")
+    here.write("s.py", "import slow.x")
+    done = here.judge("stress", "gen.py", "s.py", "--against", "slow", "--cases", 1)
+    assert (done.returncode, "No module named 'slow'" in done.stdout) == (1, True)
+
+
 def test_libraries_named_by_their_full_paths(home):
     home.write("lib/x.h", '#define X "42"')
     home.write("lib/x.py", "print(42)")
