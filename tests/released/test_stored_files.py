@@ -11,6 +11,13 @@ CORRECTED = {
     "run relay programs/forgets.py": {"tests": ["1 WA wrong-answer 0 2 None"]},
     "run faulty programs/doubles.py": {"tests": ["1 JE interactor 0 1 None"]},
 }
+# It also called half marks "Accepted".
+REWORDED = {
+    "AC Accepted: interactive, test three": "Partial score: interactive, test three",
+    "solutions/interactive/asks.py, 6 of 6 queries, 33 ms, 8.6 MiB": (
+        "solutions/interactive/asks.py, score 50%, 6 of 6 queries, 33 ms, 8.6 MiB"
+    ),
+}
 
 
 def each_command(name):
@@ -25,7 +32,7 @@ def each_command(name):
 @each_command("shown")
 def test_all_that_was_shown_is_still_shown_in_order(contest, command, then):
     today = shown(contest, command)
-    rest = iter(today)
+    rest, then = iter(today), [REWORDED.get(line, line) for line in then]
     assert then and [line for line in then if line not in rest] == [], today
 
 
@@ -63,5 +70,7 @@ def test_either_file_may_name_the_folder_of_testlib(contest, folder):
     if "user" in folder:
         (contest.path / "judge.toml").unlink()
     contest.write(f"{folder}/testlib.h", "void registerInteraction() {}\n")
-    contest.write("task/i.cpp", '#include "testlib.h"\nint main() { registerInteraction(); }\n')
-    assert ruling(contest.solve("", problem="task/i.cpp")) == "AC"
+    accepts_one = 'registerInteraction(); int n; return scanf("%d", &n) != 1 || n != 1;'
+    includes = '#include <cstdio>\n#include "testlib.h"'
+    contest.write("task/i.cpp", f"{includes}\nint main() {{ {accepts_one} }}\n")
+    assert ruling(contest.solve("print(1)", problem="task/i.cpp")) == "AC"
