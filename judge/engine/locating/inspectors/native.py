@@ -72,9 +72,10 @@ class Native(Inspector):
 
     def build(self, program: Program) -> Program:
         require_addr2line()
-        # Without it, GCC gives an empty loop the line before. Clang does not know the flag.
+        # Without these, GCC gives an empty loop the line before, and the load in `return *p` the
+        # line after. Clang does not know them.
         with contextlib.suppress(NoLine):
-            return rebuilt(program, *_DEBUG, "-gstatement-frontiers")
+            return rebuilt(program, *_DEBUG, "-gstatement-frontiers", "-fno-tree-ter")
         return rebuilt(program, *_DEBUG)
 
     def returning_build(self, program: Program) -> Program | None:
