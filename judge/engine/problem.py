@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from judge.engine.generator_programs import GeneratorProgram
 from judge.engine.grading import Grading
@@ -10,13 +10,15 @@ from judge.engine.jury_solutions import JurySolution
 from judge.engine.limits import Limits
 from judge.engine.parameters import Parameters
 from judge.engine.referees.base import Referee
-from judge.engine.solution_rules import SolutionRules
 from judge.engine.sources import Test
 from judge.engine.validators import Validator
 from judge.engine.workroom import WorkingFiles
 from judge.errors import JudgeError
 from judge.languages.program import Source
 from judge.languages.table import Languages
+
+if TYPE_CHECKING:
+    from judge.engine.solution_rules import SolutionRules
 
 
 class Group(NamedTuple):
@@ -63,7 +65,7 @@ class Problem(NamedTuple):
     spare_checkers: Callable[[], Mapping[str, Referee]] | None = None
     includes: Mapping[str, Mapping[str, Path]] = {}  # added to solutions, by language or "default"
     graders: Mapping[str, Path] = {}  # by language; every solution is built with its own
-    rules: SolutionRules | None = None
+    rules: "SolutionRules | None" = None
     module: str = ""  # the name by which a grader imports the solution
     constants: Mapping[str, str] = {}  # for the included files
     loose_files: tuple[Path, ...] = ()  # its files, where the rest of its folder is the user's

@@ -8,13 +8,13 @@ READING = "reading"  # nothing but more input can wake it
 WRITING = "writing"  # held up by a full pipe
 ASLEEP = "asleep"
 
-
 _LEAST_SLOWDOWN = 16
+_PORTABLE = sys.platform != "linux" or bool(os.environ.get("JUDGE_PORTABLE"))
 
 
 def is_portable() -> bool:
     """Whether to do without Linux-only calls. This is the one place that decides."""
-    return sys.platform != "linux" or bool(os.environ.get("JUDGE_PORTABLE"))
+    return _PORTABLE
 
 
 class Tree:

@@ -36,7 +36,7 @@ def test_such_an_interactor_is_given_to_python2_or_else_says_so(here):
     done = here.judge(*words)
     assert done.returncode == 2 and "Python 2" in " ".join(done.stderr.split())
     python2.write_text('#!/bin/sh\nif [ "$1" = -c ]; then echo "$0"; else echo 1; fi\n')
-    assert here.json(*words)["verdict"] == "AC"
+    assert here.json(*words, "--accept", ".*")["verdict"] == "AC"
 
 
 def test_a_jury_solution_in_python2_cannot_be_asked_for_its_line(here):
