@@ -180,6 +180,7 @@ def test_run_raises_for_a_wrong_call(here, problem, options, cause):
 
 
 def test_every_public_name_loads_and_is_documented():
-    pages = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "authoring.md"))
+    topics = "api", "interactors", "generators"
+    pages = "".join((ROOT / f"docs/reference/{topic}.md").read_text() for topic in topics)
     for name in judge.__all__:
         assert getattr(judge, name) is not None and name in pages, name

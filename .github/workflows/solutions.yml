@@ -1,4 +1,5 @@
-# Judges a pull request's solutions with the base branch's judge and problems. See docs/ci.md.
+# Judges a pull request's solutions with the base branch's judge and problems.
+# See docs/maintainer.md.
 name: Solutions
 
 on:

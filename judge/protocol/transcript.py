@@ -1,4 +1,4 @@
-"""The stored form of one judged test. `docs/transcripts.md` describes it."""
+"""The stored form of one judged test. `docs/reference/transcripts.md` describes it."""
 
 import json
 import sys

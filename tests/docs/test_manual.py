@@ -1,4 +1,4 @@
-"""The manual against the product. `test_authoring.py` follows the tutorial."""
+"""The manual against the product. `test_guides.py` follows the guides."""
 
 import re
 import shlex
@@ -11,7 +11,8 @@ from judge.cli.group import judge
 from tests.docs import capture
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("docs/reference/*.md")])
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *DOCS]
 CONTEXT = click.Context(judge)
 COMMANDS = {name: judge.get_command(CONTEXT, name) for name in judge.list_commands(CONTEXT)}
 
@@ -38,16 +39,11 @@ def test_every_command_that_is_shown_is_well_formed():
         COMMANDS[name].make_context(name, arguments)
 
 
-@pytest.mark.parametrize("page", ["usage.md", "export.md"])
-def test_the_commands_of_a_page_run(here, page):
-    shutil.copytree(ROOT / "solutions", here.path / "solutions")
-    codes = [
-        here.judge(*words).returncode for words in commands_in(ROOT / "docs" / page, "console")
-    ]
-    assert set(codes) == {0}
-
-
 def test_the_readmes_commands_for_contestants_run(here):
+    # This copy hides the bundled problem, whose large tests would only cost time.
+    problem = shutil.copytree(ROOT / "problems/sort-012", here.path / "problems/sort-012")
+    settings = problem / "problem.toml"
+    settings.write_text(re.sub(r'(?m)^"(large|medium)/.*\n', "", settings.read_text()))
     here.write(
         "my.cpp", (ROOT / "solutions/sort-012/dutch_flag.cpp").read_text().replace("<=", "<")
     )
@@ -72,11 +68,11 @@ def test_the_readmes_capture_is_current():
 
 
 def test_the_configuration_example_loads(here):
-    here.write("judge.toml", blocks(ROOT / "docs/languages.md", "toml")[0])
+    here.write("judge.toml", blocks(ROOT / "docs/reference/languages.md", "toml")[0])
     assert "ruby" in here.judge("run", "queue", "judge.toml").stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?ms)^```.*?^```$", "", page.read_text())
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
@@ -85,6 +81,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
             assert anchor in {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page for page in DOCS if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -12,7 +12,8 @@ from tests.support import JUDGE, ROOT, needs
 from tests.support.repository import INTERACTOR, WRONG
 
 WORKFLOWS = {path.name: path.read_text() for path in (ROOT / ".github/workflows").iterdir()}
-(WORKFLOWS["docs"],) = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text())
+GUIDE = (ROOT / "docs/maintainer.md").read_text()
+(WORKFLOWS["docs"],) = re.findall(r"(?s)```yaml\n(.*?)```", GUIDE)
 
 
 def steps_of(name, *jobs):

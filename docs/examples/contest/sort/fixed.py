@@ -1,0 +1,18 @@
+def get(i):
+    print("get", i, flush=True)
+    return int(input())
+
+
+n = int(input())
+low, mid, high = 1, 1, n
+while mid <= high:
+    value = get(mid)
+    if value == 0:
+        print("swap", low, mid)
+        low, mid = low + 1, mid + 1
+    elif value == 1:
+        mid += 1
+    else:
+        print("swap", mid, high)
+        high -= 1
+print("Sorted!", flush=True)
