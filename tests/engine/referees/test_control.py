@@ -282,3 +282,24 @@ def test_a_figure_that_misses_its_target_is_not_the_praise_that_it_looks_like(he
     """
     codes = "print(1, 5, 9)", "print(1, 9)", "print(1, 5, 9)"
     assert verdicts(here, tool(here, paths), *codes) == ["RAN", "AC", "RAN"]
+
+
+def test_praise_beside_a_remark_on_the_number_of_queries_is_no_acceptance(here):
+    remarks = """
+    asked = 0
+    while (line := read())[0] == "?":
+        asked += 1
+        send(0)
+    print("richtig" if line[1] == "5" else "falsch")
+    if asked > 4:
+        print("Budget weg")
+    """
+    codes = ASKS.format(9, 5), ASKS.format(4, 5), ASKS.format(9, 5)
+    assert verdicts(here, tool(here, remarks), *codes) == ["RAN", "AC", "RAN"]
+
+
+def test_a_checker_that_exits_with_1_to_accept_gives_no_verdict(here):
+    same = "open(sys.argv[2]).read() == open(sys.argv[3]).read()"
+    write_all(here, "p", SAMPLES)
+    here.write("p/checker.py", f"import sys\nsys.exit(int({same}))")
+    assert verdicts(here, "./p", "print(7)", DOUBLES) == ["RAN", "RAN"]

@@ -112,11 +112,19 @@ class Alterations:
 
     def fewer_queries(self) -> Change:
         """The same answers after two queries at most, and so within any limit."""
+        lines = self._queries()
+        return tuple(Edit(it.start(), it.end(), b"") for it in lines[min(2, len(lines) - 1) :])
+
+    def repeated_query(self) -> Change:
+        """As many queries, with the first in place of each that `fewer_queries` drops."""
+        first = self._queries()[0][0]
+        return tuple(edit._replace(text=first) for edit in self.fewer_queries())
+
+    def _queries(self) -> list[re.Match[bytes]]:
         lines = list(re.finditer(rb"(\S+).*\n", self._output[: self._start]))
         if lines and not lines[-1][1][:1].isdigit():
-            lines = [line for line in lines if line[1] == lines[-1][1]]
-        kept = min(2, len(lines) - 1)
-        return tuple(Edit(line.start(), line.end(), b"") for line in lines[kept:])
+            return [line for line in lines if line[1] == lines[-1][1]]
+        return lines
 
     def guesses(self, remarks: Sequence[str]) -> list[Change]:
         """Answers that may be right: the secret is often in the test, or in the complaint."""

@@ -51,7 +51,9 @@ class Experiment:
         is_plain = not base.shapes and (base.ignores_words or not base.lines)
         is_plain |= self._known_right and not re.search(r"\d", base.text)
         if is_plain and any(self.response(change).refused for change in self._well_formed()):
-            return Lesson(base.shapes, self._assertions())
+            # One that refuses only the right answer has its exit codes the other way round.
+            is_inverted = not self._known_right and all(map(self.is_same, self._certainly_wrong()))
+            return None if is_inverted else Lesson(base.shapes, self._assertions())
         return self._of_jury_answer() if self._known_right else self._of_words()
 
     def objects(self, response: Response) -> bool:
@@ -186,7 +188,10 @@ class Experiment:
         if not fewer.passed or is_rejected(fewer.shapes, self.base.shapes, lesson.rejected):
             return False
         gone = self.base.shapes - fewer.shapes
-        return bool(gone & lesson.praise) or self._has_reservation(gone)
+        if gone & lesson.praise or self._has_reservation(gone):
+            return True
+        # Words that come back with one query, asked as often, are about the count.
+        return bool(gone and gone & self.response(self.alterations.repeated_query()).shapes)
 
     def _has_reservation(self, shapes: Shapes) -> bool:
         """No experiment tells "valid, but not the best" from praise, since both are as rare."""
