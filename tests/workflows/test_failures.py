@@ -40,6 +40,14 @@ def test_a_failure_of_a_lone_generator_follows_the_solution_and_the_brute_force(
     assert (run["verdict"], names(run)) == ("AC", ["stress"])
 
 
+def test_so_does_a_failure_of_a_generator_function(folder):
+    folder.write("gen.py", "import judge\n@judge.generator(max_size=3)\ndef one(rng, n): yield n")
+    folder.write("brute.py", "print(5)")
+    assert folder.judge("stress", "gen.py", "a.py", "--against", "brute.py").returncode == 1
+    run = folder.json("run", "t", "a.py", "--failed")
+    assert (run["verdict"], names(run)) == ("WA", ["stress"])
+
+
 def test_a_failure_on_another_problem_is_pointed_to(folder):
     folder.write("u/1.in", "1\n"), folder.write("u/1.out", "1\n")
     folder.judge("run", "u", "a.py")
