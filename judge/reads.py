@@ -149,7 +149,8 @@ def _state_of_tree(root: str, since: int | None) -> str:
                 folders.add((info.st_dev, info.st_ino))
                 with os.scandir(path) as entries:
                     for entry in entries:
-                        pending += [entry.path] * _counts(entry.name)
+                        if _counts(entry.name):
+                            pending.append(entry.path)
                         if len(versions) + len(pending) > _LARGEST_TREE:
                             return UNKNOWN
     return key(sorted(versions.items()))

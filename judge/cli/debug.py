@@ -158,7 +158,7 @@ def _save_input(submission: Submission, target: Path, keep: list[Path]) -> int:
         path = target if number == 1 else target.with_stem(f"{target.stem}-{number}")
         common.require_writable(path, *keep)
         save(path, data)
-        what = f"test {submission.tests[0].name}" + f", pass {number}" * (len(inputs) > 1)
+        what = f"test {submission.tests[0].name}" + (f", pass {number}" if len(inputs) > 1 else "")
         prose(console, printable(f"Wrote {path}: the solution's stdin on {what}."))
     return 3 if run.verdict == Verdict.JE else 0
 

@@ -104,7 +104,7 @@ def rerun_words(request: Request, test: Test) -> list[str]:
         words.append("--failed")
     if test.input.seed:
         words += ["--seed", str(test.input.seed)]
-    words += [*common.option_words(request.run_options), *["--tty"] * request.tty]
+    words += [*common.option_words(request.run_options), *(["--tty"] if request.tty else [])]
     if request.protocol:
         words += ["--protocol", request.protocol]
     if request.processes:

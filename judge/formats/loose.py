@@ -59,7 +59,7 @@ def read_tests(pairs: dict[Path, Path | None], root: Path, error: _Blame) -> Loo
             continue
         bundles.append(bundle := read_bundle(path))
         warnings += [f"{name}: {warning}" for warning in bundle.warnings]
-        warnings += [f"{name}: it holds no test"] * (not bundle.tests)
+        warnings += [] if bundle.tests else [f"{name}: it holds no test"]
         for number, (data, expected) in enumerate(bundle.tests, 1):
             given = None if expected is None else Given(expected)
             tests.append(Test(f"{name}#{number}", Given(data, f"{path}#{number}"), given))
@@ -148,7 +148,7 @@ class _Scan:
             numbered = {}
         for folder, names in numbered.items():
             if loose := [name for name in names if "." in name]:  # `1` is often built from `1.cpp`
-                more = f" (nor are {len(loose) - 1} more like it)" * (len(loose) > 1)
+                more = f" (nor are {len(loose) - 1} more like it)" if len(loose) > 1 else ""
                 self.strays[folder / loose[0]] = f"nothing says that it is an input{more}"
         for path in (it for it in self.files if it not in pairs and it not in used):
             if path.suffix in _UNREAD:

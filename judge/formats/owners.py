@@ -101,7 +101,7 @@ def _with_no_match(owners: dict[Path, set[str]], solution: Path) -> Choice:
         differ = all(_LETTER.fullmatch(Path(it).stem.lower()) for it in (source, solution))
         if len(bundles) == 1 and not (plain or differ):
             return Choice(bundles, note=f"{solution.name} gets the tests of {source}.")
-        cause = f"the editor's tests are for {source}{' and others' * (len(bundles) > 1)}"
+        cause = f"the editor's tests are for {source}{' and others' if len(bundles) > 1 else ''}"
         return Choice(plain, warning=f"{cause}, not {solution.name}; such a file may be PROBLEM")
     letters = {name[0] for names in owners.values() for name in names if _LETTER.fullmatch(name)}
     warning = (
@@ -113,4 +113,4 @@ def _with_no_match(owners: dict[Path, set[str]], solution: Path) -> Choice:
 
 def _some(paths: Sequence[Path], root: Path, most: int) -> str:
     names = [re.sub(r"_[0-9a-f]{32}", "_…", str(path.relative_to(root))) for path in paths[:most]]
-    return ", ".join(names) + f" and {len(paths) - most} more" * (len(paths) > most)
+    return ", ".join(names) + (f" and {len(paths) - most} more" if len(paths) > most else "")

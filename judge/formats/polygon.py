@@ -288,7 +288,7 @@ class _Reader:
 
     def _test(self, testset: Element, element: Element, number: int) -> Test:
         group = element.get("group", "")
-        prefix = group or "sample" * (element.get("sample") == "true")
+        prefix = group or ("sample" if element.get("sample") == "true" else "")
         stored = self._numbered(self._xml.child(testset, "input-path-pattern"), number)
         given = (
             Stored(stored) if self._package.optional(stored) else self._generated(element, stored)

@@ -21,7 +21,11 @@ def read_recipes(
 ) -> list[Test]:
     """`functions` is the file of those marked `@generator`."""
     table, tests = settings.table("tests"), dict[str, Test]()
-    own = ["generator", "size", *["count"] * (settings.get("format", int, 1) >= _COUNTS_SINCE)]
+    own = [
+        "generator",
+        "size",
+        *(["count"] if settings.get("format", int, 1) >= _COUNTS_SINCE else []),
+    ]
     program_in = cache(partial(_program_in, languages))  # finding its language and headers is dear
     for name in table.values:
         entry = table.table(name)

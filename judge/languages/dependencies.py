@@ -90,7 +90,7 @@ def _headers(sources: list[str], listed: set[str], words: list[str]) -> set[str]
             for folder in (os.path.dirname(file), *folders):
                 path = _first_missing(folder, name)
                 found.update((path, _first_missing(folder, f"{name}.gch")))
-                pending += [path] * os.path.isfile(path)
+                pending += [path] if os.path.isfile(path) else []
     return found
 
 

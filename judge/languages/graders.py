@@ -33,7 +33,11 @@ def with_grader(source: Source, grader: Path, name: str = "") -> Source:
             f"{source.path}: a grader is built together with a solution's source, which the "
             f'language "{language.id}" cannot do'
         )
-    kinds = (source.path.suffix, *language.extensions, *[".c"] * (language.family == "cpp"))
+    kinds = (
+        source.path.suffix,
+        *language.extensions,
+        *([".c"] if language.family == "cpp" else []),
+    )
     if grader.suffix not in kinds:
         raise UsageError(f"{grader}: a grader must be in its solution's language, {language.name}")
     if language.family in _IMPORTS:

@@ -47,7 +47,7 @@ def explained(error: Exception) -> JudgeError:
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         if error.errno == errno.ENAMETOOLONG:
-            place = place[:100] + "…: " * (len(place) > 100)
+            place = place[:100] + ("…: " if len(place) > 100 else "")
         return JudgeError(f"{place}{error.strerror or error}{describe_limit(error.errno)}")
     import traceback
 

@@ -201,7 +201,7 @@ class Process:
         if kind == "failed":
             self._launcher.close()
             number, path = body
-            cause = f"{path}: " * bool(path) + os.strerror(number) + describe_limit(number)
+            cause = (f"{path}: " if path else "") + os.strerror(number) + describe_limit(number)
             raise JudgeError(f"cannot run a program: {cause}")
         if kind == "finished":
             self.usage = Usage(**body)

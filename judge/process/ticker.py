@@ -89,7 +89,8 @@ def watchdog(seconds: float, progress: Callable[[], object] | None = None) -> It
     def check() -> None:
         nonlocal seen, since, waited, naps
         elapsed, earlier, naps = stopwatch.lap(), naps, _naps()
-        waited += elapsed * (naps != earlier)  # or else it only waited for a core
+        if naps != earlier:  # or else it only waited for a core
+            waited += elapsed
         if progress and (now := progress()) != seen:
             seen, since, waited = now, time.process_time(), 0.0
             signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)

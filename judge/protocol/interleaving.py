@@ -40,7 +40,7 @@ class Interleaving:
                 (self.recorder.heard, copy.written),
             ):
                 if rest:
-                    record(bytes(rest) + b"\n" * (copy is not unended[-1]))
+                    record(bytes(rest) + (b"\n" if copy is not unended[-1] else b""))
                     rest.clear()
 
 

@@ -25,13 +25,13 @@ def print_doctor(
     guards = plain_table("protection", "state", "")
     for name, works, needs in protections:
         guards.add_row(
-            name, _state("works" if works else "missing"), "needs " * (not works) + needs
+            name, _state("works" if works else "missing"), ("needs " if not works else "") + needs
         )
     console.print(languages, "", guards, "", sep="\n")
     say(console, ("core   ", "dim"), core.describe())
     configured = cache.configured_root()
     unusable = cache.root() != configured.resolve()
-    remark = " (takes no writes, so nothing is kept between runs)" * unusable
+    remark = " (takes no writes, so nothing is kept between runs)" if unusable else ""
     say(console, ("cache  ", "dim"), printable(str(configured)), (remark, "yellow"))
 
 

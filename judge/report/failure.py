@@ -87,8 +87,8 @@ def _output(test: TestResult) -> _Section:
     head = _OUTPUT_LINES if test.output_truncated else _OUTPUT_LINES - 5
     text = test.output if test.output.strip() else "(nothing)"
     block = _block("Output", text, _OUTPUT_LINES, head=head)
-    return (
-        block + [Text("  … only the start of the output was kept", "dim")] * test.output_truncated
+    return block + (
+        [Text("  … only the start of the output was kept", "dim")] if test.output_truncated else []
     )
 
 

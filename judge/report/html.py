@@ -100,10 +100,14 @@ def _cause(header: Header, note: str) -> Iterator[str]:
 
 def _where(where: Where) -> Iterator[str]:
     if not where.frames:
-        yield from [f'<p class="note">{_line(where.remark, 400)}</p>'] * bool(where.remark)
+        yield from [f'<p class="note">{_line(where.remark, 400)}</p>'] if where.remark else []
         return
     first, *callers = where.frames
-    name = f" <small>in {_line(first.function)}</small>" * (first.function not in ("", "<module>"))
+    name = (
+        f" <small>in {_line(first.function)}</small>"
+        if first.function not in ("", "<module>")
+        else ""
+    )
     yield f'<section class="card" id="where"><h2><span>{_place(first)}{name}</span></h2><pre>'
     for number, text in source_lines(where):
         yield _listed(number, text, first.line)
@@ -163,7 +167,8 @@ def _numbered(data: bytes, marked: int) -> str:
 
 
 def _listed(number: int, text: str | bytes, marked: int) -> str:
-    start = f'<span class="line{" bad" * (number == marked)}" data-line="{number}">'
+    kind = "line bad" if number == marked else "line"
+    start = f'<span class="{kind}" data-line="{number}">'
     return f"{start}{escape(shorten(text, _LISTING_WIDTH))}</span>"
 
 

@@ -63,7 +63,9 @@ def _record(rows: Iterator[Row]) -> str:
             record += f" ⏎ {line}"
         else:
             record += (
-                "\t" * (speaker != "solution") + ("" if copy is None else f"{copy}{_COPY}") + line
+                ("\t" if speaker != "solution" else "")
+                + ("" if copy is None else f"{copy}{_COPY}")
+                + line
             )
         if len(record) > _LONGEST_RECORD:
             return record[:_LONGEST_RECORD] + "…"

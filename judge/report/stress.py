@@ -187,7 +187,7 @@ def _bulk(state: StressState, specimen: Specimen) -> str:
 
 def _origin(specimen: Specimen) -> str:
     if specimen.command:
-        return printable(specimen.command) + ", then edited" * specimen.is_edited
+        return printable(specimen.command) + (", then edited" if specimen.is_edited else "")
     return f"{printable(specimen.generator)}, size {specimen.size}"
 
 

@@ -22,7 +22,9 @@ def where_lines(where: Where, width: int) -> list[Text]:
     for number, text in source_lines(where):
         is_it, text = number == first.line, shorten(text, width - digits - 5)
         margin = f"{'>' if is_it else ' '} {number:{digits}} | "
-        lines.append(Text.assemble((margin, "red" if is_it else "dim"), (text, "bold" * is_it)))
+        lines.append(
+            Text.assemble((margin, "red" if is_it else "dim"), (text, "bold" if is_it else ""))
+        )
     lines.append(Text.assemble((f"{'':{digits + 3}}= ", "dim"), (printable(where.remark), "red")))
     for frame in callers:
         lines.append(

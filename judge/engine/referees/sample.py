@@ -32,7 +32,7 @@ class SampleDialogue(Referee):
             if number > 1:
                 recorder.restart()
             if departure := _play(match, turns, recorder):
-                return Opinion(doubt=f"pass {number}: " * (len(passes) > 1) + departure)
+                return Opinion(doubt=(f"pass {number}: " if len(passes) > 1 else "") + departure)
         return Opinion()
 
 

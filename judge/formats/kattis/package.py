@@ -237,7 +237,7 @@ class _Reader:
                     f"{root}: this {convention.own_tests} makes its own tests. "
                     f"Run it on one test set: judge run {path} SOLUTION -- 0"
                 )
-        advice = "; run the package's generators first" * any(root.glob("**/generat*"))
+        advice = "; run the package's generators first" if any(root.glob("**/generat*")) else ""
         return ProblemError(f"{root / 'data'}: there are no .in files in sample or secret{advice}")
 
     def _stated_time(self) -> float | None:

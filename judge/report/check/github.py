@@ -53,7 +53,9 @@ class Annotations:
             shown = _MOST_ANNOTATIONS - (len(found) > _MOST_ANNOTATIONS)
             self._log.writelines(map(_command, found[:shown]))
             if rest := found[shown:]:
-                lines = [shorten(str(each), 150) for each in rest[:20]] + ["…"] * bool(rest[20:])
+                lines = [shorten(str(each), 150) for each in rest[:20]] + (
+                    ["…"] if rest[20:] else []
+                )
                 text = "\n".join(("The log and the job summary have them all.", *lines))
                 self._log.write(f"::{level} title={len(rest)} more {level}s::{_escape(text)}\n")
 
@@ -104,7 +106,7 @@ class _Lines:
             self._dropped += 1
 
     def shown(self) -> list[str]:
-        return self._kept + [f"\n… and {self._dropped} more in the log."] * bool(self._dropped)
+        return self._kept + ([f"\n… and {self._dropped} more in the log."] if self._dropped else [])
 
 
 def _command(remark: Remark) -> str:

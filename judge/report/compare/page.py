@@ -29,10 +29,10 @@ def page(matrix: Matrix, sizes: Sequence[InputSize | None]) -> bytes:
         style=style,
         script=script,
         problem=_text(matrix.problem.name),
-        counts=" on ".join(counts) + "; a lower score is better" * matrix.minimizes,
+        counts=" on ".join(counts) + ("; a lower score is better" if matrix.minimizes else ""),
         views="".join(
             f'<label><input type="radio" name="view" value="{name}"'
-            f"{' checked' * (name == views[0])}>{name}</label>"
+            f"{' checked' if name == views[0] else ''}>{name}</label>"
             for name in views
         ),
         view=views[0],
@@ -59,7 +59,8 @@ def _matrix(matrix: Matrix) -> Iterator[str]:
     yield f"</tr><tr>{_cells(head, 'th')}"
     for test, victims in zip(matrix.tests, matrix.victims, strict=True):
         name = _text(test.name)
-        yield f'<th class="test{" idle" * (not victims)}" title="{name}"><span>{name}</span></th>'
+        kind = "test" if victims else "test idle"
+        yield f'<th class="{kind}" title="{name}"><span>{name}</span></th>'
     yield "</tr></thead><tbody>"
     for number, (each, row) in enumerate(zip(matrix.contenders, rows, strict=True)):
         verdict = each.run.verdict if each.run else ""
@@ -89,7 +90,7 @@ def _cell(result: TestResult) -> str:
     limit = "" if result.query_limit is None else f" of {result.query_limit}"
     figures = (result.verdict, result.reason, queries and f"{queries}{limit} queries", time)
     told = f"{result.name}: {', '.join(filter(None, figures))}. {result.message}"
-    kind = result.verdict + " part" * (result.verdict == Verdict.AC and result.score < 1)
+    kind = result.verdict + (" part" if result.verdict == Verdict.AC and result.score < 1 else "")
     return (
         f'<td class="cell {kind}" title="{_text(told.strip())}" data-verdict="{result.verdict}" '
         f'data-points="{points}" data-queries="{queries}" data-time="{time}">{result.verdict}</td>'
@@ -129,7 +130,7 @@ def _findings(matrix: Matrix) -> Iterator[str]:
     yield _card("Groups", _table(wording.groups_table(matrix)))
     if (kills := wording.kills(matrix)) and not matrix.is_seeded:
         rows = [["tests", "kill"]]
-        for places, victims in (*kills, *[(matrix.harmless, [])] * bool(matrix.harmless)):
+        for places, victims in (*kills, *([(matrix.harmless, [])] if matrix.harmless else [])):
             tests = ", ".join(matrix.tests[place].name for place in places)
             rows.append([tests, ", ".join(each.label for each in victims) or "none"])
         sole = ", ".join(wording.sole_killers(matrix))

@@ -235,7 +235,7 @@ def _numbers(places: Sequence[int]) -> str:
     """As the matrix counts the tests: `1,4-6 +3`."""
     parts = [f"{a + 1}" if a == b else f"{a + 1}-{b + 1}" for a, b in wording.spans(places)]
     rest = sum(last - first + 1 for first, last in wording.spans(places)[_MOST_SPANS:])
-    return ",".join(parts[:_MOST_SPANS]) + f" +{rest}" * bool(rest)
+    return ",".join(parts[:_MOST_SPANS]) + (f" +{rest}" if rest else "")
 
 
 def _bands(widths: Sequence[int], room: int) -> Iterator[list[int]]:

@@ -97,7 +97,7 @@ class Ledger:
             delivery.links.update(listing.links)
             for path in sorted(listing.files - self._files - delivery.files.keys()):
                 data = read_bytes(Path(path), UsageError, 2 * GIB)
-                name = hashlib.sha256(data).hexdigest() + ".x" * os.access(path, os.X_OK)
+                name = hashlib.sha256(data).hexdigest() + (".x" if os.access(path, os.X_OK) else "")
                 delivery.files[path] = name
                 if name not in self._contents and name not in delivery.contents:
                     delivery.contents[name] = data

@@ -118,10 +118,12 @@ def _moved(needs: _Needs, mirror: str) -> Language:
     if missing := [each for each in needs.installed if not configured_paths([each])]:
         raise MissingTool(f"{language.name} needs {missing[0]}, which is missing")
     env = {
-        name: ":".join(mirror * (part in added.values()) + part for part in value.split(":"))
+        name: ":".join(
+            mirror + part if part in added.values() else part for part in value.split(":")
+        )
         for name, value in language.env.items()
     }
-    read = tuple(glob.escape(mirror) * (each in added) + each for each in language.read)
+    read = tuple(glob.escape(mirror) + each if each in added else each for each in language.read)
     return language._replace(env=env, read=read)
 
 

@@ -61,4 +61,6 @@ def _as_list(tokens: list[Token]) -> Iterator[str]:
             rows[-1].append(token.content)
     for row in rows[1:]:
         cells = zip(rows[0], row, strict=True)
-        yield "- " + "; ".join(f"*{name}:* " * bool(name) + cell for name, cell in cells if cell)
+        yield "- " + "; ".join(
+            (f"*{name}:* " if name else "") + cell for name, cell in cells if cell
+        )

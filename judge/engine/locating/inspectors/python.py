@@ -25,7 +25,7 @@ class Python(Inspector):
 
     def spec(self, spec: Spec, program: Program, *, eager: bool) -> Spec:
         path = os.pathsep.join(filter(None, (str(AGENTS), spec.env.get("PYTHONPATH"))))
-        return reading(spec, AGENTS, PYTHONPATH=path, PYTHONUNBUFFERED="1" * eager)
+        return reading(spec, AGENTS, PYTHONPATH=path, PYTHONUNBUFFERED="1" if eager else "")
 
     def stacks(self, answers: Sequence[str], program: Program) -> list[Stack]:
         dumps = (answer.partition("(most recent call first")[2] for answer in answers)
