@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from judge import cache
 from judge.engine.faults import Fault
+from judge.engine.jobs import Job, Step
 from judge.engine.judging import fault_result
 from judge.engine.results import RunResult, TestResult
 from judge.engine.submission import Submission
-from judge.engine.suite import PROFILE, Suite
+from judge.engine.suite import Suite
 from judge.errors import JudgeError
 from judge.languages.program import Program
 from judge.process.executor import HEARTBEAT, Executor, Message, WorkerLost
@@ -77,7 +78,7 @@ class _Scheduler:
     def events(self) -> Iterator[Event]:
         while True:
             self._fill()
-            running: list[tuple[Suite, int]] = self._executor.running
+            running: list[tuple[Suite, Job]] = self._executor.running
             if not running:
                 return
             yield Progress(tuple((suite.submission, _label(suite, job)) for suite, job in running))
@@ -100,7 +101,7 @@ class _Scheduler:
         while self._executor.has_room() and (choice := self._choose()):
             self._submit(*choice)
 
-    def _choose(self) -> tuple[Suite, int] | None:
+    def _choose(self) -> tuple[Suite, Job] | None:
         """A new submission comes before a second test of one, which may turn out to be wasted."""
         busy = {suite for suite, _ in self._executor.running}
         if busy.issuperset(self._suites) and (submission := next(self._submissions, None)):
@@ -110,11 +111,11 @@ class _Scheduler:
                 return suite, job
         return None
 
-    def _submit(self, suite: Suite, job: int) -> None:
+    def _submit(self, suite: Suite, job: Job) -> None:
         suite.start(job)
         self._executor.submit((suite, job), suite.work(job))
 
-    def _cancel(self, suite: Suite, job: int) -> None:
+    def _cancel(self, suite: Suite, job: Job) -> None:
         self._executor.cancel((suite, job))
         suite.cancel(job)
 
@@ -123,14 +124,14 @@ class _Scheduler:
         (suite, job), value = message.key, message.value
         if isinstance(value, WorkerLost):
             fault = Fault("internal", str(value))
-            value = fault if job < 0 else fault_result(_label(suite, job), fault)
-        aborted = isinstance(value, JudgeError) and job > PROFILE
+            value = fault_result(_label(suite, job), fault) if job.step is Step.TEST else fault
+        aborted = isinstance(value, JudgeError) and not job.follows_the_verdict
         if not aborted:
             suite.complete(job, value)
         released = list(suite.release())  # first, since a twin's failure rules out tests too
-        for other, index in self._executor.running:
-            if other is suite and (aborted or suite.is_finished or suite.is_ruled_out(index)):
-                self._cancel(suite, index)
+        for other, its_job in self._executor.running:
+            if other is suite and (aborted or suite.is_finished or suite.is_ruled_out(its_job)):
+                self._cancel(suite, its_job)
         for result in released:
             yield Tested(suite.submission, result)
         if aborted or suite.is_finished:
@@ -145,7 +146,7 @@ class _Scheduler:
             )
 
 
-def _label(suite: Suite, job: int) -> str:
-    if job <= PROFILE:
-        return "profiling" if job == PROFILE else "finding the line"
-    return "" if job < 0 else suite.submission.tests[job].name
+def _label(suite: Suite, job: Job) -> str:
+    if job.step is Step.TEST:
+        return suite.submission.tests[job.place].name
+    return {Step.LOCATE: "finding the line", Step.PROFILE: "profiling"}.get(job.step, "")

@@ -13,6 +13,7 @@ from typing import Any
 from judge.engine import grading
 from judge.engine.early_stop import EarlyStop
 from judge.engine.faults import Fault
+from judge.engine.jobs import Job, Step
 from judge.engine.judging import judge_test
 from judge.engine.limits import NEAR_MISS
 from judge.engine.referees.base import Opinion, Referee
@@ -26,9 +27,6 @@ from judge.protocol.places import Profile, Where
 from judge.protocol.text import printable
 from judge.protocol.verdict import CLEAN, Verdict
 
-# Jobs, in place of a test's index. PREPARE and GRADE are only for a problem with programs.
-BUILD, PREPARE, GRADE, PROFILE = -1, -2, -3, -4
-LOCATE = -5  # less the place of the failure among the results
 _MOST_ATTEMPTS = 3
 
 
@@ -36,13 +34,13 @@ class Suite:
     def __init__(self, submission: Submission) -> None:
         self.submission = submission
         self.built: Program | CompileFailure | None = None
-        self._started: set[int] = set()
+        self._started: set[Job] = set()
         self._problem = submission.problem.without_tests()
         self._results: dict[int, TestResult] = {}
         self._ruled_out: set[int] = set()
-        self._unbuilt = {BUILD}
+        self._unbuilt = [Job(Step.BUILD)]
         if submission.problem.referee.programs:
-            self._unbuilt.add(PREPARE)
+            self._unbuilt.append(Job(Step.PREPARE))
         self._grading = grading.for_tests(submission.problem.grading, submission.tests)
         self._early_stop: EarlyStop | None = None  # made at the first failure
         self._has_grader = any(group.grader for group in self._grading.groups())
@@ -50,7 +48,7 @@ class Suite:
         self._released: list[TestResult] = []
         self._cursor = 0
         self._overtime = submission.overtime
-        self._inquiries: list[int] | None = None  # the jobs that follow the verdict
+        self._inquiries: list[Job] | None = None  # the jobs that follow the verdict
         self.profile = Profile(remark="There is no profile, because no query was made.")
         self._indexes = {test.name: index for index, test in enumerate(submission.tests)}
         self._twins = Twins(submission)
@@ -62,86 +60,93 @@ class Suite:
             return True
         return self._is_judged() and not self._open_inquiries()
 
-    def next_job(self) -> int | None:
+    def next_job(self) -> Job | None:
         if self._unbuilt:
-            return max(self._unbuilt - self._started, default=None)
+            return self._first_unstarted(self._unbuilt)
         if self._is_judged():
             # One at a time, so that each finds the debug build of the one before in the cache.
-            return next(
-                (job for job in self._open_inquiries()[:1] if job not in self._started), None
-            )
+            return self._first_unstarted(self._open_inquiries()[:1])
         if self._cursor == len(self.submission.tests):
-            return None if GRADE in self._started else GRADE
+            return self._first_unstarted([Job(Step.GRADE)])
         while self._waiting and not self._needs_a_run(self._waiting[0]):
             heapq.heappop(self._waiting)
-        return self._waiting[0] if self._waiting else None
+        return Job(Step.TEST, self._waiting[0]) if self._waiting else None
 
-    def start(self, job: int) -> None:
+    def start(self, job: Job) -> None:
         self._started.add(job)
 
-    def cancel(self, job: int) -> None:
+    def cancel(self, job: Job) -> None:
         self._started.discard(job)
-        if job >= 0:
-            heapq.heappush(self._waiting, job)
+        if job.step is Step.TEST:
+            heapq.heappush(self._waiting, job.place)
 
-    def job_to_run_alone(self) -> int | None:
+    def job_to_run_alone(self) -> Job | None:
         result = self._results.get(self._cursor)
-        return self._cursor if result and self._deserves_a_retry(result) else None
+        return Job(Step.TEST, self._cursor) if result and self._deserves_a_retry(result) else None
 
-    def work(self, job: int) -> Callable[[], object]:
+    def work(self, job: Job) -> Callable[[], object]:
         """What a worker runs for the job."""
-        if job == BUILD:
-            return partial(build, self.submission.source)
-        if job == PREPARE:
-            return partial(_prepare, self._problem.referee)
-        if job <= PROFILE:
-            from judge.engine.locating.locate import locate, profile
+        match job.step:
+            case Step.BUILD:
+                return partial(build, self.submission.source)
+            case Step.PREPARE:
+                return partial(_prepare, self._problem.referee)
+            case Step.TEST:
+                return partial(judge_test, self._trial(job.place))
+            case Step.GRADE:
+                return self._scoring()
+        from judge.engine.locating.locate import locate, profile
 
-            result = self._released[LOCATE - job] if job <= LOCATE else self._costliest()
-            trial = self._trial(self._indexes[result.name])
-            return partial(locate if job <= LOCATE else profile, trial, result)
-        return self._scoring() if job == GRADE else partial(judge_test, self._trial(job))
+        is_profile = job.step is Step.PROFILE
+        result = self._costliest() if is_profile else self._released[job.place]
+        trial = self._trial(self._indexes[result.name])
+        return partial(profile if is_profile else locate, trial, result)
 
-    def complete(self, job: int, value: Any) -> None:
-        self._unbuilt.discard(job)
-        if job == BUILD:
-            self.built = value
-        elif job == GRADE:
-            self._score = value
-        elif job >= 0:
-            self._take(job, value)
-        elif job <= PROFILE:
-            self._open_inquiries().remove(job)
-            self._take_inquiry(job, value)
+    def complete(self, job: Job, value: Any) -> None:
+        if job in self._unbuilt:
+            self._unbuilt.remove(job)
+        match job.step:
+            case Step.BUILD:
+                self.built = value
+            case Step.TEST:
+                self._take(job.place, value)
+            case Step.GRADE:
+                self._score = value
+            case Step.LOCATE | Step.PROFILE:
+                self._open_inquiries().remove(job)
+                self._take_inquiry(job, value)
+
+    def _first_unstarted(self, jobs: list[Job]) -> Job | None:
+        return next((job for job in jobs if job not in self._started), None)
 
     def _is_judged(self) -> bool:
         graded = self._score is not None or not self._has_grader
         return not self._unbuilt and self._cursor == len(self.submission.tests) and graded
 
-    def _open_inquiries(self) -> list[int]:
+    def _open_inquiries(self) -> list[Job]:
         if self._inquiries is None:
             submission, results = self.submission, self._released
             failed = [at for at, it in enumerate(results) if it.verdict not in (*CLEAN, Verdict.JE)]
             most = submission.failures_to_locate(self.result()) if failed else 0
-            self._inquiries = [LOCATE - at for at in failed[:most]]
+            self._inquiries = [Job(Step.LOCATE, at) for at in failed[:most]]
             if submission.profile and results and self._costliest().queries:
-                self._inquiries.append(PROFILE)
+                self._inquiries.append(Job(Step.PROFILE))
         return self._inquiries
 
     def _costliest(self) -> TestResult:
         return max(self._released, key=lambda test: test.queries or 0)
 
-    def _take_inquiry(self, job: int, value: Any) -> None:
+    def _take_inquiry(self, job: Job, value: Any) -> None:
         """A rerun that goes wrong costs only its own finding."""
         trouble = f"The rerun failed: {value}" if isinstance(value, Exception) else ""
-        if job == PROFILE:
+        if job.step is Step.PROFILE:
             self.profile = value if isinstance(value, Profile) else Profile(remark=trouble)
         elif isinstance(value, TestResult):
-            self._released[LOCATE - job] = value
+            self._released[job.place] = value
         else:
-            result = self._released[LOCATE - job]
+            result = self._released[job.place]
             evidence = result.evidence._replace(where=Where(remark=trouble))
-            self._released[LOCATE - job] = replace(result, evidence=evidence)
+            self._released[job.place] = replace(result, evidence=evidence)
 
     def _trial(self, index: int) -> Trial:
         submission = self.submission
@@ -180,13 +185,14 @@ class Suite:
                     heapq.heappush(self._waiting, heir)
 
     def _needs_a_run(self, index: int) -> bool:
-        is_done = index < self._cursor or index in self._started or index in self._ruled_out
+        has_started = Job(Step.TEST, index) in self._started
+        is_done = index < self._cursor or has_started or index in self._ruled_out
         return not is_done and self._twins.original_of(index) is None
 
     def release(self) -> Iterator[TestResult]:
         """The results that have become final."""
         while self._cursor < len(self.submission.tests):
-            if not self.is_ruled_out(self._cursor):
+            if self._cursor not in self._ruled_out:
                 self._copy_from_twin(self._cursor)
                 result = self._results.get(self._cursor)
                 if result is None or self._deserves_a_retry(result):
@@ -195,8 +201,8 @@ class Suite:
                 yield result
             self._cursor += 1
 
-    def is_ruled_out(self, index: int) -> bool:
-        return index in self._ruled_out
+    def is_ruled_out(self, job: Job) -> bool:
+        return job.step is Step.TEST and job.place in self._ruled_out
 
     def result(self) -> RunResult:
         submission = self.submission
