@@ -9,7 +9,7 @@ from typing import NamedTuple
 from judge.engine.diagnosis import idioms
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine, Stack
-from judge.engine.locating.rerun import Rerun
+from judge.engine.locating.rerun import Rerun, State
 from judge.languages.program import Program
 from judge.process.spawn import Usage
 from judge.protocol.places import Where
@@ -28,7 +28,7 @@ class _Site(NamedTuple):
 
 
 class _Run(NamedTuple):
-    state: str
+    state: State
     caught_up: bool
     stderr: str
     usage: Usage
@@ -54,7 +54,7 @@ def of_crash(inquiry: Inquiry) -> Where:
 
 
 def _run(inquiry: Inquiry, program: Program | None = None, until_memory: int = 0) -> _Run:
-    def plan(again: Rerun) -> tuple[str, bool, str]:
+    def plan(again: Rerun) -> tuple[State, bool, str]:
         return again.follow(inquiry.patience), again.has_caught_up, again.take_stderr()
 
     (state, caught_up, said), ending = inquiry.rerun(
@@ -86,7 +86,9 @@ def _reported(inquiry: Inquiry) -> _Site | None:
 
 def _repeats(inquiry: Inquiry, run: _Run) -> bool:
     status, again = inquiry.scene.status, run.usage.status
-    return run.state == "ended" and run.caught_up and (again == status or max(again, status) < 0)
+    return (
+        run.state is State.ENDED and run.caught_up and (again == status or max(again, status) < 0)
+    )
 
 
 def _again(inquiry: Inquiry) -> _Site:
@@ -112,7 +114,7 @@ def _sanitized(inquiry: Inquiry) -> _Site | None:
     if (program := inquiry.inspector.sanitized_build(inquiry.trial.program)) is None:
         return None
     run = _run(inquiry, program)
-    if run.state == "ended" and run.caught_up and run.usage.status < 0 and run.frames:
+    if run.state is State.ENDED and run.caught_up and run.usage.status < 0 and run.frames:
         return _Site(run.frames, inquiry.inspector.cause(run.stderr) or _CRASHED)
     return None
 
@@ -132,7 +134,7 @@ def _with_cause(inquiry: Inquiry, site: _Site | None) -> _Site | None:
     cause = inspector.cause(run.stderr)
     if scene.status == -signal.SIGFPE and not cause.startswith("division"):
         cause = ""
-    if run.state != "ended" or not run.frames:
+    if run.state is not State.ENDED or not run.frames:
         return None
     if not cause:
         return _Site(run.frames, _CRASHED) if site is None and _repeats(inquiry, run) else None
@@ -151,9 +153,9 @@ def _past_the_limit(inquiry: Inquiry) -> _Site:
     inspector, limit = inquiry.inspector, inquiry.trial.limits.memory
     run = _run(inquiry, inspector.short_of_memory(inquiry.program, limit), limit)
     frames, used = run.frames, run.usage.memory_kib * KIB
-    if run.state == "ended" and (remark := inspector.cause(run.stderr)):
+    if run.state is State.ENDED and (remark := inspector.cause(run.stderr)):
         frames = inquiry.code.frames(inspector.crash(run.stderr, inquiry.program))
-    elif run.state != "differs" and used > limit:
+    elif run.state is not State.DIFFERS and used > limit:
         remark = f"it was here as it passed {format_size(limit)}"
         if run.usage.status == 0 and used < limit * 9 // 8:
             frames = ()  # it was nearly done, so the answer may be from a later line
@@ -163,7 +165,7 @@ def _past_the_limit(inquiry: Inquiry) -> _Site:
         raise inquiry.not_repeated()
     if not frames:  # it may pass the limit only as it ends, too late to be asked
         run = _run(inquiry, None, limit * 3 // 4)
-        frames = run.frames if run.state != "differs" else ()
+        frames = run.frames if run.state is not State.DIFFERS else ()
         remark = f"it was here on its way to {format_size(limit)}"
     if not frames:
         raise NoLine(_SHOWED_NONE)

@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 
 from judge.engine.diagnosis.evidence import last_rows
 from judge.engine.locating.inquiry import Inquiry
-from judge.engine.locating.rerun import Rerun
+from judge.engine.locating.rerun import Rerun, State
 from judge.engine.referees.base import Match
 from judge.engine.results import TestResult
 from judge.engine.run import Outcome, run_test
@@ -54,7 +54,7 @@ def was_judged_whole(inquiry: Inquiry) -> bool:
 
     def goes_no_further(again: Rerun) -> bool:
         state = again.follow(inquiry.patience)
-        is_done = state == "ended" or (state == "stalled" and is_usual)
+        is_done = state is State.ENDED or (state is State.STALLED and is_usual)
         return is_done and not again.output[len(script.dialogue.written) :].strip()
 
     return inquiry.plain_rerun(goes_no_further, script)

@@ -7,7 +7,7 @@ from judge.engine.diagnosis import idioms
 from judge.engine.last_words import fatal_error
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import AGENTS, NoLine, rebuilt
-from judge.engine.locating.rerun import Playback, Rerun
+from judge.engine.locating.rerun import Playback, Rerun, State
 from judge.protocol.exchanges import Pass
 from judge.protocol.places import Where
 from judge.protocol.text import plural, quote
@@ -87,11 +87,11 @@ def _waits_for_more(inquiry: Inquiry, more: bytes) -> bool:
     """Whether it is blocked in a read after the dialogue and this, if its input stays open."""
 
     def plan(again: Rerun) -> bool:
-        if again.follow(inquiry.patience) != "stalled" or not again.has_caught_up:
+        if again.follow(inquiry.patience) is not State.STALLED or not again.has_caught_up:
             return False
         written = len(again.output)
         again.peer.send(more)
-        return again.play(1) == "stalled" and len(again.output) == written
+        return again.play(1) is State.STALLED and len(again.output) == written
 
     return inquiry.plain_rerun(plan, inquiry.script()._replace(input_ends=False))
 
@@ -99,7 +99,7 @@ def _waits_for_more(inquiry: Inquiry, more: bytes) -> bool:
 def _goes_on_with_trimmed_formats(inquiry: Inquiry) -> bool:
     def plan(again: Rerun) -> bool:
         state = again.follow(inquiry.patience)
-        return state == "ended" or len(again.output) > len(script.dialogue.written)
+        return state is State.ENDED or len(again.output) > len(script.dialogue.written)
 
     script = inquiry.script()._replace(input_ends=False)
     try:
@@ -119,7 +119,7 @@ def of_lost_output(held_back: bytes) -> Iterator[str]:
 def of_speaking_first(inquiry: Inquiry) -> Iterator[str]:
     def speaks(again: Rerun) -> bool:
         for _ in range(50):
-            if again.play(0.02) != "runs" or again.output.strip():
+            if again.play(0.02) is not State.RUNS or again.output.strip():
                 break
         return bool(again.output.strip())
 

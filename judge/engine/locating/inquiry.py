@@ -8,7 +8,7 @@ from typing import TypeVar
 from judge.engine.history import load_transcript
 from judge.engine.locating.frames import OwnCode
 from judge.engine.locating.inspectors.base import NoLine, Stack, inspector_for
-from judge.engine.locating.rerun import Playback, Rerun, rerun
+from judge.engine.locating.rerun import Playback, Rerun, State, rerun
 from judge.engine.results import TestResult
 from judge.engine.trial import Trial
 from judge.languages.program import Program
@@ -100,7 +100,7 @@ class Inquiry:
         """Tells a solution that differs from itself from one that differs when it is inspected."""
 
         def repeats(again: Rerun) -> bool:
-            while not again.has_caught_up and again.play(0.05) == "runs":
+            while not again.has_caught_up and again.play(0.05) is State.RUNS:
                 continue
             return again.has_caught_up
 

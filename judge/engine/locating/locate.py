@@ -10,7 +10,7 @@ from judge.engine.diagnosis.crashes import THREAD_DIED
 from judge.engine.locating import crash, culprit, hints, refusals, writes
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine, Stack
-from judge.engine.locating.rerun import Rerun
+from judge.engine.locating.rerun import Rerun, State
 from judge.engine.results import TestResult
 from judge.engine.trial import Trial
 from judge.protocol.places import Profile, Where
@@ -139,18 +139,18 @@ def _sampled(inquiry: Inquiry, budget: float) -> Where:
     most = min(result.cpu_ms / 1000, _SAMPLED_FOR[1]) / inquiry.inspector.sample_every
 
     def plan(again: Rerun) -> list[str] | None:
-        state, answers, deadline = "runs", [], time.monotonic() + inquiry.patience
-        while is_stuck and state == "runs" and not again.has_caught_up:
-            state = again.play(0.01) if time.monotonic() < deadline else "differs"
+        state, answers, deadline = State.RUNS, [], time.monotonic() + inquiry.patience
+        while is_stuck and state is State.RUNS and not again.has_caught_up:
+            state = again.play(0.01) if time.monotonic() < deadline else State.DIFFERS
         spent = 0.0
-        while state == "runs" and spent < budget and time.monotonic() < deadline:
+        while state is State.RUNS and spent < budget and time.monotonic() < deadline:
             state, answer = again.sample(inquiry.inspector.sample_every)
             if answer:
                 answers.append(answer)
                 # A slow start must not pass for the whole run.
                 is_starting = inquiry.inspector.is_starting(answer) and len(answers) < most
                 spent += 0 if is_starting else inquiry.inspector.sample_every
-        return answers if again.agrees and state != "differs" else None
+        return answers if again.agrees and state is not State.DIFFERS else None
 
     if (answers := inquiry.rerun(plan)[0]) is None:
         raise inquiry.not_repeated()
@@ -180,11 +180,11 @@ def _stall(inquiry: Inquiry) -> tuple[Where, bytes | None]:
 
     def plan(again: Rerun) -> tuple[str, bytes] | None:
         state = again.follow(patience, asleep_for=None if is_deadlock else _LONG_NAP)
-        while state == "stalled" and not (is_deadlock or again.has_caught_up):
+        while state is State.STALLED and not (is_deadlock or again.has_caught_up):
             state = again.follow(patience, asleep_for=_LONG_NAP)  # an earlier nap
             if time.monotonic() > deadline:
                 return None
-        if state != "stalled" or not again.has_caught_up:
+        if state is not State.STALLED or not again.has_caught_up:
             return None
         answer = again.ask()
         if inspector.flush:

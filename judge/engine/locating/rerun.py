@@ -4,6 +4,7 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Callable
+from enum import Enum
 from io import BytesIO
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
@@ -29,6 +30,15 @@ _ASLEEP_FOR = 0.5  # seconds that count as a stall, where it is not seen to read
 _ANSWERS_WITHIN = 2.0
 
 _Found = TypeVar("_Found")
+
+
+class State(Enum):
+    RUNS = "it is still running"
+    STALLED = "it waits for more input"
+    HELD = "it is in the write of the chosen byte"
+    PAST = "that byte was not the first of a write"
+    ENDED = "it ended, and wrote what was recorded as far as it came"
+    DIFFERS = "it wrote something else"
 
 
 class Playback(NamedTuple):
@@ -85,16 +95,13 @@ class Rerun:
         stop_at: int | None = None,
         exactly: bool = True,
         asleep_for: float | None = None,
-    ) -> str:
-        """Until it has "ended", "differs", has "stalled", is "held" at that byte, or "runs" on.
-
-        It is "past" the byte if that was not the first of a write.
-        """
+    ) -> State:
+        """For so long at most. With `stop_at`, it is held in the write of that byte."""
         peer, gate, deadline = self.peer, self.gate, time.monotonic() + seconds
         timeout_ms, holding = 0.0, False
         while self.agrees and not peer.is_over:
             if time.monotonic() > deadline:
-                return "runs"
+                return State.RUNS
             if gate:
                 is_near = stop_at is not None and stop_at - len(self.output) < gate.near
                 gate.keep_apart(is_near and exactly)
@@ -111,14 +118,14 @@ class Rerun:
             timeout_ms = min(timeout_ms + 1, 10)
             if gate and stop_at is not None and holding:
                 if exactly and len(self.output) + self.unread > stop_at:
-                    return "past"
+                    return State.PAST
                 if peer.process.activity()[0] == WRITING:
-                    return "held"
+                    return State.HELD
                 if peer.process.usage:
-                    return "ended"
+                    return State.ENDED
             if peer.is_waiting(asleep_for or (_ASLEEP_FOR if is_portable() else math.inf)):
-                return "stalled"
-        return "ended" if self.agrees else "differs"
+                return State.STALLED
+        return State.ENDED if self.agrees else State.DIFFERS
 
     def follow(
         self,
@@ -127,12 +134,16 @@ class Rerun:
         stop_at: int | None = None,
         exactly: bool = True,
         asleep_for: float | None = None,
-    ) -> str:
+    ) -> State:
         """As `play`, but for as long as it gets on. With no buffer it may be many times slower."""
         while True:
             before = len(self.output)
             state = self.play(patience, stop_at=stop_at, exactly=exactly, asleep_for=asleep_for)
-            if state != "runs" or len(self.output) == before or before >= len(self._recorded):
+            if (
+                state is not State.RUNS
+                or len(self.output) == before
+                or before >= len(self._recorded)
+            ):
                 return state
 
     def ask(self, number: int | None = None) -> str:
@@ -152,7 +163,7 @@ class Rerun:
                 break
         return self.take_stderr()
 
-    def sample(self, seconds: float) -> tuple[str, str]:
+    def sample(self, seconds: float) -> tuple[State, str]:
         """Asks a program that is at work. Returns how `play` ended, and the answer."""
         if not self._listens:
             return self.play(seconds), ""

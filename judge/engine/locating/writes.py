@@ -10,7 +10,7 @@ from itertools import dropwhile
 from judge.engine.locating.frames import OwnCode
 from judge.engine.locating.inquiry import Inquiry
 from judge.engine.locating.inspectors.base import NoLine, Stack
-from judge.engine.locating.rerun import Playback, Rerun
+from judge.engine.locating.rerun import Playback, Rerun, State
 from judge.process.tree import is_portable
 from judge.protocol.exchanges import Exchanges
 from judge.protocol.places import Frame, Share, Where
@@ -43,14 +43,14 @@ def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
     script = _up_to(script, byte)
     end = len(script.dialogue.written.removesuffix(b"\n"))
 
-    def plan(again: Rerun, stop_at: int) -> tuple[str, int, str]:
+    def plan(again: Rerun, stop_at: int) -> tuple[State, int, str]:
         state, reached = again.follow(inquiry.patience, stop_at=stop_at), len(again.output)
-        answer = again.ask() if state == "held" else ""
+        answer = again.ask() if state is State.HELD else ""
         # The line itself must be repeated too.
-        while state == "held" and len(again.output) < end and again.play(0.01) == "runs":
+        while state is State.HELD and len(again.output) < end and again.play(0.01) is State.RUNS:
             continue
-        is_repeated = again.agrees and (state == "past" or len(again.output) >= end)
-        return state if is_repeated else "differs", reached, answer
+        is_repeated = again.agrees and (state is State.PAST or len(again.output) >= end)
+        return state if is_repeated else State.DIFFERS, reached, answer
 
     _require_linux()
     remark = f"{what} was written here"
@@ -58,12 +58,12 @@ def _of_byte(inquiry: Inquiry, script: Playback, byte: int, what: str) -> Where:
         state, reached, answer = inquiry.rerun(
             partial(plan, stop_at=byte), script, eager=True, gated=True
         )[0]
-        if state == "held":
+        if state is State.HELD:
             frames = inquiry.stacks([answer])[0]
             if frames and _FLUSHES.search(f"{frames[0].function} {frames[0].text}"):
                 remark = remark.replace("was written here", "left a buffer here")
             return inquiry.code.where(frames, remark)
-        if state == "differs":
+        if state is State.DIFFERS:
             raise inquiry.not_repeated(script)
         if written[reached:byte].strip():
             remark = f"{what} was sent here, together with earlier lines"
@@ -127,9 +127,9 @@ def _answers_at(inquiry: Inquiry, script: Playback, offsets: Sequence[int], last
             if max(byte, len(again.output) + again.unread) > _first_byte(written, last):
                 break
             state = again.follow(inquiry.patience, stop_at=byte)
-            if state == "past":  # its output is buffered, so the next write is as good as any
+            if state is State.PAST:  # its output is buffered, so the next write is as good as any
                 state = again.follow(inquiry.patience, stop_at=len(again.output) + again.unread)
-            if state == "held":
+            if state is State.HELD:
                 answers.append(again.ask())
         return answers if again.agrees else None
 
