@@ -200,6 +200,7 @@ class Test(NamedTuple):
     supplied_as: str = ""  # the user's name for an input of their own, whose faults are theirs
     judge_arguments: tuple[str, ...] | None = None  # for the referee, in place of its usual ones
     comparison: Comparison | None = None  # likewise
+    other_answers: tuple[bytes, ...] = ()  # that a comparison accepts too
     judge_environment: Mapping[str, str] = {}  # for the referee's programs
     arguments: tuple[str, ...] = ()  # for the solution
     files: Mapping[str, Path] = {}  # for the solution's working folder

@@ -20,11 +20,10 @@ _KINDS = {str: "a string", list: "a list", dict: "an object", bool: "true or fal
 
 
 class Bundle(NamedTuple):
-    tests: list[tuple[bytes, bytes | None]]  # each input, and its answer if it has one
+    tests: list[tuple[bytes, list[bytes]]]  # each input, and its right answers
     limits: Limits = Limits()
     files: WorkingFiles = WorkingFiles()
     interactive: bool = False
-    warnings: tuple[str, ...] = ()
 
 
 def source_of(path: Path) -> str:
@@ -58,7 +57,7 @@ def _cph(document: object) -> Bundle:
         test = _typed(entry, dict, f"test {number}")
         answer = _text(test.get("output") or "", f"the output of test {number}")
         data = _text(test.get("input"), f"the input of test {number}")
-        tests.append((data, answer if answer.strip() else None))  # a new test's is left empty
+        tests.append((data, [answer] if answer.strip() else []))  # a new test's is left empty
     limits = Limits(
         _limit(problem, "timeLimit", "ms", parse_duration) or Limits().time,
         _limit(problem, "memoryLimit", "MB", parse_size) or Limits().memory,
@@ -69,16 +68,14 @@ def _cph(document: object) -> Bundle:
 
 
 def _olympic(document: object) -> Bundle:
-    tests, warnings = [], []
+    tests = []
     for number, entry in enumerate(_typed(document, list, "the file"), 1):
         test, place = _typed(entry, dict, f"test {number}"), f"an answer of test {number}"
         accepted = _typed(test.get("correct_answers", []), list, f"the answers of test {number}")
         answers = [_text(each, place) for each in accepted]
-        if len({tuple(each.split()) for each in answers}) > 1:
-            warnings.append(f"test {number} has several right answers, and only the first counts")
         data = _text(test.get("test"), f"the input of test {number}")
-        tests.append((data, answers[0] if answers else None))
-    return Bundle(tests, warnings=tuple(warnings))
+        tests.append((data, answers))
+    return Bundle(tests)
 
 
 def _typed(value: object, kind: type[_Value], what: str) -> _Value:

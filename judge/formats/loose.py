@@ -58,11 +58,10 @@ def read_tests(pairs: dict[Path, Path | None], root: Path, error: _Blame) -> Loo
             tests.append(Test(name, Stored(path), Stored(answer) if answer else None))
             continue
         bundles.append(bundle := read_bundle(path))
-        warnings += [f"{name}: {warning}" for warning in bundle.warnings]
         warnings += [] if bundle.tests else [f"{name}: it holds no test"]
-        for number, (data, expected) in enumerate(bundle.tests, 1):
-            given = None if expected is None else Given(expected)
-            tests.append(Test(f"{name}#{number}", Given(data, f"{path}#{number}"), given))
+        for number, (data, right) in enumerate(bundle.tests, 1):
+            parts = Given(data, f"{path}#{number}"), Given(right[0]) if right else None
+            tests.append(Test(f"{name}#{number}", *parts, other_answers=tuple(right[1:])))
     sole = bundles[0] if len(bundles) == 1 else Bundle([])
     return Loose(tests, Choice(list(pairs)), sole, warnings)
 

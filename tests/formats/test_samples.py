@@ -167,6 +167,12 @@ def test_fast_olympic_coding(here):
         assert contents(read(folder, solution).tests) == [(b"3\n", b"6\n"), (b"4\n", None)]
 
 
+@pytest.mark.parametrize(("output", "verdict"), [("1 2", "AC"), ("2 1", "AC"), ("3 0", "WA")])
+def test_each_of_an_editors_right_answers_is_accepted(here, output, verdict):
+    here.write("A.py:tests", json.dumps([{"test": "3", "correct_answers": ["1 2", "2 1"]}]))
+    assert here.json("run", ".", here.write("A.py", f"print('{output}')"))["verdict"] == verdict
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

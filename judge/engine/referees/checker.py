@@ -1,5 +1,6 @@
 """Referees for batch problems that need no program: a comparison, or a Python `check`."""
 
+import contextlib
 from pathlib import Path
 
 from judge.engine.authored import load_function
@@ -9,6 +10,7 @@ from judge.engine.referees.base import Match, Opinion, Referee
 from judge.protocol.checkers import Comparison
 from judge.protocol.interactor import checked_points, checked_score
 from judge.protocol.reader import AnswerReader, OutputReader, TestReader
+from judge.protocol.rejections import WrongAnswer
 
 
 class Comparer(Referee):
@@ -21,7 +23,12 @@ class Comparer(Referee):
 
     def judge(self, match: Match) -> Opinion:
         match.feed(match.input)
-        (match.test.comparison or self.comparison).check(match.output, match.answer)
+        comparison = match.test.comparison or self.comparison
+        for answer in match.test.other_answers:
+            with contextlib.suppress(WrongAnswer):
+                comparison.check(match.output, answer)
+                return Opinion()
+        comparison.check(match.output, match.answer)
         return Opinion()
 
 
