@@ -44,7 +44,9 @@ class Alterations:
         self._output, self._start, self._test = output, start, test
         self._all = _tokens(output)
         tokens = [token for token in self._all if token.start >= start]
+        self.no_keyword: Change = ()  # drops a closing word such as "done"
         if tokens and self._is_keyword(tokens[-1], source):
+            self.no_keyword = (tokens[-1]._replace(text=b""),)
             # The answer to "done" is all that came before it.
             numbers = (token for token in reversed(self._all) if _is_number(token))
             tokens = list(islice(numbers, 1))
@@ -117,8 +119,10 @@ class Alterations:
 
     def repeated_query(self) -> Change:
         """As many queries, with the first in place of each that `fewer_queries` drops."""
-        first = self._queries()[0][0]
-        return tuple(edit._replace(text=first) for edit in self.fewer_queries())
+        lines = self._queries()
+        if len(lines) < 2:
+            return ()  # it drops the first too
+        return tuple(edit._replace(text=lines[0][0]) for edit in self.fewer_queries())
 
     def _queries(self) -> list[re.Match[bytes]]:
         lines = list(re.finditer(rb"(\S+).*\n", self._output[: self._start]))

@@ -144,7 +144,7 @@ class Experiment:
         is_by_exit = not any(each.passed for each in objections)
         if any(map(self.is_same, near)):
             # Several answers may be right. Only an exit code can then show which are not.
-            if is_by_exit and self._refuses_either_side():
+            if is_by_exit and (self._refuses_either_side() or self._refuses_at_keyword()):
                 return objections
             misspelt = self._objections(self._responses_to(self.alterations.letters()))
             is_by_exit &= not any(each.passed for each in misspelt)
@@ -173,6 +173,15 @@ class Experiment:
         sides = self._responses_to(self.alterations.either_side())
         return bool(sides) and all(map(self.objects, sides))
 
+    def _refuses_at_keyword(self) -> bool:
+        """Whether a legal move is refused only once "done" follows, and so for its result."""
+        drop = self.alterations.no_keyword
+        for change in self.alterations.neighbours() if drop else ():
+            response = self.response(change)
+            if response.refused and self._is_about_content(response):
+                return self.response((*change, *drop)).shapes != response.shapes
+        return False
+
     def _responses_to(self, changes: Iterable[Change]) -> list[Response]:
         return list(map(self.response, changes))
 
@@ -191,7 +200,9 @@ class Experiment:
         if gone & lesson.praise or self._has_reservation(gone):
             return True
         # Words that come back with one query, asked as often, are about the count.
-        return bool(gone and gone & self.response(self.alterations.repeated_query()).shapes)
+        gone -= {self.base.closing}  # the last reply depends on the last query
+        repeated = self.alterations.repeated_query()
+        return bool(gone and repeated and gone & self.response(repeated).shapes)
 
     def _has_reservation(self, shapes: Shapes) -> bool:
         """No experiment tells "valid, but not the best" from praise, since both are as rare."""
