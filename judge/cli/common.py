@@ -103,7 +103,9 @@ def option_words(run_options: RunOptions) -> list[str]:
         words += ["--grader", path_word(run_options.grader)]
     if run_options.checker:
         file, *arguments = run_options.checker
-        command = shlex.join([path_word(file), *arguments]) if arguments else path_word(file)
+        command = " ".join([path_word(file), *arguments])
+        if arguments and (command.split()[1:] != arguments or {*command} & {*"\\'\""}):
+            command = shlex.join([path_word(file), *arguments])  # only then, as it is hard to read
         words += ["--checker", command]
     for name in ("accept", "passes", "goal"):
         if value := getattr(run_options, name):

@@ -1,6 +1,7 @@
 """Files that a command writes for its user."""
 
 import resource
+import shlex
 
 import pytest
 
@@ -47,3 +48,13 @@ def test_a_link_and_a_mode_are_kept_and_a_pipe_is_written_to(ran):
 def test_help_has_a_short_name(here, command):
     done = here.judge(command, "-h")
     assert done.returncode == 0 and done.stdout.startswith(f"Usage: judge {command}")
+
+
+@pytest.mark.parametrize("checker", ["c.py {output}", "c.py {output} 'a b' \"'\" ''"])
+def test_the_command_to_run_it_again_gives_the_checker_the_same_arguments(here, checker):
+    here.write("c.py", "import sys\nsys.exit(open(sys.argv[1]).read() != '1\\n')")
+    here.write("t/1.in", "1\n"), here.write("t/1.out", "1\n"), here.write("a.py", "print(2)")
+    done = here.judge("run", "t", "a.py", "--checker", checker)
+    again = shlex.split(done.stdout.partition("Run it again:")[2])[-1]
+    assert shlex.split(again) == shlex.split(checker)
+    assert again == checker or "'" in checker
