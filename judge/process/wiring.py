@@ -84,6 +84,9 @@ class Wiring:
             self._hurry_compiled(others)
         else:
             self._hurry_in_python(others)
+        # If the end of its output was read here, nothing would make this link ready again.
+        if self.interactor.is_silent:
+            self.solution.end_input()
 
     def _hurry_compiled(self, others: dict[int, int]) -> None:
         assert core.compiled
